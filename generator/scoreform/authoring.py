@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scoreform.definition.library import ScoreLike, library_ids, load
+from scoreform.definition.library import ScoreLike, library_ids
 from scoreform.definition.model import Score
 from scoreform.definition.scalars import ID_FIX, ID_PATTERN
 from scoreform.definition.translations.lookup import Translation
 from scoreform.errors import Problem, ScoreformError
-from scoreform.examples import require_examples_to_pass
+from scoreform.fitness import require_fit_for_use
 from scoreform.files import write_file
 from scoreform.release import Release, prepare
 from scoreform.resources import TEMPLATES
@@ -44,10 +44,10 @@ def new(id: str, folder: Path | str = ".") -> Path:
 
 def check(score: ScoreLike) -> Checked:
     """Check a definition, its translations and its examples. Raises `ScoreformError`."""
-    definition = load(score)
-    require_examples_to_pass(definition)
-    release, examples = prepare(definition), len(definition.score.examples)
-    return Checked(definition.score.id, release.fingerprint, examples, tuple(remarks(release)))
+    release = prepare(score)
+    require_fit_for_use(release)
+    own = release.definition.score
+    return Checked(own.id, release.fingerprint, len(own.examples), tuple(remarks(release)))
 
 
 def remarks(release: Release) -> Iterator[str]:

@@ -15,7 +15,7 @@ from scoreform.crosstest.run import CrossTest, Run
 from scoreform.crosstest.workers import workers
 from scoreform.definition.library import ScoreLike, library_ids
 from scoreform.errors import Problem, ScoreformError
-from scoreform.examples import require_examples_to_pass
+from scoreform.fitness import require_fit_for_use
 from scoreform.files import write_file
 from scoreform.form.rows import Form
 from scoreform.form.xlsform import follow_up_form, score_form
@@ -68,8 +68,8 @@ def build(
 def bundles(
     releases: Sequence[Release], paper: PaperOptions | None = None, progress: Progress = silently
 ) -> Iterator[Bundle]:
-    """Raises `ScoreformError` at the first failing example, or any mismatch."""
-    require_examples_to_pass(*(release.definition for release in releases))
+    """Raises `ScoreformError` for a score that is not fit for use, or any mismatch."""
+    require_fit_for_use(*releases)
     with ExitStack() as runs:
         # The workers test the earlier forms while the later ones are printed.
         drafts = []

@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from scoreform.definition.display import Display, display_of
 from scoreform.definition.edition import Edition
 from scoreform.definition.expression import POINTS, PROBABILITY, TOTAL
-from scoreform.definition.model import NOT_APPLICABLE, UNDECIDED, Score
+from scoreform.definition.model import NOT_APPLICABLE, UNDECIDED
 from scoreform.definition.scalars import Span, plain
 from scoreform.definition.words import Words
 from scoreform.evaluator import Outcome, compare, rounded
@@ -30,13 +30,6 @@ def figure(value: Decimal, display: Display | None) -> str:
     return plain(near)
 
 
-def in_any_case(score: Score, outcome: Outcome) -> str | None:
-    """The mildest possible result, of an undecided person for whom the last one is ruled out."""
-    if outcome.result == UNDECIDED and score.mildest not in outcome.possible:
-        return outcome.possible[-1]
-    return None
-
-
 def actions(edition: Edition, outcome: Outcome) -> list[str]:
     """What to do, in the order in which it is shown."""
     score = edition.score
@@ -44,7 +37,7 @@ def actions(edition: Edition, outcome: Outcome) -> list[str]:
         return [score.if_not_applicable or ""]
     if outcome.result != UNDECIDED:
         return [score.results[outcome.result].action] if outcome.result else []
-    least = in_any_case(score, outcome)
+    least = score.in_any_case(outcome.possible)
     first = [edition.say("form.in_any_case", action=score.results[least].action)] if least else []
     return [*first, score.if_undecided or ""]
 

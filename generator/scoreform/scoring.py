@@ -15,6 +15,7 @@ from scoreform.errors import Problem, ScoreformError
 from scoreform.evaluator import Evaluator, Value, rounded
 from scoreform.examples import with_unknowns
 from scoreform.explain import actions, explanation
+from scoreform.fitness import misleading_texts
 from scoreform.release import prepare
 
 
@@ -51,7 +52,10 @@ def evaluate(
     out is unknown, and any other raises `ScoreformError`.
     """
     definition = load(score)
-    edition = prepare(definition, [language or definition.score.language]).editions[0]
+    release = prepare(definition, [language or definition.score.language])
+    if problems := misleading_texts(release):
+        raise ScoreformError(*problems)
+    edition = release.editions[0]
     evaluator = Evaluator(definition.graph)
     given = _read(definition.score, answers)
     while ask and (missing := evaluator.evaluate(given).unanswered):

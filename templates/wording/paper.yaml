@@ -36,7 +36,7 @@ missing_table: Without a value for a points table, any total is possible.
 missing_applies: If you cannot tell whether the score applies, use it.
 missing_one: If only one result is possible, use it.
 missing_several: "If several are possible:"
-missing_any_case: If “{result}” is not among them, do at least what the mildest of them says.
+in_any_case: "If the mildest one possible is “{result}”, do this in any case: {action}"
 
 table: Table {number}
 tables_on_card: The look-up tables are on the patient card.

@@ -12,7 +12,7 @@ from scoreform.central.planning import Plan, plan
 from scoreform.crosstest.run import Run
 from scoreform.definition.library import ScoreLike
 from scoreform.errors import Problem, ScoreformError
-from scoreform.examples import require_examples_to_pass
+from scoreform.fitness import require_fit_for_use
 from scoreform.form.rows import Form
 from scoreform.form.xlsform import follow_up_form, score_form
 from scoreform.progress import Progress, silently
@@ -83,7 +83,7 @@ def publish(
 
 def _cross_tested(prepared: Release, form: Form, progress: Progress) -> int:
     """The number of cases. What is tested is the XML that goes up, but for its version."""
-    require_examples_to_pass(prepared.definition)
+    require_fit_for_use(prepared)
     return Run.begun(prepared, form).passed(progress).cases
 
 

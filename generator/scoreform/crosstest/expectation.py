@@ -14,7 +14,7 @@ from scoreform.definition.model import NOT_APPLICABLE, UNDECIDED, Measurement
 from scoreform.definition.scalars import Span
 from scoreform.definition.vocabulary import NO, YES
 from scoreform.evaluator import Evaluator, Outcome, Value, rounded
-from scoreform.explain import figure, in_any_case
+from scoreform.explain import figure
 
 State = Mapping[str, Reading]
 
@@ -107,7 +107,7 @@ class Expectation:
             state[PROBABILITY] = ""
         for name in score.results:
             state[f"result__{name}"] = result == name
-            state[f"at_least__{name}"] = in_any_case(score, outcome) == name
+            state[f"at_least__{name}"] = score.in_any_case(outcome.possible) == name
             state[f"maybe__{name}"] = result == UNDECIDED and name in outcome.possible
         state |= {f"note__{name}": result == name for name in (UNDECIDED, NOT_APPLICABLE)}
         state |= {f"needed__{name}": name in outcome.needed for name in score.questions}

@@ -35,8 +35,8 @@ class Edition:
     language_name: str = "English"
     phrases: Mapping[str, str] = field(default_factory=dict)
     """The fixed wording in this language, by `area.key`. Empty for English."""
-    own_phrases: frozenset[str] = frozenset()
-    """Those of `phrases` that the user translated, and scoreform did not ship."""
+    own_phrases: Mapping[str, str] = field(default_factory=dict)
+    """The fixed wording that the user translated, and scoreform did not ship."""
     units: Mapping[str, str] = field(default_factory=dict)
     """The keys of `other_units` in this language. The score keeps them as they were written."""
     reviewed: bool = True
@@ -61,7 +61,7 @@ def fingerprint(editions: Sequence[Edition]) -> str:
         [
             edition.language,
             {**edition.score.data(), "examples": None, "languages": None},
-            [(phrase, edition.phrases[phrase]) for phrase in sorted(edition.own_phrases)],
+            sorted(edition.own_phrases.items()),
             sorted(edition.units.items()),
         ]
         for edition in editions

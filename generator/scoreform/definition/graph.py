@@ -156,6 +156,12 @@ class Graph:
         return not self.uncertain.isdisjoint(names(*conditions))
 
     @cached_property
+    def sure_actions(self) -> tuple[str, ...]:
+        """The results whose action an undecided person can be given in any case."""
+        worst, *milder = self.score.results if self.can_be_undecided else [""]
+        return tuple(name for name in milder if self.score.in_any_case([worst, name]))
+
+    @cached_property
     def vocabulary(self) -> Vocabulary:
         answers: dict[str, tuple[str, ...] | None] = dict.fromkeys(self.reads)
         for name, question in self.score.questions.items():

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
 from functools import cached_property
 from typing import Annotated, Any, Generic, Literal, NamedTuple, Self, TypeVar, get_args
@@ -317,6 +317,10 @@ class Result(Sourced):
     )
     from_: Number | None = key("Short for 'if: total >= this'.", None, alias="from")
     if_: Condition | None = key("When this is the result.", None, alias="if")
+    also_if_worse: Flag = key(
+        "Every more severe result calls for this action too, so it can be done while undecided.",
+        False,
+    )
     test_anyway: Number | None = key(
         "The share of these people, from 0 to 1, drawn at random to be tested all the same.", None
     )
@@ -459,6 +463,11 @@ class Score(Part):
         """Whether this name is a share that is shown as a percentage."""
         calculated = self.calculated.get(name)
         return name == PROBABILITY or bool(calculated and calculated.percent)
+
+    def in_any_case(self, possible: Collection[str]) -> str | None:
+        """The result whose action is right whichever of several possible results is true."""
+        mildest = max(possible, key=list(self.results).index) if len(possible) > 1 else None
+        return mildest if mildest and self.results[mildest].also_if_worse else None
 
     @property
     def mildest(self) -> str:

@@ -58,9 +58,8 @@ class ResultScreen:
         if not possible:
             return
         order = list(possible)
-        # The most severe result is never the mildest of several, and the last needs no action yet.
-        for place, name in enumerate(order[1:-1], 1):
-            milder = any_of(*(possible[other] for other in order[place + 1 :]))
+        for name in self.graph.sure_actions:
+            milder = any_of(*(possible[other] for other in order[order.index(name) + 1 :]))
             is_mildest = all_of(_IS_UNDECIDED, possible[name], negation(milder))
             yield note(f"at_least__{name}", partial(_in_any_case, name), is_mildest)
         yield note(f"note__{UNDECIDED}", partial(_no_result, UNDECIDED), _IS_UNDECIDED)

@@ -64,13 +64,6 @@ class PaperWords(Words):
         is_points = name.startswith(POINTS)
         return say("form.in_unit", ask=named, unit=say("form.points")) if is_points else named
 
-    def answer(self, name: str, value: Given) -> str:
-        """Two choices with one label are told apart by their names."""
-        label = super().answer(name, value)
-        others = [*getattr(self.edition.score.questions.get(name), "choices", {}).values()]
-        is_clear = [*others, self.edition.say("paper.not_known")].count(label) < 2
-        return label if is_clear else f"{label} ({value})"
-
 
 class Shown(NamedTuple):
     """A result, or what stands in the place of one."""

@@ -76,6 +76,7 @@ def plan_sheet(graph: Graph) -> Sheet:
         rounding=rounding,
         probabilities=probabilities,
         short_rule=() if rounding else short_rule(items, results),
+        in_any_case=graph.sure_actions,
     )
 
 

@@ -213,6 +213,8 @@ class Sheet:
     probabilities: Probabilities | None
     short_rule: tuple[tuple[str, ...], ...]
     """Sets of items. Any one full set lifts the total out of the last row of results."""
+    in_any_case: tuple[str, ...]
+    """The results whose action an undecided person gets, if none milder is possible."""
 
     @cached_property
     def leaves(self) -> tuple[Leaf, ...]:

@@ -24,13 +24,8 @@ class Verdict(NamedTuple):
     possible: tuple[str, ...]
     """Most severe first."""
 
-    def at_least(self, score: Score) -> str | None:
-        """The result whose action an undecided person gets in any case."""
-        is_bounded = self.result == UNDECIDED and score.mildest not in self.possible
-        return self.possible[-1] if is_bounded else None
-
     def label(self, score: Score) -> str:
-        if least := self.at_least(score):
+        if least := score.in_any_case(self.possible):
             return f"Undecided, at least {score.results[least].label}"
         return _OTHER_LABELS.get(self.result) or score.results[self.result or ""].label
 
@@ -65,7 +60,8 @@ class Ranking:
 
     def direction(self, old: Verdict, new: Verdict) -> Direction | None:
         """None if the person is treated as before."""
-        if old.result == new.result and old.at_least(self.before) == new.at_least(self.after):
+        before, after = self.before.in_any_case(old.possible), self.after.in_any_case(new.possible)
+        if old.result == new.result and before == after:
             return None
         if not (old.possible and new.possible):
             return "unclear"

@@ -16,6 +16,8 @@ from scoreform.definition.translations.reviews import digest, read_reviews
 from scoreform.definition.translations.shelf import Shelf, in_package
 from scoreform.definition.translations.texts import (
     LANGUAGE_NAME,
+    NEEDED_IF,
+    RETIRED,
     UNITS,
     Text,
     fixed_texts,
@@ -66,7 +68,7 @@ class Translation:
         if language != score.language:
             found += self._look_up(score_texts(score), self.shelf.score_files(language))
         if language != ENGLISH:
-            found += self._look_up(fixed_texts(), self.shelf.wording_files(language))
+            found += self._look_up(fixed_texts(score), self.shelf.wording_files(language))
         return tuple(found)
 
     def file(self, path: Path) -> PoFile:
@@ -82,11 +84,8 @@ class Translation:
         own = self.shelf.score_files(self.language)[0], self.shelf.wording_files(self.language)[0]
         for file in own if self.renderings else ():
             for message in () if in_package(file) else self.file(file).messages:
-                if (
-                    message.translation
-                    and not message.obsolete
-                    and (file, message.line) not in used
-                ):
+                is_set_aside = message.obsolete or message.place in (*RETIRED, *NEEDED_IF)
+                if message.translation and not is_set_aside and (file, message.line) not in used:
                     cause = f"This translation is not used: no text is '{message.source}' there."
                     fix = "Correct its msgctxt and msgid, or remove it."
                     yield Problem(cause, fix, file, message.line, message.place)
@@ -106,12 +105,16 @@ class Translation:
         own = {r.text.place: r.translation for r in self.renderings if not r.text.is_fixed}
         phrases = {r.text.place: r.translation for r in self.renderings if r.text.is_fixed}
         local = {file for file in self.shelf.wording_files(self.language) if not in_package(file)}
+        fixed = [r for r in self.renderings if r.text.is_fixed]
+        if fixed:
+            retired = [Text(*phrase) for phrase in RETIRED.items()]
+            fixed += self._look_up(retired, self.shelf.wording_files(self.language))
         return Edition(
             score=translated(score, own) if own else score,
             language=self.language,
             language_name=phrases.get(LANGUAGE_NAME, "English"),
             phrases=phrases,
-            own_phrases=frozenset(r.text.place for r in self.renderings if r.file in local),
+            own_phrases={r.text.place: r.translation for r in fixed if r.file in local},
             units={p.removeprefix(UNITS): text for p, text in own.items() if p.startswith(UNITS)},
             reviewed=all(rendering.digest in self.reviewers for rendering in self.renderings),
         )

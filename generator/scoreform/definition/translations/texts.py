@@ -16,6 +16,18 @@ from scoreform.definition.schema import Part
 LANGUAGE_NAME = "language.name"
 UNITS = "other_units."
 
+RETIRED = {
+    "paper.missing_any_case": (
+        "If “{result}” is not among them, do at least what the mildest of them says."
+    ),
+}
+"""Phrases that no output uses. A user's own translation of one still counts in the fingerprint."""
+
+NEEDED_IF: Mapping[str, Callable[[Score], bool]] = {
+    "paper.in_any_case": lambda score: any(r.also_if_worse for r in score.results.values()),
+}
+"""Phrases that only some scores use. A language that lacks them can still build the others."""
+
 
 @dataclass(frozen=True)
 class Text:
@@ -63,11 +75,16 @@ def _numbers(text: str) -> set[str]:
     return {re.sub(r"\D", ".", number) for number in re.findall(r"\d+(?:[.,٫]\d+)?", text)}
 
 
-def fixed_texts() -> list[Text]:
+def fixed_texts(score: Score) -> list[Text]:
     areas = sorted(path.stem for path in WORDING.glob("*.yaml"))
+    phrases = {f"{a}.{key}": text for a in areas for key, text in fixed_wording(a).items()}
     return [
         Text(LANGUAGE_NAME, "The name of your language, in your language"),
-        *(Text(f"{a}.{key}", text) for a in areas for key, text in fixed_wording(a).items()),
+        *(
+            Text(place, text)
+            for place, text in phrases.items()
+            if place not in NEEDED_IF or NEEDED_IF[place](score)
+        ),
     ]
 
 

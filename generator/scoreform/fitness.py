@@ -1,0 +1,25 @@
+"""What a score must pass before it is handed to health workers.
+
+These checks are not part of loading, so that records made with a faulty score can still be read.
+"""
+
+from scoreform.definition.translations.clarity import unclear_texts
+from scoreform.definition.translations.lookup import Translation
+from scoreform.errors import Problem, ScoreformError
+from scoreform.examples import failing_examples
+from scoreform.release import Release
+
+
+def require_fit_for_use(*releases: Release) -> None:
+    problems = [
+        problem
+        for release in releases
+        for problem in (*failing_examples(release.definition), *misleading_texts(release))
+    ]
+    if problems:
+        raise ScoreformError(*problems)
+
+
+def misleading_texts(release: Release) -> list[Problem]:
+    translations = (Translation(release.definition, e.language) for e in release.editions)
+    return [problem for translation in translations for problem in unclear_texts(translation)]
