@@ -1,6 +1,6 @@
 format: 1
 id: tb-hiv-auld
-version: 1
+version: 2
 title: TB risk score for people living with HIV
 source: Auld et al., PLOS Medicine 2021, Table 3
 status: published
@@ -67,6 +67,7 @@ results:
     label: Moderate risk
     colour: yellow
     action: Test for TB. Wait for the result before starting preventive therapy.
+    also_if_worse: yes
   low:
     label: Low risk
     colour: green

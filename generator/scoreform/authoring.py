@@ -11,8 +11,8 @@ from scoreform.definition.model import Score
 from scoreform.definition.scalars import ID_FIX, ID_PATTERN
 from scoreform.definition.translations.lookup import Translation
 from scoreform.errors import Problem, ScoreformError
-from scoreform.fitness import require_fit_for_use
 from scoreform.files import write_file
+from scoreform.fitness import require_fit_for_use
 from scoreform.release import Release, prepare
 from scoreform.resources import TEMPLATES
 from scoreform.review.inherited import inherited_examples

@@ -36,6 +36,7 @@ from scoreform.definition.model import (
     Measurement,
     Question,
 )
+from scoreform.definition.reasons import Reason, reasons_for
 from scoreform.definition.scalars import Span
 from scoreform.definition.vocabulary import NO, YES
 from scoreform.errors import Problem, ScoreformError
@@ -71,6 +72,8 @@ class Outcome:
     """The unknown answers that stand between an undecided person and a result."""
     rule: int | None = None
     """The place in `rules` of the first rule that holds."""
+    reasons: tuple[Expression, ...] = ()
+    """The parts of that rule's condition that make it hold."""
 
     def span(self, name: str) -> Span | None:
         value = self.values.get(name)
@@ -157,6 +160,7 @@ class _Decision(NamedTuple):
     open_names: tuple[str, ...]
     """What the conditions that are unknown read."""
     rule: int | None
+    reasons: tuple[Expression, ...]
 
 
 class Evaluator:
@@ -183,6 +187,7 @@ class Evaluator:
         self._last_gates = [g.stops_if for g in graph.gates if g.after == len(score.questions)]
         self._steps = {name: self._step(name) for name in graph.branches} | {TOTAL: self._total}
         conditions = names(*(branch.condition for branch in score.decisions))
+        self._reasons = [reasons_for(rule.if_) for rule in score.rules]
         self._decide = _remembering(conditions, self._decision)
 
     def evaluate(self, answers: Answers) -> Outcome:
@@ -231,11 +236,12 @@ class Evaluator:
             return Outcome(None, *facts)
         if self.score.applies_if and self.truth(self.score.applies_if, values) is False:
             return Outcome(NOT_APPLICABLE, *facts)
-        possible, open_names, rule = self._decide(values)
+        possible, open_names, rule, reasons = self._decide(values)
         if len(possible) == 1:
-            return Outcome(possible[0], *facts, possible, (), rule)
+            return Outcome(possible[0], *facts, possible, (), rule, reasons)
         unknown = [name for name in asked if answers[name] is None and values[name] is None]
-        return Outcome(UNDECIDED, *facts, possible, self._needed(unknown, open_names, values), rule)
+        needed = self._needed(unknown, open_names, values)
+        return Outcome(UNDECIDED, *facts, possible, needed, rule, reasons)
 
     def _work_out(self, name: str, values: dict[str, Value], assumed: list[str]) -> None:
         values[name] = value = self._steps[name](values)
@@ -265,6 +271,10 @@ class Evaluator:
             if inner is None:
                 verdict = None
         return verdict
+
+    def _is_why(self, reason: Reason, values: Values) -> bool:
+        needs = (self.truth(condition, values) for condition in (*reason.given, reason.part))
+        return not self._any_holds(reason.unless, values) and all(needs)
 
     def _any_holds(self, conditions: Iterable[Expression], values: Values) -> bool:
         return any(self.truth(condition, values) for condition in conditions)
@@ -330,10 +340,13 @@ class Evaluator:
         places = dict(self.possible(decisions, values))
         reached = {decisions[place].then for place in places}
         unknown = (decisions[place].condition for place, holds in places.items() if not holds)
+        rule = max(places) if max(places) < len(self.score.rules) else None
+        reasons = [] if rule is None else self._reasons[rule]
         return _Decision(
             possible=tuple(result for result in self.score.results if result in reached),
             open_names=names(*unknown),
-            rule=max(places) if max(places) < len(self.score.rules) else None,
+            rule=rule,
+            reasons=tuple(dict.fromkeys(r.part for r in reasons if self._is_why(r, values))),
         )
 
     def _needed(self, unknown: list[str], read: Iterable[str], values: Values) -> tuple[str, ...]:

@@ -53,8 +53,7 @@ def explanation(words: Words, outcome: Outcome) -> Iterator[str]:
     for name in TOTAL, PROBABILITY, *(n for n, value in score.calculated.items() if value.show):
         if outcome.values.get(name) is not None:
             yield say("words.answered", name=words.name(name), answer=_shown(words, name, outcome))
-    if outcome.rule is not None:
-        yield say("form.because", reason=words.condition(score.rules[outcome.rule].if_))
+    yield from (say("form.because", reason=words.condition(part)) for part in outcome.reasons)
     if outcome.scored:
         yield from _points(words, outcome)
     for name in outcome.assumed:

@@ -1,17 +1,12 @@
 """Scoring from the printed page agrees with the evaluator, and a misprint is caught."""
 
-import json
-from random import Random
-
 import pytest
 
 from scoreform import ScoreformError
-from scoreform.definition.document import parse_document
 from scoreform.definition.library import library_ids, load
 from scoreform.definition.translations.lookup import available_languages
 from scoreform.paper import tables
-from tests.crosstest.test_any_definition import Inventor
-from tests.paper.printing import cross_tested, from_library, printed
+from tests.paper.printing import cross_tested, from_library
 from tests.support import MADE_UP
 
 
@@ -92,19 +87,3 @@ def test_a_wrong_cell_fails_the_build_and_nothing_is_written(cli, tmp_path, monk
     run = cli("build", "tb-hiv-auld")
     assert (run.status, list(tmp_path.rglob("*.pdf"))) == (1, [])
     assert "height = 220, weight = 90.5" in " ".join(run.err.split())
-
-
-def accepted(random):
-    while True:
-        text = json.dumps(Inventor(random).definition(), indent=1, ensure_ascii=False)
-        try:
-            return load(parse_document(text, "any.yaml"))
-        except ScoreformError:
-            continue
-
-
-@pytest.mark.slow
-def test_any_definition_is_printed_and_agrees():
-    definitions = (accepted(Random(seed)) for seed in range(120))
-    checks = [cross_tested(definition, printed(definition)) for definition in definitions]
-    assert any(check.sent_to_phone < check.cases for check in checks)

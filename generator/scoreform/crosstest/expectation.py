@@ -11,6 +11,7 @@ from scoreform.definition.display import display_of, has_fixed_values
 from scoreform.definition.expression import POINTS, PROBABILITY, TOTAL
 from scoreform.definition.graph import Graph
 from scoreform.definition.model import NOT_APPLICABLE, UNDECIDED, Measurement
+from scoreform.definition.reasons import reasons_for
 from scoreform.definition.scalars import Span
 from scoreform.definition.vocabulary import NO, YES
 from scoreform.evaluator import Evaluator, Outcome, Value, rounded
@@ -42,6 +43,10 @@ class Expectation:
         self._displays = {
             n: display_of(graph, n) for n in self._numbers if n not in self.score.settings
         }
+        self._reasons = [
+            dict.fromkeys(reason.part for reason in reasons_for(rule.if_))
+            for rule in self.score.rules
+        ]
         self._verdicts: dict[object, State] = {}
         self._hidden = dict.fromkeys(fields.question_fields(self.score), False)
         self.continuous = frozenset(
@@ -66,6 +71,7 @@ class Expectation:
             outcome.possible,
             outcome.needed,
             outcome.rule,
+            outcome.reasons,
             outcome.assumed,
             outcome.scored,
         )
@@ -111,7 +117,10 @@ class Expectation:
             state[f"maybe__{name}"] = result == UNDECIDED and name in outcome.possible
         state |= {f"note__{name}": result == name for name in (UNDECIDED, NOT_APPLICABLE)}
         state |= {f"needed__{name}": name in outcome.needed for name in score.questions}
-        state |= {f"rule__{n + 1}": outcome.rule == n for n in range(len(score.rules))}
+        for rule, parts in enumerate(self._reasons):
+            for place, part in enumerate(parts, 1):
+                is_why = outcome.rule == rule and part in outcome.reasons
+                state[f"rule__{rule + 1}__{place}"] = is_why
         for name in *score.questions, *(POINTS + item for item in score.points):
             is_shown = bool(result) if name in score.questions else outcome.scored
             state[f"assumed__{name.replace('.', '_')}"] = is_shown and name in outcome.assumed

@@ -1,23 +1,24 @@
 """The paper's cross-test: score patients from what is printed, and compare with the evaluator."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from xml.etree.ElementTree import fromstring
 
 from scoreform.crosstest.paper_cells import SLACK, check_cells, recorded_grids
 from scoreform.crosstest.paper_reading import PageReader, Worked
-from scoreform.crosstest.paper_text import MisprintError, Reader
+from scoreform.crosstest.paper_text import MisprintError, Reader, tidy
 from scoreform.definition.answers import Answer, Answers, answer_text
 from scoreform.definition.edition import Edition
-from scoreform.definition.expression import POINTS, TOTAL
+from scoreform.definition.expression import POINTS, TOTAL, Expression
 from scoreform.definition.graph import Graph
-from scoreform.definition.model import UNDECIDED, Measurement
+from scoreform.definition.model import NOT_APPLICABLE, UNDECIDED, Measurement, Score
 from scoreform.definition.scalars import Span
 from scoreform.errors import Problem, ScoreformError
 from scoreform.evaluator import Evaluator, Outcome, convert
+from scoreform.explain import actions
 from scoreform.paper.pen import Verdict, score_by_pen
-from scoreform.paper.sheet import PHONE, Given, Sheet
+from scoreform.paper.sheet import PHONE, Given, Phone, Sheet, Step
 
 _NONE = Span(Decimal(0), Decimal(0))
 
@@ -29,11 +30,22 @@ class PaperCheck:
     cases: int
     """Each was scored from every one of them."""
     sent_to_phone: int
-    """The cases for which the paper gives no result, and says to use the phone."""
+    """The cases that met a step which the paper hands to the phone."""
+    left_to_phone: int
+    """Of those, the ones whose total is too close to a cut-off for the paper to give a result."""
+    untried: int
+    """The arrows and rows of results that no case reached."""
     cells: int
     """Of the look-up tables of one card."""
     worked_patients: int
     """Of the wall charts and the training sheets."""
+
+    @property
+    def not_compared(self) -> Iterator[str]:
+        if self.left_to_phone:
+            yield f"the paper's result in {self.left_to_phone:,} cases that it leaves to the phone"
+        if self.untried:
+            yield f"{self.untried:,} of the paper's arrows or rows, which no case reached"
 
 
 def check_paper(
@@ -43,8 +55,7 @@ def check_paper(
     evaluator = Evaluator(graph)
     sheets: dict[Sheet, str] = {}
     """Pages that give the same instructions are scored once."""
-    worked = cells = scored = sent_to_phone = 0
-    file = ""
+    worked, file = 0, ""
     try:
         for edition in editions:
             reader, card = Reader(edition), fromstring(files[f"card-{edition.language}.html"])
@@ -54,21 +65,44 @@ def check_paper(
                 if document != "training":
                     sheets.setdefault(sheet := page.sheet(), file)
                 for patient in page.worked():
-                    _check_worked(evaluator, sheet, patient)
+                    _check_worked(evaluator, edition, sheet, patient)
                     worked += 1
-        listed = list(cases)
+        listed, checks = list(cases), []
         for sheet, file in sheets.items():  # noqa: B007
             cells = check_cells(evaluator, sheet)
-            scored, sent_to_phone = _check_cases(evaluator, sheet, listed)
+            counts = _check_cases(evaluator, sheet, listed)
+            checks.append(PaperCheck(2 * len(editions), *counts, cells, worked))
     except MisprintError as error:
         fix = "Do not print it. This is a fault in scoreform: please report it with the definition."
         raise ScoreformError(Problem(str(error), fix, file)) from None
-    return PaperCheck(2 * len(editions), scored, sent_to_phone, cells, worked)
+    return max(checks, key=lambda check: check.untried)
 
 
-def _check_cases(evaluator: Evaluator, sheet: Sheet, cases: Iterable[Answers]) -> tuple[int, int]:
+@dataclass
+class _EvaluatorAsPhone(Phone):
+    """Answers the steps that the paper hands over, so that the reading can go on."""
+
+    evaluator: Evaluator
+    outcome: Outcome
+    is_used: bool = False
+
+    def truth(self, condition: Expression) -> bool | None:
+        self.is_used = True
+        return self.evaluator.truth(condition, self.outcome.values)
+
+    def points(self, item: str) -> Span | None:
+        self.is_used = True
+        return self.outcome.span(POINTS + item)
+
+
+def _check_cases(
+    evaluator: Evaluator, sheet: Sheet, cases: Iterable[Answers]
+) -> tuple[int, int, int, int]:
     """Each is first written down as the paper asks: in the main unit, and in its steps."""
     questions, grids = evaluator.score.questions, recorded_grids(evaluator, sheet)
+    exits = list(_exits([*sheet.flow, *sheet.results]))
+    printed = {step.then for step in exits} | {UNDECIDED, NOT_APPLICABLE}
+    untried = {id(step) for step in exits if step.then != PHONE}
 
     def written_down(name: str, answer: Answer) -> Given | None:
         question = questions[name]
@@ -78,27 +112,65 @@ def _check_cases(evaluator: Evaluator, sheet: Sheet, cases: Iterable[Answers]) -
         number = convert(question, answer)
         return grids[name].nearest(number) if name in grids else number
 
-    scored = sent_to_phone = 0
+    scored = sent_to_phone = left_to_phone = 0
     for case in cases:
         answers = {name: written_down(name, answer) for name, answer in case.items()}
         outcome = evaluator.evaluate(answers)
         if outcome.result is None:
             continue
-        verdict = score_by_pen(sheet, {**dict.fromkeys(questions), **answers})
-        if fault := _disagreement(sheet, verdict, outcome) or _short_rule_fault(sheet, verdict):
+        phone = _EvaluatorAsPhone(evaluator, outcome)
+        verdict = score_by_pen(sheet, {**dict.fromkeys(questions), **answers}, phone)
+        if fault := (
+            _disagreement(sheet, verdict, outcome)
+            or _in_any_case_fault(evaluator.score, sheet, verdict, outcome)
+            or _short_rule_fault(sheet, verdict)
+        ):
             raise MisprintError(f"{fault} The patient: {_described(answers)}.")
+        if outcome.result not in printed:
+            raise MisprintError(f"The result '{outcome.result}' is nowhere on the page.")
+        untried.difference_update(map(id, verdict.reached))
         scored += 1
-        sent_to_phone += verdict.result == PHONE
-    return scored, sent_to_phone
+        sent_to_phone += phone.is_used or verdict.result == PHONE
+        left_to_phone += verdict.result == PHONE
+    return scored, sent_to_phone, left_to_phone, len(untried)
 
 
-def _check_worked(evaluator: Evaluator, sheet: Sheet, patient: Worked) -> None:
-    answers, result, total, earned = patient
-    outcome = evaluator.evaluate(answers)
-    points = {name: earned.get(name, _NONE) for name in evaluator.score.points if total}
-    verdict = Verdict(result, frozenset(outcome.possible), points, total)
-    if fault := _disagreement(sheet, verdict, outcome):
-        raise MisprintError(f"{fault} The worked patient: {_described(answers)}.")
+def _exits(steps: Iterable[Step]) -> Iterator[Step]:
+    for step in steps:
+        yield from [step] if isinstance(step.then, str) else _exits(step.then)
+
+
+def _check_worked(evaluator: Evaluator, edition: Edition, sheet: Sheet, patient: Worked) -> None:
+    outcome = evaluator.evaluate(patient.answers)
+    items = evaluator.score.points if patient.total else ()
+    points = {name: patient.points.get(name, _NONE) for name in items}
+    verdict = Verdict(patient.result, frozenset(outcome.possible), points, patient.total)
+    if fault := _disagreement(sheet, verdict, outcome) or _key_fault(edition, patient, outcome):
+        raise MisprintError(f"{fault} The worked patient: {_described(patient.answers)}.")
+
+
+def _key_fault(edition: Edition, patient: Worked, outcome: Outcome) -> str | None:
+    if patient.actions is None or patient.result == PHONE:
+        return None
+    labels = (edition.score.results[name].label for name in outcome.possible)
+    maybe = {tidy(edition.say("form.maybe", result=label)) for label in labels}
+    if patient.actions != tuple(map(tidy, actions(edition, outcome))) or {*patient.maybe} - maybe:
+        return f"The key says '{' '.join((*patient.maybe, *patient.actions))}', unlike the phone."
+    return None
+
+
+def _in_any_case_fault(
+    score: Score, sheet: Sheet, verdict: Verdict, outcome: Outcome
+) -> str | None:
+    if verdict.result != UNDECIDED:
+        return None
+    mildest = max(verdict.possible - {PHONE}, key=list(score.results).index)
+    on_paper = mildest if mildest in sheet.in_any_case else None
+    if on_paper == score.in_any_case(outcome.possible) or (
+        PHONE in verdict.possible and not on_paper
+    ):
+        return None
+    return "The paper and the phone differ on what to do in any case."
 
 
 def _disagreement(sheet: Sheet, verdict: Verdict, outcome: Outcome) -> str | None:

@@ -9,7 +9,16 @@ from decimal import Decimal
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from scoreform.crosstest.paper_text import MisprintError, Reader, every, first, says, text_of, the
+from scoreform.crosstest.paper_text import (
+    MisprintError,
+    Reader,
+    every,
+    first,
+    says,
+    text_of,
+    the,
+    tidy,
+)
 from scoreform.definition.expression import PROBABILITY
 from scoreform.definition.model import NOT_APPLICABLE, UNDECIDED
 from scoreform.definition.parser import parse
@@ -26,6 +35,7 @@ from scoreform.paper.sheet import (
     Group,
     Item,
     Line,
+    PointsByPhone,
     PointsTable,
     Probabilities,
     Rounding,
@@ -33,6 +43,7 @@ from scoreform.paper.sheet import (
     Step,
     Strip,
     Test,
+    names_read,
 )
 
 _TESTS = ("otherwise", "sentence", "group", "answered", "within", "looked-up", "by-phone")
@@ -45,12 +56,16 @@ class Worked(NamedTuple):
     result: str
     total: Span | None
     points: Mapping[str, Span | None]
+    actions: tuple[str, ...] | None
+    """None in a wall chart's example, which gives only the result."""
+    maybe: tuple[str, ...]
 
 
 class PageReader:
     def __init__(self, reader: Reader, page: Element, card: Element) -> None:
         """A wall chart may leave its look-up tables to the card."""
         self.read, self.say, self.page = reader, reader.say, page
+        self.words = reader.words
         self.reference = card if first(page, "strip", "bands") is None else page
         printed = every(self.reference, "strip", "bands")
         self.tables = {text_of(the(table, "reference")): self._table(table) for table in printed}
@@ -68,7 +83,7 @@ class PageReader:
         if rounded is not None:
             numbers = read.filled("paper.rounded", text_of(rounded), "step", "error")
             rounding = Rounding(*map(read.number, numbers))
-        return Sheet(
+        sheet = Sheet(
             askings=tuple(
                 askings[name]
                 for name in read.score.questions
@@ -88,7 +103,26 @@ class PageReader:
             rounding=rounding,
             probabilities=next(map(self._probabilities, every(page, "probabilities")), None),
             short_rule=tuple(tuple(map(self._item_named, part)) for part in every(page, "enough")),
+            in_any_case=tuple(map(self._in_any_case, every(page, "in-any-case"))),
         )
+        if sheet.short_rule:
+            mildest = self._label_and_action(str(sheet.results[-1].then))[0]
+            _require(the(page, "rules-out"), self.say("paper.short_rule", result=mildest))
+        self._check_stems(sheet)
+        return sheet
+
+    def _check_stems(self, sheet: Sheet) -> None:
+        asked = {name for leaf in sheet.leaves for name in names_read(leaf)}
+        stems = " ".join(map(text_of, every(self.page, "stem")))
+        for screen in self.read.score.screens.values():
+            is_wanted = screen.title and not asked.isdisjoint(screen.questions)
+            if is_wanted and tidy(screen.title or "") not in stems:
+                raise MisprintError(f"The title '{screen.title}' is missing from its questions.")
+
+    def _in_any_case(self, line: Element) -> str:
+        label, action = self._label_and_action(name := line.get("data-result", ""))
+        _require(line, self.say("paper.in_any_case", result=label, action=action))
+        return name
 
     def _test_in(self, element: Element, label: str = "") -> Test | None:
         found = first(element, *_TESTS, "note")
@@ -105,9 +139,12 @@ class PageReader:
                 table = self.tables.get(text_of(the(element, "reference")))
                 if not isinstance(table, Strip):
                     raise MisprintError(f"'{text_of(element)}' points to no such table.")
+                _require(the(element, "condition"), self.words.condition(table.condition))
                 return table
             case "by-phone":
-                return ByPhone()
+                condition = parse(element.get("data-formula", ""))
+                _require(the(element, "condition"), self.words.condition(condition))
+                return ByPhone(condition)
             case "otherwise":
                 return None
         word = text_of(element.find("*[@class='joined']"))
@@ -142,9 +179,9 @@ class PageReader:
             table.get("data-name", ""), tuple(lines), self.read.number(rule) if rule else None
         )
 
-    def _points(self, cell: Element) -> Decimal | PointsTable | ByPhone | None:
+    def _points(self, cell: Element) -> Decimal | PointsTable | PointsByPhone | None:
         if says(cell, self.say("paper.use_phone")):
-            return ByPhone()
+            return PointsByPhone()
         if isinstance(table := self.tables.get(text := text_of(cell)), PointsTable):
             return table
         return self.read.number(text) if text else None
@@ -203,6 +240,8 @@ class PageReader:
         label, action = self._label_and_action(name)
         if not (says(the(element, "result"), label) and says(the(element, "action"), action)):
             raise MisprintError(f"'{text_of(element)}' is not the result '{name}' and its action.")
+        if result := self.read.score.results.get(name):
+            _require(the(element, "shape"), self.say(f"paper.{result.colour}"))
         return name
 
     def _label_and_action(self, name: str) -> tuple[str, str]:
@@ -288,7 +327,15 @@ class PageReader:
             raise MisprintError(f"'{text_of(result)}' is not the result '{name}'.")
         earned = every(element, "earned")
         points = {part.get("data-name", ""): self.read.span(text_of(part[-1])) for part in earned}
-        return Worked(answers, name, self.read.span(total) if total else None, points)
+        actions, maybe = (tuple(map(text_of, every(element, part))) for part in ("action", "maybe"))
+        in_key = element.get("class") == "answer"
+        span = self.read.span(total) if total else None
+        return Worked(answers, name, span, points, actions if in_key else None, maybe)
+
+
+def _require(element: Element, expected: str) -> None:
+    if not says(element, expected):
+        raise MisprintError(f"'{text_of(element)}' stands where '{expected}' should.")
 
 
 def _rows(element: Element) -> list[tuple[str, Sequence[str]]]:

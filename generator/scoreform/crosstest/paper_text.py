@@ -51,27 +51,27 @@ def the(element: Element, *classes: str) -> Element:
 
 
 def text_of(element: Element | None) -> str:
-    return _tidy("".join(element.itertext())) if element is not None else ""
+    return tidy("".join(element.itertext())) if element is not None else ""
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     return " ".join(text.replace("\u200e", "").split())
 
 
 def says(element: Element | None, expected: str) -> bool:
-    return text_of(element) == _tidy(expected)
+    return text_of(element) == tidy(expected)
 
 
 def filling(phrase: str, text: str, gap: str = ".+") -> tuple[str, ...]:
     """What stands in the gaps of the phrase. Nothing if the text is another."""
-    match = re.fullmatch(re.escape(_tidy(phrase)).replace(_GAP, f"({gap})"), text)
+    match = re.fullmatch(re.escape(tidy(phrase)).replace(_GAP, f"({gap})"), text)
     return match.groups() if match else ()
 
 
 class Reader:
     def __init__(self, edition: Edition) -> None:
         self.say, self.score = edition.say, edition.score
-        self.words = PaperWords(edition)
+        self.words = PaperWords(edition, script_of(edition.language).number)
         self._mark = script_of(edition.language).decimal_mark
         self._number = rf"[+{MINUS}]?[0-9]+(?:{re.escape(self._mark)}[0-9]+)?"
 
@@ -101,7 +101,7 @@ class Reader:
         """`Male`, `37.5 °C`, `37.5` or `not known`."""
         answers = self.words.graph.vocabulary.answers[name] or ()
         for answer in answers:
-            if text == _tidy(self.words.answer(name, answer)):
+            if text == tidy(self.words.answer(name, answer)):
                 return answer
         if text == self.say("paper.not_known"):
             return None
@@ -111,7 +111,7 @@ class Reader:
     def within(self, name: str, text: str, label: str) -> Within:
         """It need not name the measurement if the `label` beside it does."""
         named = self.words.name(name)
-        must_name = label != _tidy(named)
+        must_name = label != tidy(named)
         text, *_ = (
             *self.filled("words.limited", text, "limit", required=must_name, name=named),
             text,

@@ -7,9 +7,10 @@ from scoreform.definition.adaptation_format import Adaptation
 from scoreform.definition.document import Document, read_document
 from scoreform.definition.loading import Definition, define
 from scoreform.definition.schema import validate
+from scoreform.definition.versions import FIRST, is_library_file, library_file
+from scoreform.definition.versions import library_ids as library_ids
 from scoreform.errors import Problem, ScoreformError, did_you_mean
 from scoreform.files import explaining_os_errors
-from scoreform.resources import SCORES
 
 ScoreLike = Definition | Document | str | Path
 """A loaded definition, a document in memory, a library id or a path."""
@@ -18,14 +19,10 @@ MAX_ADAPTATIONS = 10
 """That build on one another."""
 
 
-def library_ids() -> list[str]:
-    return sorted(path.stem for path in SCORES.glob("*.yaml"))
-
-
-def locate(name: str | Path, folder: Path = Path()) -> Path:
-    """A library id, or else a path from `folder`."""
-    if name in library_ids():
-        return SCORES / f"{name}.yaml"
+def locate(name: str | Path, folder: Path = Path(), version: str | None = None) -> Path:
+    """A library id, in `version` unless it names its own. Or else a path from `folder`."""
+    if isinstance(name, str) and (file := library_file(name, version)):
+        return file
     path = folder / name
     if path.suffix or len(Path(name).parts) > 1 or path.is_file():
         return path
@@ -35,7 +32,7 @@ def locate(name: str | Path, folder: Path = Path()) -> Path:
 
 def in_library(definition: Definition) -> bool:
     file = definition.document.file
-    return isinstance(file, Path) and file.resolve().parent == SCORES.resolve()
+    return isinstance(file, Path) and is_library_file(file)
 
 
 def load(score: ScoreLike) -> Definition:
@@ -62,9 +59,9 @@ def _load(document: Document, later: tuple[Path | str, ...]) -> Definition:
 def _base_path(adapts: str, chain: tuple[Path | str, ...]) -> Path:
     file = chain[-1]
     if isinstance(file, Path):
-        path = locate(adapts.replace("\\", "/"), file.parent)
-    elif adapts in library_ids():
-        path = locate(adapts)
+        path = locate(adapts.replace("\\", "/"), file.parent, FIRST)
+    elif library_file(adapts):
+        path = locate(adapts, version=FIRST)
     else:  # It has no folder, and an upload must not be able to name a file on this machine.
         cause = f"'{adapts}' is not in the library, and no other file can be opened from here."
         raise ScoreformError(Problem(cause, "Use the resolved definition from its build folder."))

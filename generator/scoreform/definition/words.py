@@ -23,6 +23,7 @@ from scoreform.definition.expression import (
 )
 from scoreform.definition.graph import Graph, Threshold
 from scoreform.definition.model import Choice
+from scoreform.definition.reasons import has_alternatives
 from scoreform.definition.scalars import plain
 from scoreform.definition.vocabulary import NO
 
@@ -127,6 +128,8 @@ class Words:
     def earned(self, item_name: str) -> str:
         """An item's label, with the threshold that its label leaves out."""
         item = self.edition.score.points[item_name]
+        if item.if_ and has_alternatives(item.if_):
+            return item.label  # The condition would name signs that are absent.
         if not (item.if_ and any(isinstance(node, Comparison) for node in walk(item.if_))):
             return item.label
         reason = self.condition(item.if_)

@@ -7,7 +7,7 @@ from functools import partial
 from scoreform.definition import fields
 from scoreform.definition.answers import stand_in
 from scoreform.definition.display import display_of, has_fixed_values
-from scoreform.definition.expression import POINTS, PROBABILITY, TOTAL
+from scoreform.definition.expression import POINTS, PROBABILITY, TOTAL, Expression
 from scoreform.definition.graph import Graph
 from scoreform.definition.model import DRAWS, NOT_APPLICABLE, UNDECIDED
 from scoreform.definition.scalars import plain
@@ -126,8 +126,11 @@ class ResultScreen:
 
     def _reasons(self) -> Iterator[Row]:
         applies = not self.score.applies_if or negation(equals(_RESULT, NOT_APPLICABLE))
-        for place, holds in enumerate(self.logic.reasons.by_rule):
-            yield note(f"rule__{place + 1}", partial(_because, place), all_of(applies, holds))
+        for rule, parts in enumerate(self.logic.reasons.by_rule, 1):
+            for place, (part, holds) in enumerate(parts.items(), 1):
+                yield note(
+                    f"rule__{rule}__{place}", partial(_because, part), all_of(applies, holds)
+                )
         rows = [row for item in self.score.points for row in self._item(item)]
         yield from _section("section__points", rows, phrase("form.points"), self.logic.scored)
         for name, applied in self.logic.assumed.items():
@@ -189,10 +192,8 @@ def _answered(name: str, answer: str, voice: Voice) -> str:
     return voice.say("words.answered", name=words.name(name), answer=words.answer(name, answer))
 
 
-def _because(place: int, voice: Voice) -> str:
-    return voice.say(
-        "form.because", reason=voice.words.condition(voice.edition.score.rules[place].if_)
-    )
+def _because(part: Expression, voice: Voice) -> str:
+    return voice.say("form.because", reason=voice.words.condition(part))
 
 
 def _earned(name: str, figure: Markup, voice: Voice) -> str:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from scoreform.definition import fields
-from scoreform.definition.expression import POINTS, names
+from scoreform.definition.expression import POINTS, Expression, names
 from scoreform.definition.model import NOT_APPLICABLE, UNDECIDED
+from scoreform.definition.reasons import reasons_for
 from scoreform.logic.asking import Asking
 from scoreform.logic.scope import Scope
 from scoreform.logic.terms import (
@@ -30,8 +31,8 @@ from scoreform.logic.terms import (
 class Reasons:
     """Conditions that explain a result. They mean nothing while there is none."""
 
-    by_rule: tuple[Term, ...]
-    """For each rule, that it is the first to hold."""
+    by_rule: tuple[Mapping[Expression, Term], ...]
+    """For each part of each rule, that the rule is the first to hold, and that part is why."""
     possible: Mapping[str, Term]
     """For each result, that it is still possible. Empty if the score is never undecided."""
     needed: Mapping[str, Term]
@@ -71,7 +72,17 @@ def decide(scope: Scope, steps: Steps, asking: Asking, complete: Term) -> Reason
     result = choose(scope.fails(score.applies_if), NOT_APPLICABLE, result)
     about = "Empty until every question on the way has a valid answer"
     steps.add(fields.RESULT, choose(complete, result), about, is_text=True)
-    return Reasons(tuple(wins[: len(score.rules)]), possible, needed)
+    by_rule = (_why(scope, rule.if_, won) for rule, won in zip(score.rules, wins, strict=False))
+    return Reasons(tuple(by_rule), possible, needed)
+
+
+def _why(scope: Scope, condition: Expression, wins: Term) -> dict[Expression, Term]:
+    ways: dict[Expression, Term] = {}
+    for part, given, unless in reasons_for(condition):
+        unguarded = negation(any_of(*map(scope.holds, unless)))
+        holds = part == condition or all_of(unguarded, *map(scope.holds, (*given, part)))
+        ways[part] = any_of(ways.get(part, False), holds)
+    return {part: all_of(wins, way) for part, way in ways.items()}
 
 
 def _needed(scope: Scope, steps: Steps, asking: Asking, is_open: list[Term]) -> dict[str, Term]:

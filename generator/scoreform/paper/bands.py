@@ -54,7 +54,7 @@ def _pieces(
             yield Threshold(name, ">", cut), inside
 
 
-def total_bands(tests: Sequence[Test], step: Decimal, from_zero: bool) -> list[Test | None]:
+def total_bands(tests: Sequence[Test], step: Decimal | None, from_zero: bool) -> list[Test | None]:
     """The tests, and one for the rest. Cut-offs at the end of the list become bands of totals."""
     earlier = list(tests)
     cutoffs: list[Threshold] = []
@@ -82,11 +82,11 @@ def _opposite(limit: Threshold) -> Threshold:
     return limit._replace(operator=NEGATED[limit.operator])
 
 
-def _in_steps(band: Within, step: Decimal) -> Within:
-    """`2 to under 11` becomes `2 to 10`."""
+def _in_steps(band: Within, step: Decimal | None) -> Within:
+    """`2 to under 11` becomes `2 to 10`, if every value is a multiple of `step`."""
     lower, upper = band.lower, band.upper
-    if lower and lower.operator == ">" and not lower.value % step:
+    if step and lower and lower.operator == ">" and not lower.value % step:
         lower = Threshold(band.name, ">=", lower.value + step)
-    if upper and upper.operator == "<" and not upper.value % step:
+    if step and upper and upper.operator == "<" and not upper.value % step:
         upper = Threshold(band.name, "<=", upper.value - step)
     return Within(band.name, lower, upper)

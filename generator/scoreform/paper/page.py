@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cache, cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 from babel import Locale, UnknownLocaleError
@@ -25,6 +26,8 @@ from scoreform.paper.sheet import (
     Asking,
     ByPhone,
     Given,
+    Item,
+    PointsByPhone,
     PointsTable,
     Sheet,
     Strip,
@@ -43,6 +46,13 @@ _LEFT_TO_RIGHT = "\u200e"
 class Script(NamedTuple):
     decimal_mark: str
     right_to_left: bool
+
+    def number(self, value: Decimal, step: Decimal | None = None, plus: bool = False) -> str:
+        """With a `step`, to as many places as that has."""
+        digits = f"{abs(value):.{places(step)}f}" if step else plain(abs(value))
+        sign = MINUS if value < 0 else "+" if plus and value else ""
+        mark = _LEFT_TO_RIGHT if sign and self.right_to_left else ""
+        return mark + sign + digits.replace(".", self.decimal_mark)
 
 
 @cache
@@ -79,15 +89,9 @@ class Page:
         self.edition, self.sheet = edition, sheet
         self.score, self.say = edition.score, edition.say
         self.script = script_of(edition.language)
+        self.number = self.script.number
         self.words = PaperWords(edition, self.number)
         self.askings = {asking.name: asking for asking in sheet.askings}
-
-    def number(self, value: Decimal, step: Decimal | None = None, plus: bool = False) -> str:
-        """With a `step`, to as many places as that has."""
-        digits = f"{abs(value):.{places(step)}f}" if step else plain(abs(value))
-        sign = MINUS if value < 0 else "+" if plus and value else ""
-        mark = _LEFT_TO_RIGHT if sign and self.script.right_to_left else ""
-        return mark + sign + digits.replace(".", self.script.decimal_mark)
 
     def points(self, points: Decimal | Span | None, plus: bool = True) -> str:
         if points is None:
@@ -155,7 +159,7 @@ class Page:
 
     @property
     def needs_phone(self) -> bool:
-        return any(isinstance(leaf, ByPhone) for leaf in self.sheet.leaves)
+        return any(isinstance(leaf, ByPhone | PointsByPhone) for leaf in self.sheet.leaves)
 
     @cached_property
     def has_long_words(self) -> bool:
@@ -192,6 +196,24 @@ class Page:
         new = [name for name in behind if name not in introduced]
         introduced.update(new)
         return new
+
+    def stems(self, names: Sequence[str]) -> tuple[str, ...]:
+        """The titles of these questions' screens. A title may be the start of its questions."""
+        found = []
+        for screen in self.score.screens.values():
+            own = [self.words.name(name) for name in names if name in screen.questions]
+            if screen.title and len(own) == len(names) > 0:
+                return (screen.title,)
+            if screen.title and own:
+                found.append(self.say("words.answered", name=screen.title, answer=" · ".join(own)))
+        return tuple(found)
+
+    @property
+    def items_by_stem(self) -> list[tuple[tuple[str, ...], list[Item]]]:
+        def stems(item: Item) -> tuple[str, ...]:
+            return self.stems(self.words.graph.questions_behind(self.read_by(item)))
+
+        return [(stem, list(items)) for stem, items in groupby(self.sheet.items, stems)]
 
     def measurements(self, names: Sequence[str]) -> list[str]:
         return [name for name in names if isinstance(self.score.questions[name], Measurement)]

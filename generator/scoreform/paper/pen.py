@@ -8,15 +8,16 @@ from scoreform.definition.expression import POINTS, TOTAL
 from scoreform.definition.model import NOT_APPLICABLE, UNDECIDED
 from scoreform.definition.scalars import Span
 from scoreform.paper.sheet import (
+    NO_PHONE,
     PHONE,
     Given,
     Item,
-    Line,
     NeedsPhoneError,
-    PointsTable,
+    Phone,
+    PointsByPhone,
     Sheet,
     Step,
-    Values,
+    Test,
 )
 
 _ZERO = Decimal(0)
@@ -29,79 +30,90 @@ class Verdict(NamedTuple):
     points: Mapping[str, Span | None] = {}
     """Empty if the flow chart has settled it."""
     total: Span | None = None
+    reached: tuple[Step, ...] = ()
+    """The arrows and rows that lead to the possible results."""
 
 
-def score_by_pen(sheet: Sheet, values: dict[str, Given | Span | None]) -> Verdict:
+def score_by_pen(
+    sheet: Sheet, values: dict[str, Given | Span | None], phone: Phone = NO_PHONE
+) -> Verdict:
     """`values` has an answer, or None, for every question. It is written on, like a card."""
     try:
-        return _score(sheet, values)
+        return _Reader(values, phone).score(sheet)
     except NeedsPhoneError:
         return Verdict(PHONE)
 
 
-def _score(sheet: Sheet, values: dict[str, Given | Span | None]) -> Verdict:
-    for asking in sheet.askings:
-        if asking.only_if and not (is_asked := asking.only_if.holds(values)):
-            values[asking.name] = None if is_asked is None else asking.if_not_asked
-        if values.get(asking.name) is None:
-            values[asking.name] = asking.if_unknown
-    if sheet.applies_if and sheet.applies_if.holds(values) is False:
-        return Verdict(NOT_APPLICABLE)
+class _Reader:
+    def __init__(self, values: dict[str, Given | Span | None], phone: Phone) -> None:
+        self.values, self.phone = values, phone
+        self.reached: list[Step] = []
 
-    possible: set[str] = set()
-    points: dict[str, Span | None] = {}
-    total = None
-    if not _follow(sheet.flow, values, possible):
-        points = {item.name: _points(item, values) for item in sheet.items}
-        spans = [span for span in points.values() if span]
-        if spans and len(spans) == len(points):
-            total = Span(*(sum(ends, _ZERO) for ends in zip(*spans, strict=True)))
-        values |= {TOTAL: total, **{POINTS + name: span for name, span in points.items()}}
-        _follow(sheet.results, values, possible)
-    if len(possible - {PHONE}) > 1:
-        result = UNDECIDED
-    else:
-        result = PHONE if PHONE in possible else min(possible, default="")
-    return Verdict(result, frozenset(possible), points, total)
+    def holds(self, test: Test | None) -> bool | None:
+        return test.holds(self.values, self.phone) if test else True
 
+    def score(self, sheet: Sheet) -> Verdict:
+        values = self.values
+        for asking in sheet.askings:
+            if not (is_asked := self.holds(asking.only_if)):
+                values[asking.name] = None if is_asked is None else asking.if_not_asked
+            if values.get(asking.name) is None:
+                values[asking.name] = asking.if_unknown
+        if self.holds(sheet.applies_if) is False:
+            return Verdict(NOT_APPLICABLE)
 
-def _follow(steps: Iterable[Step], values: Values, possible: set[str]) -> bool:
-    """Adds every result that could apply, and says whether it came to one that surely does."""
-    for step in steps:
-        holds = step.test.holds(values) if step.test else True
-        if holds is False:
-            continue
-        if isinstance(step.then, str):
-            possible.add(step.then)
+        points: dict[str, Span | None] = {}
+        total = None
+        if not self.follow(sheet.flow):
+            points = {item.name: self.points(item) for item in sheet.items}
+            spans = [span for span in points.values() if span]
+            if spans and len(spans) == len(points):
+                total = Span(*(sum(ends, _ZERO) for ends in zip(*spans, strict=True)))
+            values |= {TOTAL: total, **{POINTS + name: span for name, span in points.items()}}
+            self.follow(sheet.results)
+        possible = frozenset(str(step.then) for step in self.reached)
+        if len(possible - {PHONE}) > 1:
+            result = UNDECIDED
         else:
-            _follow(step.then, values, possible)
-        if holds:
-            return True
-    return False
+            result = PHONE if PHONE in possible else min(possible, default="")
+        return Verdict(result, possible, points, total, tuple(self.reached))
 
+    def follow(self, steps: Iterable[Step]) -> bool:
+        """Notes every result that could apply, and says whether it came to one that surely does."""
+        for step in steps:
+            holds = self.holds(step.test)
+            if holds is False:
+                continue
+            if isinstance(step.then, str):
+                self.reached.append(step)
+            else:
+                self.follow(step.then)
+            if holds:
+                return True
+        return False
 
-def _points(item: Item, values: Values) -> Span | None:
-    could_be = []
-    for line in item.lines:
-        holds = line.test.holds(values) if line.test else True
-        if holds is not False:
-            could_be.append(_earned(line, values))
-        if holds:
-            break
-    else:
-        if len(item.lines) == 1:
-            could_be.append(_ZERO)
-    known = [points for points in could_be if points is not None]
-    span = Span(min(known), max(known)) if known and len(known) == len(could_be) else None
-    if item.if_unknown is not None and (span is None or span.low != span.high):
-        return Span(item.if_unknown, item.if_unknown)
-    return span
-
-
-def _earned(line: Line, values: Values) -> Decimal | None:
-    if isinstance(line.points, Decimal):
-        return line.points
-    if not isinstance(line.points, PointsTable):
-        raise NeedsPhoneError
-    value = values[line.points.name]
-    return line.points.points_for(value) if isinstance(value, Decimal) else None
+    def points(self, item: Item) -> Span | None:
+        could_be: list[Decimal | None] = []
+        for line in item.lines:
+            if (holds := self.holds(line.test)) is False:
+                continue
+            if isinstance(line.points, PointsByPhone):
+                return self.phone.points(item.name)
+            if isinstance(line.points, Decimal):
+                could_be.append(line.points)
+            elif not isinstance(value := self.values[line.points.name], Decimal):
+                could_be.append(None)
+            elif value < line.points.starts[0]:
+                return self.phone.points(item.name)
+            else:
+                could_be.append(line.points.points_for(value))
+            if holds:
+                break
+        else:
+            if len(item.lines) == 1:
+                could_be.append(_ZERO)
+        known = [points for points in could_be if points is not None]
+        span = Span(min(known), max(known)) if known and len(known) == len(could_be) else None
+        if item.if_unknown is not None and (span is None or span.low != span.high):
+            return Span(item.if_unknown, item.if_unknown)
+        return span

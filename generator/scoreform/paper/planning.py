@@ -19,9 +19,9 @@ from scoreform.paper.grid import round_numbers
 from scoreform.paper.sheet import (
     PHONE,
     Asking,
-    ByPhone,
     Item,
     Line,
+    PointsByPhone,
     PointsTable,
     Rounding,
     Sheet,
@@ -38,7 +38,7 @@ _MOST_BANDS = 1_500
 _FINE = Decimal("0.01")
 """The step of the points where a finer one would not make a table longer."""
 
-_Term = Decimal | Curve | ByPhone
+_Term = Decimal | Curve | PointsByPhone
 
 
 def plan_sheet(graph: Graph) -> Sheet:
@@ -53,7 +53,8 @@ def plan_sheet(graph: Graph) -> Sheet:
     probabilities = None
     if score.points:
         step = rounding.step if rounding else _common_step(items)
-        totals = Totals(formulas, step, rounding.error if rounding else Decimal(0))
+        in_steps = PointsByPhone() not in leaves(*items)
+        totals = Totals(formulas, step, rounding.error if rounding else Decimal(0), in_steps)
         results = _results(conditions, totals, score.decisions[len(early) :])
         probabilities = totals.probabilities()
     elif graph.can_be_undecided:
@@ -93,9 +94,9 @@ def _terms(formulas: Formulas, item: str) -> Iterator[_Term]:
         elif not (inputs := formulas.inputs(formula)):
             yield Decimal(f"{formulas.function(formula)({}):.12f}")
         elif open_questions.difference(inputs):
-            yield ByPhone()
+            yield PointsByPhone()
         else:
-            yield curve_for(formulas, formula, reached or [{}]) or ByPhone()
+            yield curve_for(formulas, formula, reached or [{}]) or PointsByPhone()
 
 
 def _items(
@@ -140,11 +141,13 @@ def _rounding_step(terms: Sequence[_Term | None]) -> Decimal | None:
     return min(step, _FINE) if are_short else step
 
 
-def _on_paper(term: _Term, step: Decimal | None) -> tuple[Decimal | PointsTable | ByPhone, float]:
+def _on_paper(
+    term: _Term, step: Decimal | None
+) -> tuple[Decimal | PointsTable | PointsByPhone, float]:
     """What is printed, and how far it can be from the phone's points."""
     if isinstance(term, Curve):
         return term.table(step or _FINE)
-    if isinstance(term, ByPhone) or step is None:
+    if isinstance(term, PointsByPhone) or step is None:
         return term, 0
     printed = round(term / step) * step
     return printed, float(abs(printed - term))
@@ -171,7 +174,8 @@ def _results(
         sure = conditions.test(condition, totals=totals.surely)
         possible = conditions.test(condition, totals=totals.possibly)
         steps += [(sure, result)] if sure == possible else [(sure, result), (possible, PHONE)]
-    bands = total_bands([test for test, _ in steps], totals.step, totals.start_at_zero)
+    step = totals.step if totals.in_steps else None
+    bands = total_bands([test for test, _ in steps], step, totals.start_at_zero)
     rows = map(Step, bands, [*(result for _, result in steps), decisions[-1].then])
     return [row for row in rows if totals.can_reach(row.test)]
 

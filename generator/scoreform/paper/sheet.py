@@ -8,7 +8,7 @@ from __future__ import annotations
 import operator
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from itertools import product
@@ -32,12 +32,25 @@ class NeedsPhoneError(Exception):
     """The reader has come to a place where the paper says to use the phone."""
 
 
+class Phone:
+    """What the reader asks where the paper says to use the phone. By default there is none."""
+
+    def truth(self, condition: Expression) -> bool | None:
+        raise NeedsPhoneError
+
+    def points(self, item: str) -> Span | None:
+        raise NeedsPhoneError
+
+
+NO_PHONE = Phone()
+
+
 @dataclass(frozen=True)
 class Answered:
     name: str
     answers: tuple[str, ...]
 
-    def holds(self, values: Values) -> bool | None:
+    def holds(self, values: Values, phone: Phone = NO_PHONE) -> bool | None:
         answer = values[self.name]
         return None if answer is None else answer in self.answers
 
@@ -52,7 +65,7 @@ class Within:
     def limits(self) -> tuple[Threshold, ...]:
         return tuple(limit for limit in (self.lower, self.upper) if limit)
 
-    def holds(self, values: Values) -> bool | None:
+    def holds(self, values: Values, phone: Phone = NO_PHONE) -> bool | None:
         if (value := values[self.name]) is None:
             return None
         low, high = value if isinstance(value, Span) else (value, value)
@@ -92,7 +105,7 @@ class Strip:
     limits: tuple[tuple[Decimal | None, ...], ...]
     """Row by row. None where no value of `name` will do."""
 
-    def holds(self, values: Values) -> bool | None:
+    def holds(self, values: Values, phone: Phone = NO_PHONE) -> bool | None:
         value, keys = values[self.name], [values[axis.name] for axis in self.axes]
         places = [a.places(k) for a, k in zip(self.axes, keys, strict=True) if isinstance(k, Given)]
         if not isinstance(value, Decimal) or len(places) < len(keys):
@@ -100,9 +113,7 @@ class Strip:
         limits = (self.limit(*place) for place in product(*places))
         compare = RELATIONS["<=" if self.at_most else ">="]
         verdicts = {limit is not None and compare(value, limit) for limit in limits}
-        if len(verdicts) > 1:
-            raise NeedsPhoneError
-        return bool(verdicts.pop())
+        return phone.truth(self.condition) if len(verdicts) > 1 else bool(verdicts.pop())
 
     def limit(self, column: int, row: int = 0) -> Decimal | None:
         return self.limits[row][column]
@@ -110,12 +121,12 @@ class Strip:
 
 @dataclass(frozen=True)
 class ByPhone:
-    """A condition, or an item's points, that no table of a sensible size can give."""
+    """A condition that no table of a sensible size can decide."""
 
-    condition: Expression | None = field(default=None, compare=False)
+    condition: Expression
 
-    def holds(self, values: Values) -> bool | None:
-        raise NeedsPhoneError
+    def holds(self, values: Values, phone: Phone = NO_PHONE) -> bool | None:
+        return phone.truth(self.condition)
 
 
 @dataclass(frozen=True)
@@ -124,10 +135,10 @@ class Group:
     """All of the parts must hold. Otherwise any one will do."""
     parts: tuple[Test, ...]
 
-    def holds(self, values: Values) -> bool | None:
+    def holds(self, values: Values, phone: Phone = NO_PHONE) -> bool | None:
         verdict: bool | None = self.every
         for part in self.parts:
-            if (holds := part.holds(values)) is None:
+            if (holds := part.holds(values, phone)) is None:
                 verdict = None
             elif holds != self.every:
                 return holds
@@ -147,15 +158,18 @@ class PointsTable:
     points: tuple[Decimal, ...]
 
     def points_for(self, value: Decimal) -> Decimal:
-        if value < self.starts[0]:
-            raise NeedsPhoneError
         return self.points[bisect_right(self.starts, value) - 1]
+
+
+@dataclass(frozen=True)
+class PointsByPhone:
+    """An item's points that no table of a sensible size can give."""
 
 
 @dataclass(frozen=True)
 class Line:
     test: Test | None
-    points: Decimal | PointsTable | ByPhone
+    points: Decimal | PointsTable | PointsByPhone
 
 
 @dataclass(frozen=True)
@@ -227,7 +241,7 @@ class Sheet:
         return tuple(leaf for leaf in self.leaves if isinstance(leaf, Strip | PointsTable))
 
 
-Leaf = Answered | Within | Strip | ByPhone | PointsTable
+Leaf = Answered | Within | Strip | ByPhone | PointsTable | PointsByPhone
 
 
 def leaves(*parts: object) -> Iterator[Leaf]:
@@ -239,11 +253,11 @@ def leaves(*parts: object) -> Iterator[Leaf]:
                 yield from leaves(test, *(() if isinstance(then, str) else then))
             case Line(test, points):
                 yield from leaves(test, points)
-            case Answered() | Within() | Strip() | ByPhone() | PointsTable():
+            case Answered() | Within() | Strip() | ByPhone() | PointsTable() | PointsByPhone():
                 yield part
 
 
 def names_read(leaf: Leaf) -> tuple[str, ...]:
     if isinstance(leaf, Strip):
         return (*(axis.name for axis in leaf.axes), leaf.name)
-    return () if isinstance(leaf, ByPhone) else (leaf.name,)
+    return () if isinstance(leaf, ByPhone | PointsByPhone) else (leaf.name,)

@@ -34,8 +34,9 @@ _SHORT = 6
 class Totals:
     formulas: Formulas
     step: Decimal
-    """Every total on paper is a multiple of it."""
     error: Decimal
+    in_steps: bool
+    """Every total on paper is a multiple of `step`. Points from the phone can be any number."""
 
     @cached_property
     def ends(self) -> tuple[Decimal, Decimal]:
@@ -78,8 +79,11 @@ class Totals:
 
     def _limit(self, limit: Threshold, strictness: int) -> Test | None:
         name, relation, value = limit
-        if name.startswith(POINTS) and not self.error:
+        is_as_on_phone = name.startswith(POINTS) or (name == TOTAL and not self.in_steps)
+        if is_as_on_phone and not self.error:
             return within(limit)
+        if not (self.in_steps or self.error):
+            return None
         follows = name == TOTAL or (name == PROBABILITY and self.gives_probability)
         if not follows or relation in ("=", "!="):
             return None

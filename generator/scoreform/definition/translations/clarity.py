@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from scoreform.definition.fields import LAB_RESULTS
 from scoreform.definition.model import Choice, Measurement, Score
@@ -77,7 +77,7 @@ class _Texts:
                     )
                     yield self._problem(twin, cause, "Give each its own translation.")
 
-    def _twins(self, places: list[str] | tuple[str, ...]) -> Iterator[tuple[Text, Text]]:
+    def _twins(self, places: Sequence[str]) -> Iterator[tuple[Text, Text]]:
         """Each text that reads like an earlier one, after that one."""
         earlier: dict[str, str] = {}
         for place in filter(self.sources.__contains__, places):

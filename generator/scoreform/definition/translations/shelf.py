@@ -8,6 +8,7 @@ from scoreform.definition.adaptation import lineage
 from scoreform.definition.edition import WORDING
 from scoreform.definition.loading import Definition
 from scoreform.definition.scalars import LANGUAGE_PATTERN
+from scoreform.definition.versions import versions_of
 from scoreform.errors import Problem, ScoreformError
 from scoreform.resources import SCORES, TEMPLATES
 
@@ -44,11 +45,13 @@ class Shelf:
         folders = [file.parent for file in files if isinstance(file, Path)]
         if not isinstance(files[0], Path) or in_package(files[0]):
             folders.insert(0, Path())
+        # A resolved definition has no base file to lead to the translations of its version.
+        named = {score.id: score.version} | {o.id: o.version for o in reversed(score.adapted_from)}
+        folders += (file.parent for id, v in named.items() if (file := versions_of(id).get(v)))
         distinct: dict[Path, Path] = {}
         for folder in (*folders, SCORES):
             distinct.setdefault(folder.resolve(), folder / FOLDER)
-        ids = (score.id, *(origin.id for origin in reversed(score.adapted_from)))
-        return cls(ids, tuple(distinct.values()))
+        return cls(tuple(named), tuple(distinct.values()))
 
     def score_files(self, language: str) -> list[Path]:
         return [folder / f"{id}.{language}.po" for folder in self.folders for id in self.ids]

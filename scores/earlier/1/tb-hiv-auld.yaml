@@ -1,0 +1,134 @@
+format: 1
+id: tb-hiv-auld
+version: 1
+title: TB risk score for people living with HIV
+source: Auld et al., PLOS Medicine 2021, Table 3
+status: published
+use_for: People living with HIV, aged 12 or older, with no known TB.
+not_for: Diagnosing TB, younger children, or people without HIV.
+accuracy: >-
+  In four cohorts in Botswana and South Africa, moderate or high risk had a sensitivity of 87% to 97%
+  and a specificity of 12% to 58%.
+notes:
+  - The actions are scoreform's cautious wording, not the paper's. A ministry must review them.
+  - From a cut-off of 8, some people with a TB symptom are not tested, which is weaker than WHO's
+    symptom screen.
+  - Nobody is low risk without a haemoglobin result.
+  - The questions' ranges only catch typing slips. They are not from the paper.
+
+questions:
+  sex:
+    ask: Sex
+    choices: {female: Female, male: Male}
+  ever_smoked: {ask: "Have you ever smoked?", label: Ever smoked}
+  cough: {ask: "Do you have a cough?", label: Cough}
+  fever: {ask: "Do you have a fever?", label: Fever}
+  night_sweats: {ask: "Do you have night sweats?", label: Night sweats}
+  weight_loss: {ask: "Have you lost weight?", label: Weight loss}
+  temperature: {ask: Temperature, unit: °C, range: 30 to 43, decimals: 1, optional: yes}
+  weight: {ask: Weight, unit: kg, range: 15 to 250, decimals: 1, optional: yes}
+  height: {ask: Height, unit: cm, range: 100 to 220, decimals: 0, optional: yes}
+  haemoglobin: {ask: Haemoglobin, unit: g/dL, range: 2 to 22, decimals: 1, optional: yes}
+
+screens:
+  person: {title: The person, questions: [sex, ever_smoked]}
+  symptoms: {title: TB symptoms, questions: [cough, fever, night_sweats, weight_loss]}
+  body: {title: Measurements, questions: [temperature, weight, height]}
+  blood: {title: Blood test, questions: [haemoglobin]}
+
+calculated:
+  bmi:
+    label: BMI
+    unit: kg/m²
+    formula: weight / (height / 100)^2
+    show: yes
+
+points:
+  symptoms:
+    label: Any TB symptom
+    if: cough or fever or night_sweats or weight_loss
+    add: 7
+  temperature: {label: Raised temperature, if: temperature > 37.5, add: 6}
+  anaemia: {label: Severe anaemia, if: haemoglobin < 8, add: 3}
+  underweight: {label: Underweight, if: bmi < 18.5, add: 2}
+  male: {label: Male, if: sex is male, add: 1}
+  smoked: {label: Ever smoked, if: ever_smoked, add: 1}
+
+results:
+  high:
+    from: 11
+    source: Auld et al., Figure 4
+    label: High risk
+    colour: red
+    action: Test for TB and see a clinician today. Do not start preventive therapy.
+  moderate:
+    from: 2
+    source: Auld et al., Figure 4
+    label: Moderate risk
+    colour: yellow
+    action: Test for TB. Wait for the result before starting preventive therapy.
+  low:
+    label: Low risk
+    colour: green
+    action: Assess for preventive therapy. Screen again at the next visit.
+if_undecided: Take the missing measurement. If you can't, test for TB before preventive therapy.
+
+examples:
+  - case: Well woman
+    given:
+      sex: female
+      ever_smoked: no
+      cough: no
+      fever: no
+      night_sweats: no
+      weight_loss: no
+      temperature: 36.8
+      weight: 60
+      height: 160
+      haemoglobin: 12
+    expect: {total: 0, result: low, calculated: {bmi: 23.4}}
+  - case: Well man, one point under the cut-off
+    like: Well woman
+    given: {sex: male}
+    expect: {total: 1, result: low}
+  - case: Man who has smoked, on the cut-off
+    like: Well woman
+    given: {sex: male, ever_smoked: yes}
+    expect: {total: 2, result: moderate}
+  - case: Exactly on all three thresholds, which earns nothing
+    like: Well woman
+    given: {temperature: 37.5, haemoglobin: 8, weight: 47.36}
+    expect: {total: 0, result: low, calculated: {bmi: 18.500}}
+  - case: Just past all three thresholds, 6 + 3 + 2
+    like: Well woman
+    given: {temperature: 37.6, haemoglobin: 7.9, weight: 47.3}
+    expect: {total: 11, result: high}
+  - case: Night sweats and severe anaemia, 7 + 3
+    like: Well woman
+    given: {night_sweats: yes, haemoglobin: 7}
+    expect: {total: 10, result: moderate}
+  - case: Every item, with four symptoms counted once
+    given:
+      sex: male
+      ever_smoked: yes
+      cough: yes
+      fever: yes
+      night_sweats: yes
+      weight_loss: yes
+      temperature: 39
+      weight: 45
+      height: 170
+      haemoglobin: 6
+    expect: {total: 20, result: high}
+  - case: Well woman, haemoglobin not measured
+    like: Well woman
+    given: {haemoglobin: unknown}
+    expect: {total: 0 to 3, result: undecided}
+  - case: Coughing man, haemoglobin not measured
+    like: Well woman
+    given: {sex: male, cough: yes, haemoglobin: unknown}
+    expect: {total: 8 to 11, result: undecided}
+  - case: Coughing woman, moderate whatever her haemoglobin
+    like: Well woman
+    given: {cough: yes, haemoglobin: unknown}
+    expect: {total: 7 to 10, result: moderate}
