@@ -83,7 +83,7 @@ def test_the_phone_gives_the_same_reasons():
         ("Give water.", "'Give ${tabs} tablets.'", "results.low.action"),
         ("Give water.", "'Give {number of tablets}.'", "results.low.action"),
         ("Get an X-ray.", "Count {{ pulse }} again.", "if_undecided"),
-        ("ask: X-ray", "ask: 'X-ray at a pulse of ${pulse}'", "questions.xray.ask"),
+        ("ask: Rash", "ask: 'Rash at a pulse of ${pulse}'", "questions.rash.ask"),
     ],
 )
 def test_twin_choices_and_placeholders_are_refused_but_still_load(old, new, place):

@@ -113,7 +113,7 @@ class _Compiler:
     def source(self, name: str) -> Source:
         if name in self.score.settings:
             setting = self.score.settings[name]
-            return Source(self.steps.add(name, setting.value, f"Setting: {setting.label}"))
+            return Source(self.steps.add(name, setting.value, "A setting of the site"))
         if name in self.score.questions:
             return self.asking.ask(name, self.score.questions[name])
         if name in self.score.calculated:

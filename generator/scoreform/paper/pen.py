@@ -1,10 +1,10 @@
 """Scoring one person as the paper tells a nurse to."""
 
 from collections.abc import Iterable, Mapping
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
-from scoreform.definition.expression import POINTS, TOTAL
+from scoreform.definition.expression import COMPARED_PLACES, POINTS, TOTAL
 from scoreform.definition.model import NOT_APPLICABLE, UNDECIDED
 from scoreform.definition.scalars import Span
 from scoreform.paper.sheet import (
@@ -21,6 +21,7 @@ from scoreform.paper.sheet import (
 )
 
 _ZERO = Decimal(0)
+_LAST_PLACE = Decimal(1).scaleb(-COMPARED_PLACES)
 
 
 class Verdict(NamedTuple):
@@ -42,6 +43,11 @@ def score_by_pen(
         return _Reader(values, phone).score(sheet)
     except NeedsPhoneError:
         return Verdict(PHONE)
+
+
+def _settled(span: Span) -> Span:
+    """Points from the phone can have any number of places."""
+    return Span(*(end.quantize(_LAST_PLACE, ROUND_HALF_UP) for end in span))
 
 
 class _Reader:
@@ -68,8 +74,9 @@ class _Reader:
             points = {item.name: self.points(item) for item in sheet.items}
             spans = [span for span in points.values() if span]
             if spans and len(spans) == len(points):
-                total = Span(*(sum(ends, _ZERO) for ends in zip(*spans, strict=True)))
-            values |= {TOTAL: total, **{POINTS + name: span for name, span in points.items()}}
+                total = _settled(Span(*(sum(ends, _ZERO) for ends in zip(*spans, strict=True))))
+            values[TOTAL] = total
+            values |= {POINTS + name: span and _settled(span) for name, span in points.items()}
             self.follow(sheet.results)
         possible = frozenset(str(step.then) for step in self.reached)
         if len(possible - {PHONE}) > 1:
