@@ -1,6 +1,7 @@
 """Processes that run the engines, so that Java starts while the caller does other work.
 
 `multiprocessing` would import the caller's script again, which breaks scripts without a main guard.
+loky does not, but a file in the user's folder can stand in for a module in its workers.
 """
 
 import atexit
@@ -65,7 +66,7 @@ class Workers:
         assert worker.stdin
         assert worker.stdout
         try:
-            worker.stdin.write(request)
+            pickle.dump(request, worker.stdin)
             worker.stdin.flush()
             result, error = pickle.load(worker.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
