@@ -489,6 +489,11 @@ def test_an_edited_report_is_not_overwritten(accuracy, table, tmp_path):
     assert {file: file.read_bytes() for file in (tmp_path / "out").iterdir()} == before
 
 
+def test_a_file_in_the_way_is_refused_before_the_data_are_read(accuracy, tmp_path):
+    (tmp_path / "cut-off-review.pdf").write_text("My notes")
+    assert "cut-off-review.pdf: This file was edited" in accuracy("absent.csv", "--out", ".").err
+
+
 def test_a_review_does_not_take_the_place_of_a_build(accuracy, table, tmp_path):
     (tmp_path / "manifest.json").write_text("{}")
     assert "not a review's" in accuracy(table(EVERYONE), "--out", ".").err

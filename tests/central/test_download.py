@@ -8,6 +8,7 @@ import pytest
 from scoreform.form.xlsform import follow_up_form, score_form
 from scoreform.release import prepare
 from tests.central.stand_in import PASSWORD, Fault, Form, StandIn, Version
+from tests.files.system import mode, posix_only
 
 RELEASE = prepare("tb-hiv-auld")
 AULD = score_form(RELEASE.editions).xml
@@ -77,6 +78,17 @@ def test_a_file_is_overwritten_only_on_request(download, tmp_path):
     assert "--overwrite" in download().err
     assert (tmp_path / "visits.csv").read_text() == "mine"
     assert download("--overwrite").status == 0
+
+
+@posix_only
+def test_an_untouched_download_is_replaced_and_is_private(download, form, tmp_path):
+    download()
+    form.submit(site="Kisumu")
+
+    assert download().status == 0
+    assert "Kisumu" in (tmp_path / "visits.csv").read_text()
+    assert mode(tmp_path / "visits.csv") == 0o600
+    assert "--overwrite" in download("--follow-up").err
 
 
 def test_a_draft_and_an_encrypted_form_cannot_be_downloaded(download, central, form):

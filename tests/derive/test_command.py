@@ -90,7 +90,7 @@ def test_an_edited_definition_is_not_overwritten(run, tmp_path):
     run(clinic())
     edited = (tmp_path / "new.yaml").read_bytes().replace(b"ask: cough", b"ask: Coughing?")
     (tmp_path / "new.yaml").write_bytes(edited)
-    assert "not as derive left it" in run(clinic()).err
+    assert "not an earlier output" in run(clinic()).err
     assert (tmp_path / "new.yaml").read_bytes() == edited
 
 

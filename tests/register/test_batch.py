@@ -1,10 +1,12 @@
 """The command, on registers and on exports."""
 
 import csv
+import os
 import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
@@ -14,6 +16,7 @@ from openpyxl import Workbook, load_workbook
 from scoreform.register import writing
 from scoreform.register.batch import batch
 from scoreform.release import prepare
+from tests.files.system import mode, posix_only
 from tests.support import text_of
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
@@ -142,7 +145,8 @@ def test_a_fault_late_in_the_file_leaves_the_earlier_output_as_it_was(run):
     run("cough,hb\nno,9\n")
     assert "line 500002" in run("cough,hb\n" + "yes,9\n" * 500_000 + "yes,9,5\n").err
     assert written("result") == [("low",)]
-    assert {path.name for path in Path().iterdir()} == {"score.yaml", "data.csv", "out.csv"}
+    left = {path.name for path in Path().iterdir()}
+    assert left == {"score.yaml", "data.csv", "out.csv", ".scoreform.json"}
 
 
 def test_codes_one_and_two_give_a_draft_that_must_be_filled_in(run):
@@ -255,17 +259,67 @@ def test_a_field_that_moved_between_groups_is_read_from_either_column(run):
     assert run(f"a/cough,b/cough,hb,result,fingerprint\n{rows}").status == 0
 
 
+@posix_only
+@pytest.mark.parametrize("out", ["out.csv", "out.xlsx", "out.parquet"])
+def test_the_output_is_private_and_can_be_written_again(run, out):
+    for table in "cough,hb\nno,9\n", "cough,hb\nyes,7\n":
+        assert run(table, out=out).status == 0
+    assert mode(out) == 0o600
+
+
+@posix_only
+def test_a_draft_mapping_is_private_and_is_not_written_through_a_link(run):
+    run("cough,hb\n1,9\n2,9\n")
+    draft = Path("data-mapping.yaml")
+    assert mode(draft) == 0o600
+    draft.unlink()
+    draft.symlink_to("elsewhere.yaml")
+    assert "coded 1 and 2" in run(None).err
+    assert (draft.is_symlink(), draft.exists()) == (True, False)
+
+
+@contextmanager
+def half_way(out, rows, pattern, *launcher):
+    """A run that has begun to fill a file. Its temporary files go in this folder too."""
+    Path("data.csv").write_text("cough,hb\n" + "no,7.5\n" * rows)
+    command = [*launcher, sys.executable, "-m", "scoreform", "batch", "score.yaml", "data.csv"]
+    environment = os.environ | {"TMPDIR": str(Path.cwd())}
+    with subprocess.Popen([*command, "--out", out], env=environment) as process:
+        while not (begun := [path for path in Path().glob(pattern) if path.stat().st_size]):
+            assert process.poll() is None
+            time.sleep(0.01)
+        assert mode(begun[0]) == 0o600
+        yield process
+
+
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform == "win32", reason="It has none of these signals")
-@pytest.mark.parametrize(("name", "left"), [("SIGINT", 0), ("SIGTERM", 0), ("SIGKILL", 1)])
+@posix_only
+@pytest.mark.parametrize(
+    ("name", "left"), [("SIGINT", 0), ("SIGTERM", 0), ("SIGHUP", 0), ("SIGKILL", 1)]
+)
 def test_a_run_that_is_stopped_half_way_leaves_the_earlier_output(run, name, left):
     run("cough,hb\nyes,9\n")
     before = Path("out.csv").read_bytes()
-    Path("data.csv").write_text("cough,hb\n" + "no,7.5\n" * 20_000_000)
-    command = [sys.executable, "-m", "scoreform", "batch", "score.yaml", "data.csv"]
-    with subprocess.Popen([*command, "--out", "out.csv"]) as process:
-        while process.poll() is None and not any(p.stat().st_size for p in Path().glob("*.part")):
-            time.sleep(0.01)
+    with half_way("out.csv", 20_000_000, "*.part") as process:
         process.send_signal(getattr(signal, name))
     assert Path("out.csv").read_bytes() == before
     assert len(list(Path().glob("*.part"))) == left
+
+
+@pytest.mark.slow
+@posix_only
+def test_hanging_up_twice_leaves_no_rows_in_a_spreadsheets_temporary_file(run):
+    with half_way("out.xlsx", 20_000, "openpyxl.*") as process:
+        process.send_signal(signal.SIGHUP)
+        time.sleep(0.001)
+        process.send_signal(signal.SIGHUP)
+    assert process.returncode == 129
+    assert {path.name for path in Path().iterdir() if path.is_file()} == {"score.yaml", "data.csv"}
+
+
+@pytest.mark.slow
+@posix_only
+def test_under_nohup_a_hang_up_does_not_stop_the_run(run):
+    with half_way("out.csv", 5_000_000, "*.part", "nohup") as process:
+        process.send_signal(signal.SIGHUP)
+    assert (process.returncode, Path("out.csv").read_bytes().count(b"\n")) == (0, 5_000_001)

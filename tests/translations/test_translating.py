@@ -187,6 +187,15 @@ def test_a_spreadsheet_for_something_else_is_refused(run, cli):
     assert "not an Excel workbook" in run("--import", SCORE).err
 
 
+def test_an_export_is_replaced_until_a_translator_has_saved_it(run):
+    assert [run("--export", SHEET).status, run("--export", SHEET).status] == [0, 0]
+    assert "is being read" in run("--import", SHEET, "--export", SHEET).err
+    fill(lambda place, _: "Rassurez." if place == LOW else None)
+    filled = SHEET.read_bytes()
+
+    assert (run("--export", SHEET).status, SHEET.read_bytes()) == (1, filled)
+
+
 def test_exporting_never_overwrites(run):
     SHEET.write_text("A week's work")
 

@@ -9,6 +9,7 @@ import pytest
 from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
+from tests.files.system import mode
 from tests.web.serving import serving
 
 
@@ -65,7 +66,7 @@ def test_a_port_in_use_gets_a_plain_message(cli):
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="It has none of these signals")
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 def test_no_patient_data_is_left_however_the_server_stops(tmp_path, name):
     def post(path, **values):
         boundary, body = encode_multipart(values)
@@ -82,6 +83,7 @@ def test_no_patient_data_is_left_however_the_server_stops(tmp_path, name):
         rows = b"name,cough\n" + b"SECRET,yes\n" * 200_000
         post(f"{page}/upload", register=FileStorage(BytesIO(rows), "register.csv"))
         post(f"{page}/phone")
+        assert {mode(path) for path in (tmp_path / "temp").iterdir()} == {0o700}
         server.process.send_signal(getattr(signal, name))
         output = server.process.communicate(timeout=20)[0]
     left = [path for path in tmp_path.rglob("*") if path.is_file()]

@@ -9,7 +9,7 @@ from scoreform.accuracy.findings import Cutoff
 from scoreform.accuracy.review import Review
 from scoreform.accuracy.tables import sheets
 from scoreform.errors import Problem, ScoreformError
-from scoreform.outputs import MANIFEST, digest, install
+from scoreform.files import MANIFEST, check_folder, digest, install
 from scoreform.pages import render
 from scoreform.paper.pdf import to_pdf
 from scoreform.spreadsheet import workbook
@@ -24,12 +24,19 @@ class Report:
     why_no_pdf: str = ""
 
 
-def write_report(review: Review, out: Path | str | None = None) -> Report:
-    """Into the folder `out`, by default `build/<id>-review`. It replaces an unedited review."""
-    folder = Path(out or f"build/{review.scale.score.id}-review")
+def report_folder(score_id: str, out: Path | str | None) -> Path:
+    """Refuses if the review would replace anything but an unedited review."""
+    folder = Path(out or f"build/{score_id}-review")
     if (folder / MANIFEST).exists() and not any(folder.glob(f"{NAME}.*")):
         cause = f"This folder has a {MANIFEST} that is not a review's."
         raise ScoreformError(Problem(cause, "Give the review its own folder with --out.", folder))
+    check_folder(folder, (f"{NAME}.{suffix}" for suffix in ("html", "pdf", "xlsx")))
+    return folder
+
+
+def write_report(review: Review, out: Path | str | None = None) -> Report:
+    """Into the folder `out`, by default `build/<id>-review`. It replaces an unedited review."""
+    folder = report_folder(review.scale.score.id, out)
     html, why_no_pdf = page(review), ""
     files = {f"{NAME}.html": html.encode(), f"{NAME}.xlsx": workbook(sheets(review))}
     try:
@@ -37,7 +44,7 @@ def write_report(review: Review, out: Path | str | None = None) -> Report:
     except ScoreformError as error:  # A site's name in a script that the fonts lack, say.
         why_no_pdf = error.problems[0].cause
     manifest = {"format": 1, "files": {name: digest(content) for name, content in files.items()}}
-    install(folder.resolve(), {**files, MANIFEST: json.dumps(manifest, indent=2).encode()}, {})
+    install(folder, {**files, MANIFEST: json.dumps(manifest, indent=2).encode()}, {})
     return Report(tuple(folder / name for name in sorted(files)), why_no_pdf)
 
 

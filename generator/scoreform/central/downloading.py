@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
+from io import TextIOWrapper
 from pathlib import Path
 from typing import NoReturn
 
@@ -10,7 +11,7 @@ from scoreform.central.config import read_account
 from scoreform.central.connection import TIMEOUT, connect
 from scoreform.definition.library import ScoreLike, load
 from scoreform.errors import Problem, ScoreformError
-from scoreform.files import replacing
+from scoreform.files import Output
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,7 @@ def download(
 
     if out.suffix.lower() != ".csv":
         refuse("The submissions come as CSV.", "Give a name that ends in .csv.", out)
-    if out.exists() and not overwrite:
-        refuse("This file exists.", "Choose another name, or add --overwrite.", out)
+    output = Output(out, f"download {form_id}", overwrite=overwrite, private=True)
     with connect(account, timeout) as central:
         form = central.find("forms", form_id)
         if not form or not form["publishedAt"]:
@@ -51,7 +51,7 @@ def download(
             refuse("The submissions are encrypted.", fix)
         # This export has no pages and, unlike the OData feed, includes fields since removed.
         lines = central.lines("forms", form_id, "submissions.csv", deletedFields="true")
-        with replacing(out) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        with output.open() as binary, TextIOWrapper(binary, "utf-8", newline="") as file:
             writer, written = csv.writer(file), -1
             try:
                 for row in _one_column_per_field(csv.reader(lines, strict=True)):

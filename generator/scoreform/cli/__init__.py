@@ -49,14 +49,28 @@ def application() -> typer.Typer:
     return app
 
 
+def _exit_cleanly_on_signals() -> None:
+    """As after Ctrl-C, so that half-written files and temporary folders are removed."""
+    known = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+    def stop(number: int, _: object) -> None:
+        # A terminal that closes can hang up twice, which must not cut the cleaning short.
+        for each in known:
+            signal.signal(each, lambda *_: None)
+        sys.exit(128 + number)
+
+    for each in known:
+        if signal.getsignal(each) != signal.SIG_IGN:  # As nohup leaves it.
+            signal.signal(each, stop)
+
+
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         arguments = sys.argv[1:]
         # Most objects come from imports and live to the end, so collecting them is wasted time.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
-        # As after Ctrl-C, so that half-written files and temporary folders are removed.
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        _exit_cleanly_on_signals()
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # Not every console can show every script.

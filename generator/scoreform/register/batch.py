@@ -1,5 +1,6 @@
 """Scoring a whole table into a new file."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from scoreform.definition.library import ScoreLike, load
 from scoreform.definition.loading import Definition
 from scoreform.definition.model import NOT_APPLICABLE, UNDECIDED, Score
 from scoreform.errors import Problem
-from scoreform.files import explaining_os_errors, is_as_sealed, replacing, seal, write_file
+from scoreform.files import Output, write_file
 from scoreform.logic.lists import literals
 from scoreform.progress import Progress, silently
 from scoreform.register.columns import NOT_YES_NO, MismatchError, Register
@@ -66,9 +67,12 @@ def batch(
     """Copy `data` to `out` with `OUTPUTS` added. `builds` holds an export's earlier definitions."""
     definition, out = load(score), Path(out)
     register = Register(data, mapping, definition.score.questions)
-    _check_output(out, register.table.path, overwrite)
+    if out.suffix.lower() not in SUFFIXES:
+        refuse(out, "Cannot tell which format to write.", f"End the name in {', '.join(SUFFIXES)}.")
+    inputs = register.table.path, mapping, definition.document.file
+    output = Output(out, "batch", overwrite=overwrite, private=True, inputs=inputs)
     try:
-        return _write_scored(definition, register, out, Path(builds), progress)
+        return _write_scored(definition, register, output, Path(builds), progress)
     except MismatchError as error:
         if draft := _write_draft(definition.score, register, out):
             fix = "Fill in its gaps, and run this again with --map."
@@ -78,9 +82,9 @@ def batch(
 
 
 def _write_scored(
-    definition: Definition, register: Register, out: Path, builds: Path, progress: Progress
+    definition: Definition, register: Register, output: Output, builds: Path, progress: Progress
 ) -> Batch:
-    table, is_export = register.table, is_scored_export(register)
+    out, table, is_export = output.path, register.table, is_scored_export(register)
     keep = {f"own__{place}": pl.nth(place) for place in range(len(table.header))}
     if is_export:
         named = definitions_named(register, definition, builds)
@@ -91,14 +95,13 @@ def _write_scored(
     tally = _Tally(progress, table.about_rows)
     rows = _as_written(rows, used).map_batches(tally.add, streamable=True)
     own = _giving_way(table.header)
-    with replacing(out) as scratch:
-        write_table(rows, [*own, *OUTPUTS], table, out.suffix.lower(), scratch)
+    with output.open() as file:
+        write_table(rows, [*own, *OUTPUTS], table, out.suffix.lower(), file)
         # A 2 is a problem unless it is mapped, so most tables need not be read a second time.
         may_have_twos = any(problem.endswith(NOT_YES_NO) for problem in tally.problems)
         if may_have_twos or register.mapping.codes_two:
             for each in used:
                 refuse_ones_and_twos(each.score, register)
-        seal(scratch)
 
     order = [*definition.score.results, UNDECIDED, NOT_APPLICABLE]
     unscored = tally.results.pop(None, 0)
@@ -114,19 +117,6 @@ def _write_scored(
         fingerprints=tuple(named),
         draft=_write_draft(definition.score, register, out) if is_mostly_unscored else None,
     )
-
-
-def _check_output(out: Path, data: Path, overwrite: bool) -> None:
-    if out.suffix.lower() not in SUFFIXES:
-        refuse(out, "Cannot tell which format to write.", f"End the name in {', '.join(SUFFIXES)}.")
-    with explaining_os_errors("write", out):
-        if not out.exists() or not out.stat().st_size:
-            return
-    if out.samefile(data):
-        refuse(out, "This is the table that is being read.", "Give the output another name.")
-    if not (overwrite or is_as_sealed(out)):
-        cause = "This exists, and is not an earlier output as scoreform left it."
-        refuse(out, cause, "Give the output another name, or add --overwrite.")
 
 
 def _giving_way(header: Iterable[str]) -> list[str]:
@@ -155,9 +145,11 @@ def _as_written(rows: pl.LazyFrame, definitions: Iterable[Definition]) -> pl.Laz
 def _write_draft(score: Score, register: Register, out: Path) -> Path | None:
     """Never over a file, which could be the draft as the user has filled it in."""
     path = out.with_name(f"{register.table.path.stem}-mapping.yaml")
-    if register.mapping.columns or path.exists() or not (draft := draft_mapping(score, register)):
+    if register.mapping.columns or os.path.lexists(path):
         return None
-    write_file(path, draft)
+    if not (draft := draft_mapping(score, register)):
+        return None
+    write_file(path, draft, private=True)  # It quotes the table's cells.
     return path
 
 

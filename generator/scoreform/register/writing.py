@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Sequence
-from pathlib import Path
+from typing import BinaryIO
 
 import polars as pl
 
@@ -18,16 +18,16 @@ _LONGEST_XLSX_TEXT = 32_767
 
 
 def write_table(
-    rows: pl.LazyFrame, header: Sequence[str], source: Table, suffix: str, path: Path
+    rows: pl.LazyFrame, header: Sequence[str], source: Table, suffix: str, file: BinaryIO
 ) -> None:
     """`rows` start with the columns of `source`. `header` may have empty and repeated names."""
     schema = rows.collect_schema()
     if suffix != ".parquet" and not all(map(is_text_or_number, schema.values())):
         refuse(source.path, "It has columns that only Parquet can hold.", "Write a .parquet file.")
     if suffix == ".xlsx":
-        path.write_bytes(_spreadsheet(rows, header, source))
+        file.write(_spreadsheet(rows, header, source))
         return
-    with path.open("wb") as file, source.explaining_errors():
+    with source.explaining_errors():
         if suffix == ".parquet":
             rows.rename(dict(zip(schema, unique_names(header), strict=True))).sink_parquet(file)
             return

@@ -11,7 +11,7 @@ from scoreform.definition.library import ScoreLike
 from scoreform.definition.schema import validate
 from scoreform.errors import Problem, ScoreformError
 from scoreform.examples import require_examples_to_pass
-from scoreform.files import write_file
+from scoreform.files import editing
 from scoreform.release import prepare
 
 
@@ -56,7 +56,8 @@ def approve(
         "by": by,
         "on": on.isoformat(),
     }
-    signature, earlier = validate(Signature, Document(keys, "")), signatures(definition)
-    if signature not in earlier:
-        write_file(path, to_yaml(Approvals(format="1", approvals=(*earlier, signature)).data()))
+    signature = validate(Signature, Document(keys, ""))
+    with editing(path.parent) as save:
+        if signature not in (earlier := signatures(definition)):
+            save(path, to_yaml(Approvals(format="1", approvals=(*earlier, signature)).data()))
     return Approved(definition.score.id, release.fingerprint, tuple(codes), signature.by, on, path)

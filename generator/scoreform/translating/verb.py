@@ -17,7 +17,7 @@ from scoreform.definition.translations.po import Message, read_po
 from scoreform.definition.translations.reviews import read_reviews
 from scoreform.definition.translations.shelf import Shelf, in_package, language_code
 from scoreform.errors import Problem, ScoreformError
-from scoreform.files import write_file
+from scoreform.files import Output, editing
 from scoreform.translating.sheet import Row, Sheet, exported, read_sheet
 from scoreform.translating.updating import updated, with_translations
 
@@ -59,22 +59,41 @@ def translations(
     needs_one = export_to or reviewed_by is not None
     if (needs_one and len(chosen) != 1) or (update and not chosen):
         _refuse("Which language is meant?", "Give one that needs translating, as in --lang fr.")
-    files: dict[Path, str | bytes] = {}
-    for translation in chosen:
-        if sheet:
-            translation = _imported(translation, sheet)
-        if sheet or update:
-            files |= _po_files(translation)
-        if reviewed_by is not None:
-            files |= _review_file(translation, reviewed_by, sheet)
-        if export_to:
-            files[_new_workbook(Path(export_to))] = exported(translation)
-    if inside := next(filter(in_package, files), None):
-        _refuse("This is inside scoreform itself.", "Run the command in a folder of yours.", inside)
-    for path, content in files.items():
-        write_file(path, content)
-    as_saved = (Translation(definition, translation.language) for translation in chosen)
-    return TranslationStatus(tuple(map(_status, as_saved)), tuple(files))
+    workbook = _workbook(Path(export_to), import_from) if export_to else None
+    written: list[Path] = []
+    if sheet or update or reviewed_by is not None:
+        written += _edit(definition, [t.language for t in chosen], sheet, update, reviewed_by)
+    as_saved = [Translation(definition, translation.language) for translation in chosen]
+    if workbook:
+        workbook.write(exported(as_saved[0]))
+        written.append(workbook.path)
+    return TranslationStatus(tuple(map(_status, as_saved)), tuple(written))
+
+
+def _edit(
+    definition: Definition,
+    languages: Sequence[str],
+    sheet: Sheet | None,
+    update: bool,
+    reviewed_by: str | None,
+) -> list[Path]:
+    """The files are read afresh in this run's turn, so that another run's changes are kept."""
+    files: dict[Path, str] = {}
+    # The folder of translations may not exist yet, and a refusal must not leave it behind.
+    with editing(Shelf.of(definition).folders[0].parent) as save:
+        for language in languages:
+            translation = Translation(definition, language)
+            if sheet:
+                translation = _imported(translation, sheet)
+            if sheet or update:
+                files.update(_po_files(translation))
+            if reviewed_by is not None:
+                files |= _review_file(translation, reviewed_by, sheet)
+        for path in files:
+            _require_outside_package(path)
+        for path, content in files.items():
+            save(path, content)
+    return list(files)
 
 
 def _chosen(
@@ -160,12 +179,16 @@ def _review_file(translation: Translation, by: str, sheet: Sheet | None) -> dict
     return {path: to_yaml({"format": "1", "reviews": [*earlier, review]})}
 
 
-def _new_workbook(path: Path) -> Path:
+def _workbook(path: Path, import_from: Path | str | None) -> Output:
     if path.suffix.lower() != ".xlsx":
         _refuse("The spreadsheet is an Excel workbook.", "Give a name that ends in .xlsx.", path)
-    if path.exists():
-        _refuse("This file exists, and may hold a translator's work.", "Choose another name.", path)
-    return path
+    _require_outside_package(path)
+    return Output(path, "translations", inputs=[import_from])
+
+
+def _require_outside_package(path: Path) -> None:
+    if in_package(path):
+        _refuse("This is inside scoreform itself.", "Run the command in a folder of yours.", path)
 
 
 def _status(translation: Translation) -> LanguageStatus:

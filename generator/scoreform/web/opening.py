@@ -42,7 +42,7 @@ class Folder:
         for name in self._held.keys() - files.keys():
             (self.path / name).unlink()
         for name, content in files.items() - self._held.items():
-            write_file(self.path / name, content)
+            write_file(self.path / name, content, overwrite=True, private=True)
         self._held = dict(files)
 
     def remove(self) -> None:

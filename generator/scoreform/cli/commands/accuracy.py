@@ -86,15 +86,18 @@ def accuracy(
     as_json: JsonOption = False,
 ) -> None:
     """Review the cut-off: how many are tested, found and missed at each threshold."""
-    from scoreform.accuracy.report import write_report
+    from scoreform.accuracy.report import report_folder, write_report
     from scoreform.accuracy.review import review
     from scoreform.accuracy.tables import document
+    from scoreform.definition.library import load
 
     if lab_mapping and not lab:
         raise typer.BadParameter("--lab-map needs --lab.")
+    definition = load(score)
+    folder = report_folder(definition.score.id, out)
     with progress_bars() as progress:
         reviewed = review(
-            score,
+            definition,
             data,
             outcome,
             mapping=mapping,
@@ -111,7 +114,7 @@ def accuracy(
             progress=progress,
         )
         progress("Writing the report", 0, None)
-        report = write_report(reviewed, out)
+        report = write_report(reviewed, folder)
     if as_json:
         print_json(document(reviewed) | vars(report))
     else:

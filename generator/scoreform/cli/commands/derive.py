@@ -119,7 +119,7 @@ def derive(
 
     from scoreform.derive import derivation, saving
 
-    saving.check_free(out)
+    saving.outputs(out)  # A file that is in the way is refused before the long work.
     with progress_bars() as progress:
         found = derivation.derive(
             data, options, mapping=mapping, id=derivation.id_for(out), progress=progress

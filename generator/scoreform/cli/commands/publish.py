@@ -100,7 +100,7 @@ def download(
         bool, typer.Option("--follow-up", help="Those of the form for laboratory results.")
     ] = False,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace the file if it exists.")
+        bool, typer.Option("--overwrite", help="Replace that file even if it was edited.")
     ] = False,
     project: ProjectOption = None,
     config: ConfigOption = None,
