@@ -36,8 +36,6 @@ def new(id: str, folder: Path | str = ".") -> Path:
         fix = "Choose another id. To change a library score, use 'scoreform adapt'."
         raise ScoreformError(Problem(f"The library already has '{id}'.", fix))
     path = Path(folder, f"{id}.yaml")
-    if path.exists():
-        raise ScoreformError(Problem("This file exists already.", "Choose another id.", path))
     write_file(path, (TEMPLATES / "starter.yaml").read_text("utf-8").replace("{id}", id))
     return path
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import product
 from pathlib import Path
 
 from scoreform.authoring import remarks
@@ -15,11 +16,10 @@ from scoreform.crosstest.run import CrossTest, Run
 from scoreform.crosstest.workers import workers
 from scoreform.definition.library import ScoreLike, library_ids
 from scoreform.errors import Problem, ScoreformError
-from scoreform.files import write_file
+from scoreform.files import MANIFEST, check_folder, digest, install, write_file
 from scoreform.fitness import require_fit_for_use
 from scoreform.form.rows import Form
 from scoreform.form.xlsform import follow_up_form, score_form
-from scoreform.outputs import MANIFEST, digest, install
 from scoreform.paper.documents import PaperOptions, print_documents
 from scoreform.progress import Progress, silently
 from scoreform.release import Release, prepare
@@ -62,7 +62,17 @@ def build(
     if repeated := [name for name, count in counts.items() if count > 1]:
         cause = f"Two of these scores have the id '{repeated[0]}', and would share a folder."
         raise ScoreformError(Problem(cause, "Give each its own id."))
+    for release in releases:
+        _check_folder(release, Path(out))
     return [_write(made, Path(out)) for made in bundles(releases, paper, progress)]
+
+
+def _check_folder(release: Release, out: Path) -> None:
+    id, codes = release.definition.score.id, [edition.language for edition in release.editions]
+    forms = product((id, f"{id}-follow-up"), ("xlsx", "xml"))
+    paper = product(("card", "wall-chart", "register", "training"), codes, ("html", "pdf"))
+    names = [*(f"{a}.{b}" for a, b in forms), *(f"{a}-{b}.{c}" for a, b, c in paper)]
+    check_folder(out / id, [DEFINITION, "crosstest.html", *names], id)
 
 
 def bundles(

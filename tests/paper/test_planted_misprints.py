@@ -168,7 +168,7 @@ def test_the_title_of_a_screen_stands_over_its_questions_and_no_others():
         "In the past two weeks: Felt tired",
     ]
     assert texts(of_class(page, "under-stem")[0], "label") == ["Felt sad", "Felt tired"]
-    assert texts(of_class(page, "no-stem")[0], "label") == ["Smokes"]
+    assert texts(of_class(page, "no-stem")[0], "label") == ["Smokes", "Both"]
 
 
 def test_no_floor_is_printed_unless_the_author_gave_one():

@@ -152,20 +152,25 @@ class _Printer:
         )
 
     def chart(self) -> _Printed:
-        """To stay on one page it leaves the look-up tables to the card, and then the hints."""
+        """To stay on one page it leaves the look-up tables to the card, then hints and example."""
         size, example = SIZES[self.options.chart_size], self.practice.example
         sizes = [points * size.width / SIZES["A2"].width for points in CHART_TYPE]
 
         @cache
-        def at(tables: bool, hints: bool, points: float) -> _Printed:
-            shown = {"example": example, "with_tables": tables, "with_hints": hints}
+        def at(tables: bool, hints: bool, worked: bool, points: float) -> _Printed:
+            shown = {"example": worked and example, "with_tables": tables, "with_hints": hints}
             return self.printed("wall-chart", size, points, **shown)
 
         has_tables = bool(self.page.sheet.tables)
-        for tables, hints in (has_tables, True), (False, True), (False, False):
-            if at(tables, hints, sizes[0]).layout.pages == 1:
-                return _fitted(partial(at, tables, hints), sizes)
-        return at(False, True, sizes[0])
+        for kept in (
+            (has_tables, True, True),
+            (False, True, True),
+            (False, False, True),
+            (False,) * 3,
+        ):
+            if at(*kept, sizes[0]).layout.pages == 1:
+                return _fitted(partial(at, *kept), sizes)
+        return at(False, True, True, sizes[0])
 
 
 def _fitted(at: Callable[[float], _Printed], sizes: Sequence[float], pages: int = 1) -> _Printed:

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -41,11 +41,20 @@ def share_for(labels: Iterable[str], width: float, least: int) -> int:
     return min(max(math.ceil(100 * (letters * 0.66 + 1.2) / width), least), least + 10)
 
 
-def side_by_side(items: Sequence[Markup]) -> Iterator[tuple[Sequence[Markup], Sequence[Markup]]]:
+Headed = tuple[tuple[str, ...], Markup]
+"""An item, after the titles that it must stand under."""
+
+
+def runs(items: Sequence[Headed]) -> Iterator[tuple[tuple[str, ...], list[Markup]]]:
+    for titles, run in groupby(items, lambda item: item[0]):
+        yield titles, [item for _, item in run]
+
+
+def side_by_side(items: Sequence[Headed]) -> Iterator[tuple[Sequence[Headed], Sequence[Headed]]]:
     """Two columns of about equal height, a part of a page at a time."""
     for start in range(0, len(items), _SIDE_BY_SIDE):
         some = items[start : start + _SIDE_BY_SIDE]
-        lines = [item.count("<tr") + len(item.striptags()) / _LETTERS_PER_LINE for item in some]
+        lines = [item.count("<tr") + len(item.striptags()) / _LETTERS_PER_LINE for _, item in some]
         middles = [end - own / 2 for own, end in zip(lines, accumulate(lines), strict=True)]
         cut = max(bisect_left(middles, sum(lines) / 2), 1)
         yield some[:cut], some[cut:]

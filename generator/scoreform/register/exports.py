@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import polars as pl
 
 from scoreform.definition import fields
-from scoreform.definition.library import load
+from scoreform.definition.library import ScoreLike, in_library, load
 from scoreform.definition.loading import Definition
+from scoreform.definition.versions import versions_of
 from scoreform.errors import ScoreformError
 from scoreform.register import cells
 from scoreform.register.columns import Register
@@ -33,16 +35,18 @@ def is_scored_export(register: Register) -> bool:
 
 
 def definitions_named(register: Register, given: Definition, builds: Path) -> dict[str, Definition]:
-    """Those of the export's fingerprints that a build has kept, or that the given score has."""
+    """Those of the export's fingerprints that a build has kept, or that the score has or had."""
     named = register.collect(register.frame.select(_fingerprint(register).unique().drop_nulls()))
     wanted = set(named.to_series())
     kept = {path.stem: path for path in _kept_definitions(given, builds) if path.stem in wanted}
     found = {mark: load(path) for mark, path in sorted(kept.items())}
-    for languages in [given.score.language], None:
+    earlier = versions_of(given.score.id).values() if in_library(given) else ()
+    scores: list[ScoreLike] = [given, *earlier]
+    for score, languages in product(scores, [[given.score.language], None]):
         # A score whose translation is unfinished cannot have been built in it.
         with suppress(ScoreformError):
-            if wanted - found.keys() and (own := prepare(given, languages).fingerprint) in wanted:
-                found[own] = given
+            if wanted - found.keys() and (own := prepare(score, languages)).fingerprint in wanted:
+                found[own.fingerprint] = own.definition
     return found
 
 

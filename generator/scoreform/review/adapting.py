@@ -78,8 +78,11 @@ def adapt(
     except ScoreformError as error:
         raise ScoreformError(*(_at_its_edit(p, edits) for p in error.problems)) from error
     if out:
-        _check_free(out, definition, overwrite)
-        write_file(out, text)
+        if out.resolve() in files_behind(definition.base):
+            raise ScoreformError(
+                Problem("The adaptation builds on this file.", "Use another.", out)
+            )
+        write_file(out, text, overwrite=overwrite)
     return Drafted(definition, text)
 
 
@@ -135,16 +138,6 @@ def _at_its_edit(problem: Problem, edits: Sequence[Edit]) -> Problem:
     section, *inner = problem.place.split(".")
     place = edits[int(inner[0]) - 1].key if section == "changes" and inner else problem.place
     return replace(problem, file=None, line=None, place=place)
-
-
-def _check_free(out: Path, definition: Adapted, overwrite: bool) -> None:
-    if not out.exists():
-        return
-    if out.resolve() in files_behind(definition.base):
-        raise ScoreformError(Problem("The adaptation builds on this file.", "Use another.", out))
-    if not overwrite:
-        fix = "Edit it, give another --id or --out, or add --overwrite to replace it."
-        raise ScoreformError(Problem("This file exists already.", fix, out))
 
 
 def files_behind(definition: Definition) -> set[Path]:

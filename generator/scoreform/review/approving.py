@@ -10,8 +10,8 @@ from scoreform.definition.document import Document, to_yaml
 from scoreform.definition.library import ScoreLike
 from scoreform.definition.schema import validate
 from scoreform.errors import Problem, ScoreformError
-from scoreform.examples import require_examples_to_pass
 from scoreform.files import editing
+from scoreform.fitness import require_fit_for_use
 from scoreform.release import prepare
 
 
@@ -35,7 +35,7 @@ def approve(
     """`fingerprint` is the one on the signed pack, so that no later edit is approved unseen."""
     release, on = prepare(score, languages), on or date.today()
     definition, codes = release.definition, [edition.language for edition in release.editions]
-    require_examples_to_pass(definition)
+    require_fit_for_use(release)
     if fingerprint.strip().lower() != release.fingerprint:
         cause = f"In {', '.join(codes)}, this score does not have the fingerprint '{fingerprint}'."
         fix = (

@@ -20,7 +20,7 @@ from scoreform.definition.library import ScoreLike
 from scoreform.definition.model import Score
 from scoreform.definition.words import Words
 from scoreform.errors import Problem, ScoreformError
-from scoreform.files import explaining_os_errors, write_file
+from scoreform.files import Output
 from scoreform.pages import render
 from scoreform.paper.page import script_of
 from scoreform.paper.pdf import to_pdf
@@ -46,20 +46,23 @@ class Pack:
 
     @property
     def file_name(self) -> str:
-        return f"{self.score}-pack-{self.fingerprint}.pdf"
+        return pack_name(self.score, self.fingerprint)
 
     def save(self, path: Path | None = None, overwrite: bool = False) -> Path:
-        """A file that is there already may hold signatures, so it is kept unless it is the same."""
-        path = path or Path(self.file_name)
-        if path.suffix.lower() != ".pdf":
-            raise ScoreformError(Problem("The pack is a PDF.", "End the name in .pdf.", path))
-        with explaining_os_errors("read", path):
-            is_taken = path.exists() and path.read_bytes() != self.pdf
-        if is_taken and not overwrite:
-            fix = "Give another name with --out, or add --overwrite to replace it."
-            raise ScoreformError(Problem("This file exists already.", fix, path))
-        write_file(path, self.pdf)
-        return path
+        """A pack that has been edited may hold signatures, so it is kept."""
+        output = pack_output(path or Path(self.file_name), overwrite)
+        output.write(self.pdf)
+        return output.path
+
+
+def pack_name(score: str, fingerprint: str) -> str:
+    return f"{score}-pack-{fingerprint}.pdf"
+
+
+def pack_output(path: Path, overwrite: bool) -> Output:
+    if path.suffix.lower() != ".pdf":
+        raise ScoreformError(Problem("The pack is a PDF.", "End the name in .pdf.", path))
+    return Output(path, "pack", overwrite=overwrite)
 
 
 class _Number(NamedTuple):

@@ -15,6 +15,7 @@ from scoreform.definition.library import library_ids, load
 from scoreform.definition.loading import Definition
 from scoreform.definition.scalars import ID_FIX, ID_PATTERN
 from scoreform.definition.translations.shelf import FOLDER, Shelf, in_package
+from scoreform.definition.versions import library_file
 from scoreform.errors import Problem, ScoreformError
 from scoreform.files import read_bytes, write_file
 
@@ -125,7 +126,7 @@ def _filed_as(document: Document, id: object) -> str:
 
 def _base_of(document: Document, filed: Mapping[str, str]) -> str | None:
     adapts = document.data.get("adapts")
-    if not isinstance(adapts, str) or adapts.strip() in library_ids():
+    if not isinstance(adapts, str) or library_file(adapts):
         return None
     if (name := last_name(adapts.strip())) not in filed:
         cause = f"It adapts '{adapts}', which is neither in the library nor among these files."

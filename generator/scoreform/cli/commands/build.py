@@ -113,9 +113,10 @@ def crosstest(
     from scoreform.crosstest import run
     from scoreform.crosstest.report import coverage, report_page
     from scoreform.definition.library import load
-    from scoreform.files import write_file
+    from scoreform.files import Output
 
     definition = load(score)
+    page = Output(report, "crosstest", inputs=[form]) if report else None
     with progress_bars() as progress:
         test = run.crosstest(
             definition,
@@ -127,8 +128,8 @@ def crosstest(
             answers=assignments(answers),
             progress=progress,
         )
-    if report:
-        write_file(report, report_page(definition.score, test))
+    if page:
+        page.write(report_page(definition.score, test))
     if as_json:
         print_json(test)
     else:

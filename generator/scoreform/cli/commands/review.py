@@ -248,8 +248,13 @@ def pack(
     as_json: JsonOption = False,
 ) -> None:
     """Write one PDF with all that a committee needs in order to sign."""
-    from scoreform.review.pack import pack
+    from scoreform.release import prepare
+    from scoreform.review.pack import pack, pack_name, pack_output
 
+    if out is None:
+        release = prepare(score, languages)
+        out = Path(pack_name(release.definition.score.id, release.fingerprint))
+    pack_output(out, overwrite)  # A file that is in the way is refused before the long work.
     patients = _patients(data, mapping, outcome, lab)
     with progress_bars() as progress:
         made = pack(

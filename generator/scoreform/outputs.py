@@ -1,5 +1,0 @@
-"""The names that `bundle` imports. They are defined in `files`."""
-
-from scoreform.files import MANIFEST, digest, install
-
-__all__ = ["MANIFEST", "digest", "install"]
