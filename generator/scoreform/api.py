@@ -34,6 +34,7 @@ _HOMES = {
     "score_rows": "register.scoring:score_rows",
     "show": "describing:show",
     "translations": "translating.verb:translations",
+    "upgrade": "review.upgrading:upgrade",
     "write_accuracy_report": "accuracy.report:write_report",
 }
 
@@ -64,6 +65,7 @@ if TYPE_CHECKING:
     from scoreform.review.diff import diff as diff
     from scoreform.review.pack import pack as pack
     from scoreform.review.people import Patients as Patients
+    from scoreform.review.upgrading import upgrade as upgrade
     from scoreform.scoring import evaluate as evaluate
     from scoreform.translating.verb import translations as translations
 

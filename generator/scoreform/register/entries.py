@@ -1,5 +1,6 @@
 """From a register's cells to the fields that a health worker would have entered in the form."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -57,8 +58,10 @@ def spellings(question: YesNo | Choice) -> Mapping[str, str]:
     if isinstance(question, YesNo):
         return cells.YES_NO_WORDS
     names = {name: name for name in question.choices}
-    labels = ((label.lower(), name) for name, label in question.choices.items())
-    return names | {label: name for label, name in labels if label not in names}
+    labels = Counter(label.lower() for label in question.choices.values())
+    own = ((label.lower(), name) for name, label in question.choices.items())
+    # A label that two choices share could mean either.
+    return {label: name for label, name in own if labels[label] == 1} | names
 
 
 def value_columns(name: str, question: Question) -> list[str]:
