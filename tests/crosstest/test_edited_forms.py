@@ -1,48 +1,13 @@
 """A programme edits the spreadsheet. Harmless edits must pass, and the others be found."""
 
-from functools import cache
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
-from openpyxl import load_workbook
 
 from scoreform import ScoreformError
 from scoreform.crosstest.run import crosstest
-from scoreform.form.xlsform import score_form
-from scoreform.release import prepare
-
-LABEL = "label::English (en)"
-
-
-@cache
-def built():
-    return score_form(prepare("tb-hiv-auld").editions)
-
-
-class Spreadsheet:
-    def __init__(self, path):
-        self.path = path
-        self.book = load_workbook(BytesIO(built().xlsx))
-        self.survey = self.book["survey"]
-        self.columns = {cell.value: cell.column for cell in self.survey[1]}
-
-    def row(self, name):
-        return next(cell.row for cell in self.survey["B"] if cell.value == name)
-
-    def change(self, name, column, old, new):
-        cell = self.survey.cell(self.row(name), self.columns[column])
-        assert old in (cell.value or "")
-        cell.value = cell.value.replace(old, new) if old else new
-
-    def insert(self, row, **cells):
-        self.survey.insert_rows(row)
-        for column, value in cells.items():
-            self.survey.cell(row, self.columns[LABEL if column == "label" else column], value)
-
-    def crosstest(self, **options):
-        self.book.save(self.path)
-        return crosstest("tb-hiv-auld", self.path, **options)
+from tests.crosstest.spreadsheet import LABEL, Spreadsheet, built
 
 
 @pytest.fixture
@@ -68,6 +33,11 @@ def test_a_score_pasted_into_a_longer_survey_passes(sheet):
     test = sheet.crosstest()
     assert (test.mismatches, test.exhaustive, test.not_compared) == (0, True, ())
     assert test.languages == ("English (en)", "Lingala (ln)")
+    assert test.caveats == (
+        "all the words in 'Lingala (ln)', for which there is no complete translation",
+        "the missing hints or messages of "
+        "temperature, weight, height, haemoglobin, client_id, practice",
+    )
 
 
 def test_a_survey_may_use_what_only_a_phone_supplies(sheet):

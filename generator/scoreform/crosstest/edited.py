@@ -1,8 +1,8 @@
-"""Forms that someone has edited: what surrounds the score, and what has changed within it."""
+"""Forms that someone has edited: reading the file, and the cases that its edits call for."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from io import BytesIO
 from pathlib import Path
@@ -31,13 +31,15 @@ _BACKGROUNDS = 8
 @dataclass(frozen=True)
 class EditedForm:
     form: XForm
-    rows: Mapping[str, int]
+    rows: Mapping[str, int] = field(default_factory=dict)
     """Each field's row in the sheet `survey`. Empty for an .xml file."""
+    choice_rows: Mapping[tuple[str, ...], int] = field(default_factory=dict)
+    """The same in the sheet `choices`, by list and name."""
 
 
 def read_form(path: Path) -> EditedForm:
     if path.suffix.lower() == ".xml":
-        return EditedForm(XForm.parse(read_text(path, MAX_FORM_BYTES), str(path)), {})
+        return EditedForm(XForm.parse(read_text(path, MAX_FORM_BYTES), str(path)))
 
     from openpyxl import load_workbook
 
@@ -54,62 +56,17 @@ def read_form(path: Path) -> EditedForm:
         raise ScoreformError(Problem(cause, "Delete unused rows, columns and sheets.", path))
     form = XForm.parse(to_xform(xlsx, path)[0], str(path))
     book = load_workbook(BytesIO(xlsx), read_only=True)
-    survey = next((sheet for sheet in book if sheet.title.lower() == "survey"), book.worksheets[0])
-    header, *rows = (
-        [str(cell).strip() for cell in row] for row in survey.iter_rows(values_only=True)
-    )
-    columns = [column for column, title in enumerate(header) if title.lower() == "name"]
-    numbered = enumerate(rows, 2)
-    return EditedForm(form, {row[c]: n for n, row in numbered for c in columns if c < len(row)})
+    sheets = {sheet.title.lower(): sheet.iter_rows(values_only=True) for sheet in book}
+    survey = _row_numbers(sheets.get("survey") or next(iter(sheets.values())), "name")
+    choices = _row_numbers(sheets.get("choices", ()), "list_name", "name")
+    return EditedForm(form, {name: row for (name,), row in survey.items()}, choices)
 
 
-def require_fields(form: XForm, built: XForm, score: Score) -> None:
-    """Without its questions and its result, a form cannot be shown to agree."""
-    boxes = fields.question_fields(score)
-    boxes += [VISIT_DATE] if VISIT_DATE in built.behind([fields.RESULT]) else []
-    needed = [*boxes, fields.RESULT, *built.nodes.keys() & {fields.DRAW, fields.TEST_ANYWAY}]
-    actions = [name for name in built.nodes if built.nodes[name].is_note and _is_action(name)]
-    # A programme may write a result screen of its own, but must not lose a part of this one.
-    needed += actions if form.nodes.keys() & set(actions) else []
-    fix = "Keep the names of the built form. Rows may move, and others may be added."
-    causes = [f"It has no row '{name}'." for name in needed if name not in form.nodes]
-    causes += (
-        f"'{n}' is no longer a question."
-        for n in boxes
-        if n in form.nodes and not form.nodes[n].control
-    )
-    causes += (f"Several rows are called '{name}'." for name in needed if name in form.repeated)
-    if causes:
-        raise ScoreformError(*(Problem(cause, fix, form.file) for cause in causes))
-
-
-def check_wording(form: XForm, built: XForm, score: Score) -> tuple[str, ...]:
-    """The questions that were reworded. Raises for edits that change what an answer means."""
-    boxes = fields.question_fields(score)
-    causes, reworded = [], []
-    for name in boxes:
-        theirs, ours = form.nodes[name], built.nodes[name]
-        if theirs.has_default:
-            causes.append(f"'{name}' has a default, so it is scored even if nobody asks it.")
-        if extra := sorted(set(theirs.choices) - set(ours.choices)):
-            causes.append(f"'{name}' offers '{extra[0]}', which the score has no rule for.")
-        for (language, choice), text in theirs.labels.items():
-            key = language or built.languages[0], choice
-            if ours.labels.get(key, text) == text:
-                continue
-            reworded.append(name)
-            others = ours.labels.values() if choice else (built.nodes[b].labels[key] for b in boxes)
-            if text in others:
-                what = f"The choice '{choice}' of '{name}'" if choice else f"'{name}'"
-                causes.append(f"{what} is labelled '{text}', which belongs to another.")
-    if causes:
-        fix = "Undo that edit, or change the definition and build again."
-        raise ScoreformError(*(Problem(cause, fix, form.file) for cause in causes))
-    return tuple(dict.fromkeys(reworded))
-
-
-def _is_action(note: str) -> bool:
-    return note.startswith(("result__", "at_least__", "note__undecided", "note__not_applicable"))
+def _row_numbers(sheet: Iterable[Iterable[object]], *columns: str) -> dict[tuple[str, ...], int]:
+    rows = ([str(cell).strip() for cell in row] for row in sheet)
+    header = [title.lower().replace(" ", "_") for title in next(rows, [])]
+    records = (dict(zip(header, row, strict=False)) for row in rows)
+    return {tuple(r.get(column, "") for column in columns): n for n, r in enumerate(records, 2)}
 
 
 def changed_rows(form: XForm, built: XForm, watch: Watch) -> list[str]:

@@ -29,6 +29,18 @@ PURPOSES = {
 }
 
 
+def verdict(test: CrossTest) -> str:
+    """The first line. It says "no mismatch" only when nothing was left out."""
+    tried = f"{test.cases:,} cases on {test.engine}"
+    unchecked = "; ".join(test.caveats)
+    if test.mismatches:
+        failed = f"{tried}, {test.mismatches:,} MISMATCHED."
+        return f"{failed} Not checked: {unchecked}." if unchecked else failed
+    if unchecked:
+        return f"PARTLY CHECKED. Not checked: {unchecked}. In the rest, {tried} agreed."
+    return f"{tried}, no mismatch."
+
+
 def coverage(test: CrossTest) -> str:
     if test.exhaustive:
         return f"All {test.patterns:,} combinations of scoring patterns were tried."

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 from scoreform.crosstest import edited
 from scoreform.crosstest.cases import Plan, plan_for
+from scoreform.crosstest.caveats import caveats
+from scoreform.crosstest.comparison import Comparison, Original, compare, original_of
 from scoreform.crosstest.diagnosis import Diagnosis, diagnose, simplest
 from scoreform.crosstest.expectation import Expectation
 from scoreform.crosstest.scenarios import scenarios
@@ -49,7 +51,9 @@ class CrossTest:
     not_compared: tuple[str, ...] = ()
     """Rows of the built form that an edited one lacks."""
     reworded: tuple[str, ...] = ()
-    """Its questions whose labels are not as built. Only a person can check those."""
+    """Its rows whose texts are not as built. Only a person can check those."""
+    caveats: tuple[str, ...] = ()
+    """All that was not checked. Each completes the words "Not checked:"."""
     diagnoses: tuple[Diagnosis, ...] = ()
 
 
@@ -67,7 +71,7 @@ def crosstest(
     """Test the score's own form or, with `form`, an edited .xlsx or .xml file.
 
     `answers` fixes questions that were added around the score. A mismatch raises nothing: see
-    `mismatches` and `diagnoses`.
+    `mismatches`, `diagnoses` and `caveats`. An edit that changes what a row means is refused.
     """
     started = time.perf_counter()
     workers().warm_up(cores() if exhaustive else 1)
@@ -77,11 +81,14 @@ def crosstest(
     release = prepare(score, languages)
     plan = plan_for(release.definition.graph, exhaustive)
     plan = plan.sample(sample) if sample else plan
-    run = Run(release, plan, _as_built(score_form(release.editions)), engine, started)
     if form is None:
+        run = Run(release, plan, _as_built(score_form(release.editions)), engine, started)
         run.begin()
     else:
-        run.begin_edited(edited.read_form(Path(form)), answers or {})
+        theirs = edited.read_form(Path(form))
+        original = original_of(theirs.form, release)
+        run = Run(original.release, plan, original.form, engine, started)
+        run.begin_edited(theirs, original, answers or {})
     return run.finish(progress)
 
 
@@ -101,8 +108,7 @@ class Run:
         )
         self._rows: Mapping[str, int] = {}
         self._changed: list[str] = []
-        self._not_compared: tuple[str, ...] = ()
-        self._reworded: tuple[str, ...] = ()
+        self._comparison = Comparison()
         self._shares: list[Future[Tally]] = []
 
     @classmethod
@@ -126,20 +132,18 @@ class Run:
         if len(starts) > 1:
             self._shares += (submit(_try_share, job, plan.space, start) for start in starts)
 
-    def begin_edited(self, theirs: edited.EditedForm, answers: Mapping[str, str]) -> None:
+    def begin_edited(
+        self, theirs: edited.EditedForm, original: Original, answers: Mapping[str, str]
+    ) -> None:
         form, score, plan = theirs.form, self.release.definition.score, self.plan
-        edited.require_fields(form, self.built, score)
-        self._reworded = edited.check_wording(form, self.built, score)
         watch = Expectation(self.release.definition.graph).everything
-        compared = watch.values | watch.visible
-        self._not_compared = tuple(
-            n for n in self.built.nodes if n in compared and n not in form.nodes
-        )
+        self._comparison = compare(theirs, original, watch)
         self._rows, self._changed = theirs.rows, edited.changed_rows(form, self.built, watch)
         if at_edits := list(edited.at_edited_numbers(form, self._changed, score, plan)):
             self.plan = replace(plan, listed={**plan.listed, "edits": at_edits})
 
-        job = replace(self._job, form=form, context=answers, fingerprint="", as_built=False)
+        renamed = self._comparison.languages
+        job = Job(form, original.editions, self.engine, answers, as_built=False, renamed=renamed)
         first, *others = workers().submit(edited.contexts, job, plan.space.plainest()).result()
         self._job = replace(job, context=first)
         self.begin()
@@ -169,8 +173,9 @@ class Run:
             cases_by_purpose=dict(tally.cases),
             cases_by_result={result: count for result, count in tally.results.items() if result},
             languages=self._job.form.languages,
-            not_compared=self._not_compared,
-            reworded=self._reworded,
+            not_compared=tuple(self._comparison.missing),
+            reworded=tuple(self._comparison.reworded),
+            caveats=tuple(caveats(score, self.plan, tally, self._comparison)),
         )
 
     def passed(self, progress: Progress = silently) -> CrossTest:

@@ -1,8 +1,6 @@
 """What health workers do besides giving good answers, and what they then read."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from decimal import Decimal
 from functools import partial
 from itertools import islice
 from random import Random
@@ -11,13 +9,13 @@ from scoreform.crosstest.cases import Plan
 from scoreform.crosstest.engine import Watch, reading
 from scoreform.crosstest.expectation import Expectation, State
 from scoreform.crosstest.levels import VISIT, born_around, finest_step, months_before
+from scoreform.crosstest.screens import misread
 from scoreform.crosstest.sitting import Difference, Mismatch, Sitting
 from scoreform.crosstest.space import Space
 from scoreform.definition import fields
 from scoreform.definition.answers import VISIT_DATE, Answer, Answers, Born, InOtherUnit
-from scoreform.definition.edition import Edition
 from scoreform.definition.expression import TOTAL
-from scoreform.definition.model import DRAWS, NOT_APPLICABLE, UNDECIDED, Measurement, Question
+from scoreform.definition.model import DRAWS, Measurement, Question
 from scoreform.definition.scalars import plain
 from scoreform.definition.units import limits_in, months_allowed
 from scoreform.definition.vocabulary import NO, YES
@@ -187,49 +185,12 @@ def _draft(answers: Answers, sitting: Sitting) -> Findings:
 
 
 def _screen(answers: Answers, sitting: Sitting) -> Findings:
-    form = sitting.job.form
-    editions = {f"({edition.language})": edition for edition in sitting.job.editions}
     sitting.fill(answers)
-    expected = sitting.expectation.of(answers)[1]
-    notes = [n for n, node in form.nodes.items() if node.is_note and expected.get(n) is True]
-    for language in form.languages or [None]:
-        code = re.search(r"\([\w-]+\)$", language or "")
-        edition = editions.get(code[0]) if code else None
-        if len(form.languages) < 2:
-            edition = edition or (None if code else sitting.job.editions[0])
-        texts = {name: _as_read(sitting.record.label(name, language)) for name in notes}
-        wrong = (_misread(name, text, edition, expected) for name, text in texts.items())
+    outcome, expected = sitting.expectation.of(answers)
+    sitting.tally.screens_read.add(outcome.result or "")
+    for language in sitting.job.form.languages or [""]:
         doing = f"reading the screen in {language or 'its language'}"
-        yield _differing(sitting, answers, doing, *filter(None, wrong))
-
-
-def _as_read(label: str) -> str:
-    """Without Markdown, or what keeps text from being taken for it."""
-    return " ".join(re.sub(r"</?span[^>]*>|[\\*\u200b`'‘’\"“”]", "", label).split())
-
-
-def _misread(note: str, text: str, edition: Edition | None, expected: State) -> Difference | None:
-    kind, _, name = note.partition("__")
-    wanted: list[str | None] = []
-    if edition and kind in ("result", "at_least", "maybe"):
-        result = edition.score.results[name]
-        wanted = [
-            None if kind == "maybe" else result.action,
-            None if kind == "at_least" else result.label,
-        ]
-    elif edition and name in (UNDECIDED, NOT_APPLICABLE):
-        wanted = [
-            edition.score.if_undecided if name == UNDECIDED else edition.score.if_not_applicable
-        ]
-    elif kind in ("note", "show", "earned"):
-        base = fields.points_field(name) if kind == "earned" else name.removesuffix("_range")
-        ends = [base] if base.endswith(name) else [f"{base}_min", f"{base}_max"]
-        figures = (expected.get(f"shown__{end}", expected.get(end)) for end in ends)
-        wanted = [plain(Decimal(repr(f))) for f in figures if type(f) is float and abs(f) >= 0.001]
-    if text in ("", "-"):
-        return Difference(note, "a text", text)
-    missing = (part for part in map(_as_read, filter(None, wanted)) if part not in text)
-    return next((Difference(note, part, text) for part in missing), None)
+        yield _differing(sitting, answers, doing, *misread(sitting, language, expected))
 
 
 def _draws(cases: Sequence[Answers], sitting: Sitting) -> Findings:

@@ -41,6 +41,19 @@ class Job:
     """What the form must hold, if that is known."""
     as_built: bool = True
     """Then a row that is missing counts as one that is never shown."""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """The code of each language that the form does not call as a build would."""
+
+    def edition_in(self, language: str) -> Edition | None:
+        """None if there are no texts to compare with."""
+        code = self.renamed.get(language)
+        fitting = (e for e in self.editions if e.language == code or form_language(e) == language)
+        return next(fitting, None)
+
+
+def form_language(edition: Edition) -> str:
+    """As a built form names it."""
+    return f"{edition.language_name} ({edition.language})"
 
 
 @dataclass(frozen=True)
@@ -67,6 +80,8 @@ class Tally:
     cases: Counter[str] = field(default_factory=Counter)
     """By what they are for."""
     results: Counter[str] = field(default_factory=Counter)
+    screens_read: set[str] = field(default_factory=set)
+    """The results whose screens were read."""
     mismatches: int = 0
     first_mismatches: list[Mismatch] = field(default_factory=list)
 
@@ -81,6 +96,7 @@ class Tally:
         self.engine = other.engine
         self.cases += other.cases
         self.results += other.results
+        self.screens_read |= other.screens_read
         self.mismatches += other.mismatches
         self.first_mismatches += other.first_mismatches
 

@@ -1,9 +1,9 @@
 """What an XForm declares: its fields, their places and their expressions. Nothing is evaluated."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
@@ -13,6 +13,20 @@ from scoreform.errors import Problem, ScoreformError
 
 EXPRESSIONS = ("calculate", "relevant", "constraint", "required")
 _CONTROLS = ("input", "select1", "select", "range", "trigger", "upload", "rank")
+_GROUPS = ("group", "repeat")
+_JR = "{http://openrosa.org/javarosa}"
+_MESSAGES = {"constraint_message": f"{_JR}constraintMsg", "required_message": f"{_JR}requiredMsg"}
+_PATH = re.compile(r" ?(?:\.\.|(?=/))(?:/[\w.-]+)*/([\w.-]+) ?")
+
+REFERENCE = re.compile(r"\$\{([^}]*)\}")
+"""A value that a text shows."""
+
+
+class Cell(NamedTuple):
+    """Which of a row's texts."""
+
+    column: str
+    choice: str = ""
 
 
 @dataclass(frozen=True)
@@ -25,9 +39,14 @@ class Node:
     control: str = ""
     """How it appears on a screen, if it does: `input`, `select1` and so on."""
     choices: tuple[str, ...] = ()
-    labels: Mapping[tuple[str, str], str] = field(default_factory=dict)
-    """By language and choice. The question's own label has the choice `""`."""
-    has_default: bool = False
+    choice_list: str = ""
+    choice_filter: str = ""
+    appearance: str = ""
+    texts: Mapping[Cell, Mapping[str, str]] = field(default_factory=dict)
+    """All that people read in this row, by language. A form with no languages has `""`."""
+    default: str = ""
+    trigger: str = ""
+    """What the form writes here later, when something else changes."""
 
     @property
     def name(self) -> str:
@@ -39,10 +58,10 @@ class Node:
 
     def written(self, column: str) -> str:
         """An expression as a spreadsheet has it, so that moving a row does not change it."""
-        text = re.sub(
-            r" ?(?:\.\.|(?=/))(?:/[\w.-]+)*/([\w.-]+) ?", r"${\1}", self.bind.get(column, "")
-        )
-        return " ".join(text.split())
+        return _by_name(self.bind.get(column, ""))
+
+    def text(self, cell: Cell, language: str) -> str:
+        return self.texts.get(cell, {}).get(language, "")
 
     @property
     def is_note(self) -> bool:
@@ -73,39 +92,18 @@ class XForm:
         main = root.find("{*}head/{*}model/{*}instance/*")
         if main is None:
             raise _not_a_form(file, "it has no model")
-        binds = {bind.get("nodeset"): bind.attrib for bind in root.iterfind(".//{*}bind")}
-        controls = {c.get("ref"): c for c in root.iterfind("{*}body//*") if _tag(c) in _CONTROLS}
-        lists = {each.get("id", ""): each for each in root.iterfind(".//{*}model/{*}instance")}
-
-        preset = {action.get("ref") for action in root.iterfind(".//{*}setvalue")}
-        texts: dict[str, dict[str, str]] = {}
-        for translation in root.iterfind(".//{*}translation"):
-            for text in translation:
-                words = "".join(text[0].itertext()) if len(text) else ""
-                texts.setdefault(text.get("id", ""), {})[translation.get("lang", "")] = words
-
+        parts = _Parts(root)
         nodes: dict[str, Node] = {}
         repeated = set()
         waiting = [(f"/{_tag(main)}/{_tag(child)}", child) for child in reversed(main)]
         while waiting:
             path, element = waiting.pop()
             waiting += ((f"{path}/{_tag(child)}", child) for child in reversed(element))
-            control = controls.get(path)
-            has_default = bool((element.text or "").strip()) or path in preset
-            node = Node(path, binds.get(path, {}), has_default=has_default)
-            if control is not None:
-                choices = _choices(control, lists)
-                labelled = {"": _label(control), **choices}
-                labels = {
-                    (language, choice): text
-                    for choice, label in labelled.items()
-                    for language, text in texts.get(label, {"": label}).items()
-                }
-                node = replace(node, control=_tag(control), choices=tuple(choices), labels=labels)
-            if nodes.setdefault(node.name, node).path != path:
+            node = parts.node(path, (element.text or "").strip())
+            is_shown_twice = node.control and len(parts.shown[path]) > 1
+            if nodes.setdefault(node.name, node).path != path or is_shown_twice:
                 repeated.add(node.name)
-        languages = tuple(each.get("lang", "") for each in root.iterfind(".//{*}translation"))
-        return cls(xml, file, nodes, frozenset(repeated), languages)
+        return cls(xml, file, nodes, frozenset(repeated), parts.languages)
 
     def groups_around(self, name: str) -> list[str]:
         return self.nodes[name].path.split("/")[2:-1]
@@ -130,25 +128,119 @@ class XForm:
         return list(ordered)
 
 
+class _Parts:
+    """Gathers what an XForm says of one node in its model, its body and its translations."""
+
+    def __init__(self, root: Element) -> None:
+        self.binds: dict[str, dict[str, str]] = {}
+        for bind in root.iterfind(".//{*}bind"):
+            self.binds.setdefault(bind.get("nodeset", ""), {}).update(bind.attrib)
+        self.shown = _by_ref(
+            e for e in root.iterfind("{*}body//*") if _tag(e) in _CONTROLS + _GROUPS
+        )
+        self.setters = _by_ref(root.iterfind(".//{*}setvalue"))
+        self.lists = {each.get("id", ""): each for each in root.iterfind(".//{*}model/{*}instance")}
+        translations = root.findall(".//{*}translation")
+        self.languages = tuple(each.get("lang", "") for each in translations)
+        self.translations: dict[str, dict[tuple[str, str], str]] = {}
+        """By a text's id, then by language and kind. The kind is `""`, or such as `image`."""
+        for language, translation in zip(self.languages, translations, strict=True):
+            for text in translation:
+                values = {(language, value.get("form", "")): _words(value) for value in text}
+                self.translations.setdefault(text.get("id", ""), {}).update(values)
+
+    def node(self, path: str, value: str) -> Node:
+        bind = self.binds.get(path, {})
+        default, trigger = value or bind.get(f"{_JR}preload", ""), ""
+        for setter in self.setters.get(path, []):
+            written = _by_name(setter.get("value") or setter.text or "''")
+            if set(setter.get("event", "").split()) <= {
+                "odk-instance-first-load",
+                "odk-new-repeat",
+            }:
+                default = written
+            else:
+                trigger = written
+        node = Node(path, bind, default=default, trigger=trigger)
+        if path not in self.shown:
+            return node
+        element = self.shown[path][0]
+        choices = list(self._choices(element))
+        sources = {Cell(column): _source(element, column) for column in ("label", "hint")}
+        sources |= {Cell(column): bind.get(key, "") for column, key in _MESSAGES.items()}
+        sources |= {Cell("label", choice): source for choice, source in choices}
+        listed = _itemset(element)
+        return replace(
+            node,
+            control="" if _tag(element) in _GROUPS else _tag(element),
+            choices=tuple(choice for choice, _ in choices),
+            choice_list=listed[1] if listed else "",
+            choice_filter=_by_name(listed[2] or "") if listed else "",
+            appearance=element.get("appearance", ""),
+            texts=self._texts(sources),
+        )
+
+    def _choices(self, control: Element) -> Iterator[tuple[str, str]]:
+        """Each one's stored value, and the source of its label."""
+        for item in control.iterfind("{*}item"):
+            yield item.findtext("{*}value", ""), _source(item, "label")
+        listed = _itemset(control)
+        if not listed or listed[1] not in self.lists:
+            return
+        value, label = (_source(control, f"itemset/{{*}}{part}") for part in ("value", "label"))
+        column = label.removeprefix("jr:itext(").removesuffix(")")
+        for item in self.lists[listed[1]].iterfind(".//{*}item"):
+            cells = {_tag(cell): cell.text or "" for cell in item}
+            text = cells.get(column, "")
+            yield cells.get(value, ""), text if column == label else f"jr:itext('{text}')"
+
+    def _texts(self, sources: Mapping[Cell, str]) -> dict[Cell, dict[str, str]]:
+        texts: dict[Cell, dict[str, str]] = {}
+        for cell, source in sources.items():
+            if named := re.fullmatch(r"jr:itext\('(.*)'\)", source):
+                for (language, kind), text in self.translations.get(named[1], {}).items():
+                    own = Cell(kind or cell.column, cell.choice)
+                    texts.setdefault(own, {})[language] = text
+            elif source:
+                texts[cell] = dict.fromkeys(self.languages or [""], source)
+        return texts
+
+
 def _tag(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def _label(element: Element) -> str:
-    """The label's text or, where the form has languages, the id of its translations."""
-    label = element.find("{*}label")
-    if label is None:
-        return element.findtext("{*}itextId", "")
-    return label.get("ref", "").removeprefix("jr:itext('").removesuffix("')") or label.text or ""
+def _by_ref(elements: Iterable[Element]) -> dict[str, list[Element]]:
+    found: dict[str, list[Element]] = {}
+    for element in elements:
+        found.setdefault(element.get("ref", "").strip(), []).append(element)
+    return found
 
 
-def _choices(control: Element, lists: Mapping[str, Element]) -> dict[str, str]:
+def _by_name(expression: str) -> str:
+    return " ".join(_PATH.sub(r"${\1}", expression).split())
+
+
+def _source(element: Element, child: str) -> str:
+    """The child's text, or the expression that gives it."""
+    found = element.find(f"{{*}}{child}")
+    return "" if found is None else found.get("ref") or _words(found)
+
+
+def _words(element: Element) -> str:
+    """With each value that it shows as `${name}`."""
+    parts = [element.text or ""]
+    for child in element:
+        shown = child.get("value") or child.get("ref") or ""
+        parts += _by_name(shown) or "".join(child.itertext()), child.tail or ""
+    return "".join(parts).strip()
+
+
+def _itemset(control: Element) -> re.Match[str] | None:
+    """The name of the list of choices, and its filter."""
     itemset = control.find("{*}itemset")
-    if itemset is None:
-        return {i.findtext("{*}value", ""): _label(i) for i in control.iterfind("{*}item")}
-    named = (each for name, each in lists.items() if f"('{name}')" in itemset.get("nodeset", ""))
-    items = (item for each in named for item in each.iterfind(".//{*}item"))
-    return {item.findtext("{*}name", ""): _label(item) for item in items}
+    nodeset = "" if itemset is None else itemset.get("nodeset", "")
+    return re.search(r"instance\('([^']*)'\)[^\[]*(?:\[(.*)\])?", nodeset, re.DOTALL)
 
 
 def _not_a_form(file: str, why: str) -> ScoreformError:

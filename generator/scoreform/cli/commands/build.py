@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,9 +16,6 @@ from scoreform.cli.terminal import (
     print_json,
     progress_bars,
 )
-
-if TYPE_CHECKING:
-    from scoreform.crosstest.run import CrossTest
 
 app = typer.Typer()
 
@@ -53,6 +50,7 @@ def build(
     _start_java()
 
     from scoreform import bundle
+    from scoreform.crosstest.report import verdict
     from scoreform.paper.documents import PaperOptions
 
     paper = PaperOptions(card_size, chart_size, tiled, logo)
@@ -64,7 +62,7 @@ def build(
         print_json({"scores": built})
         return
     for one in built:
-        typer.echo(f"{one.folder}: fingerprint {one.fingerprint}. {_verdict(one.crosstest)}")
+        typer.echo(f"{one.folder}: fingerprint {one.fingerprint}. {verdict(one.crosstest)}")
         for remark in one.remarks:
             typer.echo(f"  Note: {remark}")
 
@@ -111,7 +109,7 @@ def crosstest(
         raise typer.Exit(_plant_faults(score, as_json))
 
     from scoreform.crosstest import run
-    from scoreform.crosstest.report import coverage, report_page
+    from scoreform.crosstest.report import coverage, report_page, verdict
     from scoreform.definition.library import load
     from scoreform.files import write_file
 
@@ -132,13 +130,15 @@ def crosstest(
     if as_json:
         print_json(test)
     else:
-        typer.echo(f"{test.form}: {_verdict(test)} {coverage(test)}")
+        typer.echo(f"{test.form}: {verdict(test)} {coverage(test)}")
         if test.not_compared:
             typer.echo(f"Missing from this form, so not compared: {', '.join(test.not_compared)}.")
         if test.reworded:
             typer.echo(f"Reworded, so check meaning and units by eye: {', '.join(test.reworded)}.")
         for diagnosis in test.diagnoses:
             typer.echo(f"\n{diagnosis}")
+        if form and test.mismatches:
+            typer.echo("\nFix: Undo that edit, or change the definition and build again.")
     if test.mismatches:
         raise typer.Exit(1)
 
@@ -153,8 +153,3 @@ def _plant_faults(score: str, as_json: bool) -> int:
     else:
         typer.echo(report)
     return int(bool(report.unexplained))
-
-
-def _verdict(test: CrossTest) -> str:
-    found = f"{test.mismatches:,} MISMATCHED" if test.mismatches else "no mismatch"
-    return f"{test.cases:,} cases on {test.engine}, {found}."

@@ -1,0 +1,63 @@
+"""The form that an edited one began as, in every language that there are texts for."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice, permutations
+
+from scoreform.crosstest.sitting import form_language
+from scoreform.crosstest.xform import XForm
+from scoreform.definition import fields
+from scoreform.definition.edition import Edition, fingerprint
+from scoreform.definition.translations.lookup import Translation, available_languages
+from scoreform.release import Release, prepare
+
+_MOST_BUILDS_TRIED = 400
+"""Every choice and order of five languages."""
+
+
+@dataclass(frozen=True)
+class Original:
+    release: Release
+    """In the languages that the edited form was built in."""
+    editions: tuple[Edition, ...]
+    """Those of `release`, then the others."""
+    form: XForm
+    """With the texts of all `editions`, and the fingerprint of `release`."""
+
+
+def stamp_of(form: XForm) -> str:
+    """The fingerprint that it stores. Empty if that is not a fixed text."""
+    node = form.nodes.get(fields.FINGERPRINT)
+    stamp = node and re.fullmatch(r"""['"](\w+)['"]""", node.written("calculate"))
+    return stamp[1] if stamp else ""
+
+
+def original_of(form: XForm, asked: Release) -> Original:
+    from scoreform.form.xlsform import score_form  # The workers have no use for openpyxl.
+
+    definition = asked.definition
+    known = {
+        code: Translation(definition, code).edition() for code in available_languages(definition)
+    }
+    known |= {edition.language: edition for edition in asked.editions}
+    codes = _languages_built(form, asked, list(known.values()))
+    release = prepare(definition, codes) if codes else asked
+
+    approval = release.editions[0].approval
+    in_order = dict.fromkeys([*(edition.language for edition in release.editions), *known])
+    editions = tuple(replace(known[code], approval=approval) for code in in_order)
+    built = score_form(editions)
+    xml = built.xml.replace(fingerprint(editions), release.fingerprint)
+    return Original(release, editions, XForm.parse(xml, f"{built.form_id}.xlsx"))
+
+
+def _languages_built(form: XForm, asked: Release, known: Sequence[Edition]) -> list[str]:
+    """Those that give the form's fingerprint, or else those that it has now."""
+    named = {form_language(edition): edition for edition in known}
+    present = tuple(named[name] for name in form.languages if name in named)
+    others = (permutations(known, count + 1) for count in range(len(known)))
+    builds = islice(chain([present, asked.editions], *others), _MOST_BUILDS_TRIED)
+    stamp = stamp_of(form)
+    build = next((each for each in builds if stamp and fingerprint(each) == stamp), present)
+    return [edition.language for edition in build]
