@@ -12,7 +12,6 @@ from scoreform.crosstest.run import Run, crosstest
 from scoreform.crosstest.xform import XForm
 from scoreform.definition.library import library_ids, load
 from scoreform.definition.translations.lookup import available_languages
-from scoreform.form.xlsform import score_form
 from scoreform.release import prepare
 from tests.crosstest.spreadsheet import LABEL, Spreadsheet, built
 from tests.support import defined
@@ -241,16 +240,12 @@ def test_only_a_full_run_says_no_mismatch(cli):
 def test_a_result_that_no_case_reached_is_named():
     score = defined("""
         questions:
-          pale: {ask: "Pale?"}
+          days: {ask: "How many days?", range: 1 to 9, whole: yes}
         results:
-          refer: {if: pale, action: Refer.}
+          refer: {if: days * days = 5, action: Refer.}
           home: {action: Send home.}
     """)
-    release = prepare(score)
-    plan = replace(plan_for(score.graph), listed={}, sweeps=False)
-    run = Run(release, plan, XForm.parse(score_form(release.editions).xml, ""))
-    run.begin()
-    assert "results that no case reached (refer)" in run.finish().caveats
+    assert "results that no case reached (refer)" in crosstest(score).caveats
 
 
 @pytest.mark.parametrize(
