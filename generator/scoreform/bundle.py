@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from itertools import product
 from pathlib import Path
@@ -109,6 +109,7 @@ def _bundle(
     for each in form, follow_up_form(release.editions):
         files |= {f"{each.form_id}.xlsx": each.xlsx, f"{each.form_id}.xml": each.xml.encode()}
     crosstest = run.passed(progress)
+    crosstest = replace(crosstest, caveats=(*crosstest.caveats, *printed.not_compared))
     files["crosstest.html"] = report_page(release.definition.score, crosstest, printed).encode()
     files[MANIFEST] = _manifest(release, crosstest, files)
     return Bundle(release, form, crosstest, printed, files)

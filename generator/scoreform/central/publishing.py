@@ -13,7 +13,6 @@ from scoreform.crosstest.run import Run
 from scoreform.definition.library import ScoreLike
 from scoreform.errors import Problem, ScoreformError
 from scoreform.fitness import require_fit_for_use
-from scoreform.form.rows import Form
 from scoreform.form.xlsform import follow_up_form, score_form
 from scoreform.progress import Progress, silently
 from scoreform.release import Release, prepare
@@ -36,6 +35,8 @@ class Publication:
     project: int
     fingerprint: str
     cases: int
+    caveats: tuple[str, ...]
+    """What the cross-test left out."""
     """Of the cross-test, which found no mismatch."""
     dry_run: bool
     forms: tuple[Upload, ...]
@@ -60,7 +61,9 @@ def publish(
     account = read_account(config, project)
     prepared = prepare(score, languages)
     forms = [score_form(prepared.editions), follow_up_form(prepared.editions)]
-    cases = _cross_tested(prepared, forms[0], progress)
+    require_fit_for_use(prepared)
+    # What is tested is the XML that goes up, but for its version.
+    test = Run.begun(prepared, forms[0]).passed(progress)
     with connect(account, timeout) as central:
         if not follow_up and not central.find("forms", forms[1].form_id):
             forms.pop()
@@ -74,17 +77,12 @@ def publish(
         server=account.server,
         project=account.project,
         fingerprint=prepared.fingerprint,
-        cases=cases,
+        cases=test.cases,
+        caveats=test.caveats,
         dry_run=dry_run,
         forms=tuple(_outcome(each, release) for each in plans),
         cautions=tuple(_cautions(prepared)),
     )
-
-
-def _cross_tested(prepared: Release, form: Form, progress: Progress) -> int:
-    """The number of cases. What is tested is the XML that goes up, but for its version."""
-    require_fit_for_use(prepared)
-    return Run.begun(prepared, form).passed(progress).cases
 
 
 def _obstacles(plan: Plan, accept_losses: bool) -> Iterator[Problem]:

@@ -63,6 +63,7 @@ class Engine(Protocol):
 
 @lru_cache(16_384)
 def reading(text: str) -> str | float:
+    text = text.removeprefix("\u200b")
     try:
         return float(text) if text[-1:].isdigit() and "_" not in text else text
     except ValueError:

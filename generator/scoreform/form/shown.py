@@ -58,11 +58,11 @@ def shown(steps: Steps, field: Field, display: Display | None) -> Field:
                 (landed, limit - display.step if side == "<" else limit + display.step)
             )
     if display.percent:
-        # No estimate is shown as nil or as certain.
+        # No estimate is shown as nil or as certain. Web Forms takes a leading > for a quotation.
         least, most = plain(display.step), plain(_HUNDRED - display.step)
         corrections = [
             (equals(near, ZERO), f"< {least}"),
-            (equals(near, _HUNDRED), f"> {most}"),
+            (equals(near, _HUNDRED), f"\u200b> {most}"),
             *corrections,
         ]
     term = first_match([*dict.fromkeys(corrections), (True, near)])

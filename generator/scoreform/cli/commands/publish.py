@@ -81,7 +81,8 @@ def publish(
     if as_json:
         print_json(done)
         return
-    typer.echo(f"Cross-test: {done.cases:,} cases, no mismatch. Fingerprint {done.fingerprint}.")
+    found = f"but not checked: {'; '.join(done.caveats)}" if done.caveats else "no mismatch"
+    typer.echo(f"Cross-test: {done.cases:,} cases, {found}. Fingerprint {done.fingerprint}.")
     typer.echo(f"Project {done.project} on {done.server}:")
     for form in done.forms:
         outcome = _OUTCOMES[form.state, form.changed].format(verb="would be" if dry_run else "was")
