@@ -11,8 +11,8 @@ from scoreform.definition.model import Score
 from scoreform.definition.scalars import ID_FIX, ID_PATTERN
 from scoreform.definition.translations.lookup import Translation
 from scoreform.errors import Problem, ScoreformError
-from scoreform.fitness import require_fit_for_use
 from scoreform.files import write_file
+from scoreform.fitness import require_fit_for_use, unconfirmed_texts
 from scoreform.release import Release, prepare
 from scoreform.resources import TEMPLATES
 from scoreform.review.inherited import inherited_examples
@@ -54,6 +54,8 @@ def remarks(release: Release) -> Iterator[str]:
     definition, score = release.definition, release.definition.score
     for edition in release.editions:
         yield from map(str, Translation(definition, edition.language).unused())
+    for text in unconfirmed_texts(release):
+        yield f"{text.confirmation.text} was approved as it stands, but {text}"
     differing = (example for example in inherited_examples(definition) if example.differences)
     yield from (f"An example of the base now differs. {example}" for example in differing)
     if not (score.examples or score.adapted_from):

@@ -15,8 +15,8 @@ from scoreform.crosstest.run import CrossTest, Run
 from scoreform.crosstest.workers import workers
 from scoreform.definition.library import ScoreLike, library_ids
 from scoreform.errors import Problem, ScoreformError
-from scoreform.fitness import require_fit_for_use
 from scoreform.files import write_file
+from scoreform.fitness import require_fit_for_use
 from scoreform.form.rows import Form
 from scoreform.form.xlsform import follow_up_form, score_form
 from scoreform.outputs import MANIFEST, digest, install
@@ -112,7 +112,7 @@ def _manifest(release: Release, crosstest: CrossTest, files: Mapping[str, bytes]
         "id": score.id,
         "version": score.version,
         "fingerprint": release.fingerprint,
-        "status": score.status,
+        "status": score.standing.status,
         "approval": release.editions[0].approval._asdict(),
         "languages": [edition.language for edition in release.editions],
         "made_with": {name: version(name) for name in ("scoreform", "pyxform")},

@@ -55,14 +55,14 @@ def show(score: ScoreLike) -> Description:
         id=own.id,
         version=own.version,
         title=own.title,
-        status=own.status,
+        status=own.standing.status,
         use_for=own.use_for,
         not_for=own.not_for,
         source=own.source,
-        accuracy=() if own.logic_is_adapted else own.accuracy,
+        accuracy=own.standing.accuracy,
         about=tuple(words.about()),
         tables=tuple(table for table in listed if table.rows),
-        notes=own.notes,
+        notes=own.attributed_notes,
     )
 
 

@@ -8,6 +8,7 @@ from scoreform.definition.approvals import approval_of
 from scoreform.definition.edition import Edition, fingerprint
 from scoreform.definition.library import ScoreLike, load
 from scoreform.definition.loading import Definition
+from scoreform.definition.scalars import Prose
 from scoreform.definition.translations.lookup import Translation
 from scoreform.definition.translations.shelf import language_code
 
@@ -36,6 +37,21 @@ def prepare(score: ScoreLike, languages: Sequence[str] | None = None) -> Release
     definition = load(score)
     listed = languages or definition.score.languages or [definition.score.language]
     codes = dict.fromkeys(map(language_code, listed))
-    editions = [Translation(definition, code).edition() for code in codes]
+    editions = [_edition(definition, code) for code in codes]
     approval = approval_of(definition, fingerprint(editions))
     return Release(definition, tuple(replace(edition, approval=approval) for edition in editions))
+
+
+def _edition(definition: Definition, language: str) -> Edition:
+    """A retained accuracy is not fingerprinted, so it is translated only where that is ready."""
+    edition, retained = Translation(definition, language).edition(), definition.score.retained
+    if not retained:
+        return edition
+    claiming = definition.score.model_copy(
+        update={"accuracy": tuple(map(Prose, retained.accuracy))}
+    )
+    renderings = Translation(replace(definition, score=claiming), language).renderings
+    ready = {r.text.source: r.translation for r in renderings if r.state == "translated"}
+    accuracy = tuple(ready.get(text, text) for text in retained.accuracy)
+    retained = retained.model_copy(update={"accuracy": accuracy})
+    return replace(edition, score=edition.score.model_copy(update={"retained": retained}))

@@ -152,7 +152,12 @@ def test_diff_gives_the_counts_as_json(cli):
 
 
 def test_diff_still_lists_the_changes_when_patients_cannot_be_compared():
-    found = diff(AULD, ours(Edit("questions.haemoglobin.unit", "mmol/L", "Test")))
+    changes = {
+        "questions.haemoglobin.unit": "mmol/L",
+        "questions.haemoglobin.range": "1 to 14",
+        "points.anaemia.if": "haemoglobin < 5",
+    }
+    found = diff(AULD, ours(*(Edit(key, to, "Test") for key, to in changes.items())))
     assert found.reclassification is None
     assert "in g/dL in one score" in found.warnings[0]
     assert "questions.haemoglobin.unit" in [change.key for change in found.changes]

@@ -62,7 +62,6 @@ def test_a_warning_about_the_source_survives_an_adaptation():
     "change",
     [
         "- {set: results.low.label, was: Low risk, to: Green, why: Our word}",
-        "- {set: questions.sex.choices.male, was: Male, to: Man, why: Our word}",
         "- {add: questions.haemoglobin.other_units, to: {g/L: value / 10}, why: Our labs}",
         "- {set: results.moderate.from, was: 2, to: 2.0, why: Confirmed}",
         "",
@@ -76,7 +75,6 @@ def test_unchanged_logic_keeps_the_published_accuracy(change):
     "change",
     [
         "- {set: questions.haemoglobin.if_unknown, to: 12, why: Test}",
-        "- {set: questions.haemoglobin.unit, was: g/dL, to: mmol/L, why: Test}",
         "- {set: questions.haemoglobin.optional, was: yes, to: no, why: Test}",
         "- {drop: points.male, why: Test}",
         "- {add: questions.sex.choices.other, to: Other, why: Test}",

@@ -108,7 +108,12 @@ def test_answers_that_the_new_form_refuses_are_shown_as_such():
 
 def test_a_change_of_unit_is_not_mistaken_for_a_change_of_threshold():
     with pytest.raises(ScoreformError, match="in g/dL in one score and in mmol/L in the other"):
-        compare(AULD, ("questions.haemoglobin.unit", "mmol/L"))
+        compare(
+            AULD,
+            ("questions.haemoglobin.unit", "mmol/L"),
+            ("questions.haemoglobin.range", "1 to 14"),
+            ("points.anaemia.if", "haemoglobin < 5"),
+        )
 
 
 def test_patients_whom_a_rule_stops_are_one_pattern():

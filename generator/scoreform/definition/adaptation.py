@@ -13,10 +13,15 @@ from scoreform.definition.adaptation_format import (
     parse_key,
 )
 from scoreform.definition.adaptation_tree import Node
+from scoreform.definition.adaptation_units import unit_changes, unit_faults
+from scoreform.definition.alterations import alterations
 from scoreform.definition.answers import VISIT_DATE, given_by
 from scoreform.definition.document import Document, Key, dotted
+from scoreform.definition.expression import POINTS, PROBABILITY, names
 from scoreform.definition.loading import Definition, define
-from scoreform.definition.model import Example
+from scoreform.definition.marks import marks_after
+from scoreform.definition.model import Confirmation, Example, Retained, Score
+from scoreform.definition.schema import validate
 from scoreform.errors import Problem, ScoreformError
 
 
@@ -53,6 +58,14 @@ def examples_through(base: Definition) -> list[Inherited]:
 
 def apply(adaptation: Adaptation, document: Document, base: Definition) -> Adapted:
     """`adaptation` was read from `document`. A problem's place is a key of the score."""
+    adapted = apply_unguarded(adaptation, document, base)
+    faults = unit_faults([earlier.score for earlier in lineage(base)], adapted.score)
+    document.refuse_any([adapted.document.problem(*fault) for fault in faults])
+    return adapted
+
+
+def apply_unguarded(adaptation: Adaptation, document: Document, base: Definition) -> Adapted:
+    """Its units are not checked, so nobody may be scored by it."""
     draft = Draft(adaptation, document, base)
     problems = list(draft.make_changes())
     if adaptation.id in (base.score.id, *(origin.id for origin in base.score.adapted_from)):
@@ -61,13 +74,76 @@ def apply(adaptation: Adaptation, document: Document, base: Definition) -> Adapt
     if problems:
         raise ScoreformError(*problems)
     _take_own_keys(draft)
+    claims = _claims(draft)
     _record_origin(draft)
+    _carry_marks(draft)
     try:
         definition = define(draft.root.document(document.file))
     except ScoreformError as error:
         own_first = sorted(error.problems, key=lambda problem: problem.file != document.file)
         raise ScoreformError(*(_at_its_change(draft, p) for p in own_first)) from error
-    return Adapted(definition.score, definition.document, base, adaptation)
+    confirmed = (*base.score.confirmed, *_confirmed(draft, definition.score))
+    is_retained = not (base.score.logic_is_adapted or _changes_results(draft, definition))
+    has_shed = any(origin.logic_differs for origin in definition.score.adapted_from)
+    retained = (
+        validate(Retained, Document(claims, document.file)) if is_retained and has_shed else None
+    )
+    score = definition.score.model_copy(update={"confirmed": confirmed, "retained": retained})
+    return Adapted(score, definition.document, base, adaptation)
+
+
+def _carry_marks(draft: Draft) -> None:
+    score = draft.root.children
+    marks = Node.of(marks_after(draft.base.score, draft.root))
+    for place, keys in draft.adaptation.depends_on.items():
+        inherited = marks.children[place].value() if place in marks.children else []
+        marks.children[place] = Node.of([*inherited, *keys], draft.document, ("depends_on", place))
+    score["depends_on"] = marks
+    for key in "confirmed", "retained":  # A resolved definition has them. They are made afresh.
+        score.pop(key, None)
+
+
+def _confirmed(draft: Draft, score: Score) -> list[Confirmation]:
+    """The adaptation's confirmations, less those of changes that it and its bases do not make."""
+    if not draft.adaptation.confirmed:
+        return []
+    scores = [*(earlier.score for earlier in lineage(draft.base)), score]
+    made = []
+    for step in range(1, len(scores)):
+        made += alterations(scores[step - 1], scores[step])
+        made += (unit.change for unit in unit_changes(scores[:step], scores[step]))
+    return [c for c in draft.adaptation.confirmed if any(m.is_named_by(c) for m in made)]
+
+
+def _claims(draft: Draft) -> dict[str, object]:
+    """The status and the accuracy, before a change to the logic takes them away."""
+    retained = draft.base.score.retained
+    claims = retained.data() if retained else {}
+    written = {key[0] for key in draft.keys} if retained else {"status", "accuracy"}
+    if "status" in written and (status := draft.root.find(("status",))):
+        claims["status"] = status.text.strip().lower()
+    if "accuracy" in written and (accuracy := draft.root.find(("accuracy",))):
+        claims["accuracy"] = [accuracy.text] if accuracy.kind is str else accuracy.value()
+    return claims
+
+
+def _changes_results(draft: Draft, adapted: Definition) -> bool:
+    """Whether the logic differs in more than values that are only displayed."""
+    if any(key[0] not in ("calculated", "settings") for key in draft.logic_keys):
+        return True
+    decisive = _decisive(draft.base) | _decisive(adapted)
+    old, new = ({**d.score.calculated, **d.score.settings} for d in (draft.base, adapted))
+    return any(
+        key[1] in decisive if key[1:] else any(old.get(n) != new.get(n) for n in decisive)
+        for key in draft.logic_keys
+    )
+
+
+def _decisive(definition: Definition) -> frozenset[str]:
+    score = definition.score
+    tests = names(score.applies_if, *(condition for condition, _ in score.decisions))
+    scored = [POINTS + name for name in score.points] + [PROBABILITY] * bool(score.probability)
+    return definition.graph.behind([*tests, *scored, *score.questions])
 
 
 def _take_own_keys(draft: Draft) -> None:
@@ -100,7 +176,7 @@ def _record_origin(draft: Draft) -> None:
         "id": base.id,
         "version": base.version,
         "title": str(base.title),
-        "logic_differs": "yes" if draft.logic_differs else "no",
+        "logic_differs": "yes" if draft.logic_keys else "no",
         "changes": amendments,
     }
     score["adapted_from"] = Node.of([*(earlier.data() for earlier in base.adapted_from), origin])
@@ -109,7 +185,7 @@ def _record_origin(draft: Draft) -> None:
         reversed(score["adapted_from"].children.values()), lineage(draft.base)[::-1], strict=False
     ):
         node.line = (earlier.document.file, 1)
-    if draft.logic_differs:
+    if draft.logic_keys:
         score.pop("accuracy", None)
         # The other statuses are warnings, which an adaptation must not shed.
         if "status" in score and score["status"].text.strip().lower() == "published":

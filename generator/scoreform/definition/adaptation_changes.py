@@ -6,7 +6,6 @@ from typing import Any
 
 from scoreform.definition.adaptation_format import (
     LISTS,
-    OWN_KEYS,
     SECTIONS,
     Adaptation,
     Change,
@@ -18,11 +17,14 @@ from scoreform.definition.adaptation_format import (
 from scoreform.definition.adaptation_tree import Node
 from scoreform.definition.document import Document, Key, dotted
 from scoreform.definition.loading import Definition, read_score
-from scoreform.definition.model import Score
+from scoreform.definition.model import NOT_FINGERPRINTED, Score
 from scoreform.definition.scalars import InvalidValueError
 from scoreform.errors import Problem, ScoreformError, did_you_mean
 
-_FIXED_KEYS = ("format", "id", "version", "language", "languages", "adapted_from", "examples")
+_FIXED_KEYS = (
+    *("format", "id", "version", "language", "languages", "adapted_from", "examples"),
+    *NOT_FINGERPRINTED,
+)
 
 
 class Draft:
@@ -35,7 +37,7 @@ class Draft:
         self.own = Node.of(document.data, document)
         self.original = Node.of(base.document.data)
         self.root = Node.of(base.document.data, base.document)
-        self.logic_differs = False
+        self.logic_keys: list[Key] = []
 
     def make_changes(self) -> Iterator[Problem]:
         for place, change in enumerate(self.adaptation.changes):
@@ -63,12 +65,13 @@ class Draft:
         else:
             parent.children[key[-1]] = new
         if is_logic(key, is_replaced=bool(change.set and self.original.find(key))):
-            self.logic_differs = True
+            self.logic_keys.append(key)
             self._credit(key, new)
 
     def _check_allowed(self, place: int, key: Key) -> None:
         if key[0] in _FIXED_KEYS:
-            fix = f"Write '{key[0]}:' outside 'changes'." if key[0] in OWN_KEYS else "Remove it."
+            is_own = key[0] in Adaptation.model_fields and key[0] != "format"
+            fix = f"Write '{key[0]}:' outside 'changes'." if is_own else "Remove it."
             raise InvalidValueError(f"'{key[0]}' cannot be changed in this way.", fix)
         if key[0] not in (known := Score.keys()):
             raise InvalidValueError(f"A score has no '{key[0]}'.", did_you_mean(str(key[0]), known))
@@ -132,9 +135,9 @@ class Draft:
             score = read_score(Document(trial.value(), self.name))
         except ScoreformError:
             return False
-        return repr(score.data()) == repr(
-            self.base.score.model_copy(update={"examples": ()}).data()
-        )
+        aside = {"examples": (), "confirmed": (), "retained": None}
+        ours, theirs = (each.model_copy(update=aside).data() for each in (score, self.base.score))
+        return repr(ours) == repr(theirs)
 
     def _add_numbered(self, place: int, change: Change, key: Key, parent: Node, new: Node) -> None:
         length = len((self.original.find(key[:-1]) or Node(list)).children)

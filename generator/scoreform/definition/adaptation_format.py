@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import model_validator
 
 from scoreform.definition.document import Key
-from scoreform.definition.model import MAX_ENTRIES, Example, Format, key
+from scoreform.definition.model import MAX_ENTRIES, Confirmation, Example, Format, Marks, key
 from scoreform.definition.scalars import ONE_OR_MORE, Id, Language, Text, Verbatim, Version
 from scoreform.definition.schema import Part
 
@@ -65,6 +65,10 @@ class Adaptation(Part):
     issued_by: Text | None = key("The ministry or programme, printed on paper.", None)
     languages: Annotated[tuple[Language, ...], ONE_OR_MORE] = key("The languages to build.", ())
     changes: tuple[Change, ...] = key("What differs from the base.", (), max_length=MAX_CHANGES)
+    confirmed: tuple[Confirmation, ...] = key(
+        "Texts that are still true after a change.", (), max_length=MAX_ENTRIES
+    )
+    depends_on: Marks = key("More marks, for adaptations that build on this one.", {})
     examples: tuple[Example, ...] = key(
         "Cases worked by hand. 'like' may name a case of the base.", (), max_length=MAX_ENTRIES
     )

@@ -8,7 +8,7 @@ from hashlib import sha256
 from typing import Literal, NamedTuple
 
 from scoreform.definition.document import read_document
-from scoreform.definition.model import Score
+from scoreform.definition.model import NOT_FINGERPRINTED, Score
 from scoreform.resources import TEMPLATES
 
 WORDING = TEMPLATES / "wording"
@@ -52,7 +52,7 @@ class Edition:
 
 
 def fingerprint(editions: Sequence[Edition]) -> str:
-    """Changes with any logic or wording, but not with comments, layout or examples.
+    """Changes with any logic or wording, but not with comments, examples or confirmations.
 
     Keys left at their defaults do not count, nor does the fixed wording that scoreform ships, so
     that a newer scoreform gives an unchanged definition the same fingerprint.
@@ -60,10 +60,14 @@ def fingerprint(editions: Sequence[Edition]) -> str:
     content = [
         [
             edition.language,
-            {**edition.score.data(), "examples": None, "languages": None},
+            {**_counted(edition.score), "examples": None, "languages": None},
             sorted(edition.own_phrases.items()),
             sorted(edition.units.items()),
         ]
         for edition in editions
     ]
     return sha256(json.dumps(content).encode()).hexdigest()[:12]
+
+
+def _counted(score: Score) -> dict[str, object]:
+    return {key: value for key, value in score.data().items() if key not in NOT_FINGERPRINTED}

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from scoreform.definition.checks import faults_in_order, faults_in_parts
 from scoreform.definition.document import MOST_PROBLEMS, Document, to_yaml
 from scoreform.definition.graph import Graph
+from scoreform.definition.marks import faults_in_marks
 from scoreform.definition.model import MAX_ENTRIES, Score
 from scoreform.definition.reach import faults_in_numbers
 from scoreform.definition.schema import validate
@@ -26,7 +27,11 @@ class Definition:
 
     def resolved(self) -> str:
         """One YAML file that defines this score and needs no other."""
-        return to_yaml(self.score.data())
+        text = to_yaml(self.score.data())
+        if self.score.attributed_notes == self.score.notes:
+            return text
+        caution = "# Notes that came from a score in adapted_from may be untrue of this one."
+        return text.replace("\nnotes:\n", f"\n{caution}\nnotes:\n", 1)
 
 
 def read_score(document: Document) -> Score:
@@ -42,6 +47,7 @@ def define(document: Document) -> Definition:
     definition = Definition(read_score(document), document)
     graph = definition.graph
     # Each stage relies on what those before it have ruled out.
-    for stage in faults_in_parts(graph.score), faults_in_order(graph), faults_in_numbers(graph):
+    parts = chain(faults_in_parts(graph.score), faults_in_marks(graph.score, document))
+    for stage in parts, faults_in_order(graph), faults_in_numbers(graph):
         document.refuse_any([document.problem(*f) for f in islice(stage, MOST_PROBLEMS + 1)])
     return definition

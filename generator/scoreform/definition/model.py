@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
 from functools import cached_property
+from textwrap import indent
 from typing import Annotated, Any, Generic, Literal, NamedTuple, Self, TypeVar, get_args
 
 from pydantic import (
@@ -18,6 +19,7 @@ from pydantic import (
     model_validator,
 )
 
+from scoreform.definition.document import to_yaml
 from scoreform.definition.expression import (
     PROBABILITY,
     TOTAL,
@@ -375,6 +377,21 @@ class Amendment(Part):
     to: str | None = None
     why: Verbatim
 
+    @property
+    def rewords_a_question(self) -> bool:
+        """On paper, an item's label is its question. A screen's title may be the stem of some."""
+        if re.fullmatch(r"screens(\.\w+)?", self.key):
+            titles = re.findall(r"title: (.*?)(?:, (?:questions|checklist): |\})", self.was or "")
+            return any(f"title: {title}" not in (self.to or "") for title in titles)
+        wording = r"(questions|points|screens)\.\w+\.(ask|label|hint|title|choices\.\w+)"
+        return self.was != self.to and bool(re.fullmatch(wording, self.key))
+
+
+def _writes(change: Amendment, note: str) -> bool:
+    """A whole list of notes is quoted as one line."""
+    was, to = (f", {(text or '').strip('[]')}, " for text in (change.was, change.to))
+    return f", {note}, " in to and f", {note}, " not in was
+
 
 class Origin(Part):
     id: Id
@@ -382,6 +399,50 @@ class Origin(Part):
     title: Text
     logic_differs: Flag = False
     changes: tuple[Amendment, ...] = ()
+
+
+class Confirmation(Part):
+    text: Verbatim = key("The place of the text, as in use_for.")
+    says: Verbatim = key("The text, or its translation, that is still true.")
+    change: Verbatim = key("The key that changed.")
+    was: str | None = key("What the base says there.", None)
+    to: str | None = key("What the adaptation says there.", None)
+
+    @property
+    def is_of_unit(self) -> bool:
+        return self.text == self.change and self.text.endswith(".unit")
+
+    @property
+    def change_in_words(self) -> str:
+        was = f"was '{self.was}'" if self.was else "was not there"
+        now = f"is now '{self.to}'" if self.to else "is now left out"
+        return f"{self.change} {was}, and {now}"
+
+    @property
+    def how_to_add(self) -> str:
+        lines = indent(to_yaml({"confirmed": [self.data()]}), "    ").rstrip()
+        return (
+            f"give 'scoreform adapt' the option --confirm {self.text}, or add these lines to the"
+            f" adaptation (with 'confirmed:' only once):\n{lines}"
+        )
+
+
+class Retained(Part):
+    status: Status
+    accuracy: tuple[Verbatim, ...] = ()
+
+
+class Standing(NamedTuple):
+    """What the outputs may claim for a score."""
+
+    status: Status
+    accuracy: tuple[str, ...]
+    is_adapted: bool
+    """Whether someone may get another result than the original gives."""
+
+
+Marks = Mapping[Verbatim, Annotated[tuple[Verbatim, ...], ONE_OR_MORE]]
+NOT_FINGERPRINTED = ("depends_on", "confirmed", "retained")
 
 
 class Score(Part):
@@ -402,6 +463,15 @@ class Score(Part):
     languages: Annotated[tuple[Language, ...], ONE_OR_MORE] = key("The languages to build.", ())
     adapted_from: tuple[Origin, ...] = key(
         "Written by scoreform: the scores that this one adapts, the original first.", ()
+    )
+    confirmed: tuple[Confirmation, ...] = key(
+        "Written by scoreform: the texts that adaptations confirmed as still true.", ()
+    )
+    retained: Retained | None = key(
+        "Written by scoreform: what still holds, where only displayed values were adapted.", None
+    )
+    depends_on: Marks = key(
+        "Texts, each with the keys that it depends on, as in 'use_for: rules.2.if'.", {}
     )
     settings: Annotated[Mapping[Name, Setting], _LABELLED] = key(
         "Named numbers that a site is expected to set.", {}
@@ -457,7 +527,34 @@ class Score(Part):
     @property
     def logic_is_adapted(self) -> bool:
         """Then the original's published accuracy is not this score's."""
-        return any(origin.logic_differs for origin in self.adapted_from)
+        return not self.retained and any(origin.logic_differs for origin in self.adapted_from)
+
+    @property
+    def standing(self) -> Standing:
+        """Show this, not `status` and `accuracy`: those stay as the fingerprint has them."""
+        changes = (change for origin in self.adapted_from for change in origin.changes)
+        status = (self.retained or self).status
+        if self.logic_is_adapted or any(change.rewords_a_question for change in changes):
+            # The other statuses are warnings, which an adaptation must not shed.
+            return Standing("local" if status == "published" else status, (), is_adapted=True)
+        return Standing(status, (self.retained or self).accuracy, is_adapted=False)
+
+    @property
+    def attributed_notes(self) -> tuple[str, ...]:
+        """Show these, not `notes`: a note on a base may be untrue of its adaptation."""
+        ids = [origin.id for origin in self.adapted_from]
+
+        def attributed(note: str) -> str:
+            writers = (
+                step
+                for step, origin in enumerate(self.adapted_from, 1)
+                for change in origin.changes
+                if change.key.startswith("notes") and _writes(change, note)
+            )
+            writer = max(writers, default=0)
+            return f"Said of {ids[writer]}, before it was adapted: {note}" if ids[writer:] else note
+
+        return tuple(map(attributed, self.notes))
 
     def is_percent(self, name: str) -> bool:
         """Whether this name is a share that is shown as a percentage."""

@@ -161,11 +161,11 @@ class Words:
     def about(self) -> list[tuple[str, str]]:
         """What every output says of the score: headings, each with its text."""
         score, say = self.edition.score, self.edition.say
-        adapted = score.logic_is_adapted
+        status, published, adapted = score.standing
         lines = [("use_for", score.use_for), ("not_for", score.not_for), ("source", score.source)]
         lines += [("adapted_from", origin.title) for origin in score.adapted_from[:1] if adapted]
-        lines.append(("status", say(f"words.status_{score.status}")))
-        accuracy = " ".join(score.accuracy) or say("words.no_accuracy")
+        lines.append(("status", say(f"words.status_{status}")))
+        accuracy = " ".join(published) or say("words.no_accuracy")
         lines.append(("accuracy", say("words.adapted_accuracy") if adapted else accuracy))
         state, by, on = self.edition.approval
         lines.append(("approval", say(f"words.approval_{state}", by=by, on=on)))

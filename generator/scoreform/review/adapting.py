@@ -1,21 +1,22 @@
 """Writing an adaptation from a list of edits."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Number
 from pathlib import Path
 from typing import Any
 
-from scoreform.definition.adaptation import Adapted, apply, lineage
+from scoreform.definition.adaptation import Adapted, apply, apply_unguarded, lineage
 from scoreform.definition.adaptation_format import Adaptation, Verb, one_line, parse_key
 from scoreform.definition.adaptation_tree import Node
 from scoreform.definition.document import Document, Key, dotted, parse_document, to_yaml
 from scoreform.definition.library import ScoreLike, in_library, load
 from scoreform.definition.loading import Definition
-from scoreform.definition.model import Example
+from scoreform.definition.model import Confirmation, Example
 from scoreform.definition.schema import validate
-from scoreform.errors import Problem, ScoreformError
+from scoreform.definition.stale_texts import Suspect, suspects
+from scoreform.errors import Problem, ScoreformError, did_you_mean
 from scoreform.files import write_file
 
 _USUAL = ("value", "if", "from", "add", "if_unknown", "test_anyway", "action", "if_undecided")
@@ -40,6 +41,11 @@ class Drafted:
     text: str
     """The adaptation's YAML."""
 
+    @property
+    def stale(self) -> list[Suspect]:
+        """The texts to reword or confirm before it can go into use."""
+        return _unconfirmed(self.definition)
+
 
 def adapt(
     base: ScoreLike,
@@ -51,15 +57,18 @@ def adapt(
     title: str | None = None,
     issued_by: str | None = None,
     examples: Sequence[Example] = (),
+    confirm: Sequence[str | Confirmation] = (),
+    depends_on: Mapping[str, Sequence[str]] | None = None,
     out: Path | None = None,
     overwrite: bool = False,
 ) -> Drafted:
     """Make and check an adaptation, and write it if `out` is given.
 
+    `confirm` holds the places of texts that are still true after these edits.
     Each problem's `place` is the key of the edit, or of the part of the score, that is at fault.
     """
     base = load(base)
-    written = Node.of(base.document.data)
+    written, marks = Node.of(base.document.data), depends_on or {}
     keys = {
         "format": "1",
         "id": id,
@@ -69,18 +78,45 @@ def adapt(
         "issued_by": issued_by,
         "languages": list(languages),
         "changes": [_change(edit, written) for edit in edits],
+        "confirmed": [each.data() for each in confirm if isinstance(each, Confirmation)],
+        "depends_on": {p: on if isinstance(on, str) else list(on) for p, on in marks.items()},
         "examples": [example.data() for example in examples],
     }
-    text = to_yaml({key: value for key, value in keys.items() if value or key == "id"})
-    try:
+
+    def read() -> tuple[str, Adaptation, Document]:
+        text = to_yaml({key: value for key, value in keys.items() if value or key == "id"})
         document = parse_document(text, out or f"{id}.yaml")
-        definition = apply(validate(Adaptation, document), document, base)
+        return text, validate(Adaptation, document), document
+
+    try:
+        if confirm:
+            trial = apply_unguarded(*read()[1:], base)
+            keys["confirmed"] = [each.data() for each in _confirmations(trial, confirm)]
+        text, adaptation, document = read()
+        definition = apply(adaptation, document, base)
     except ScoreformError as error:
         raise ScoreformError(*(_at_its_edit(p, edits) for p in error.problems)) from error
     if out:
         _check_free(out, definition, overwrite)
         write_file(out, text)
     return Drafted(definition, text)
+
+
+def _unconfirmed(definition: Adapted) -> list[Suspect]:
+    found = suspects(definition, definition.score.languages)
+    return [suspect for suspect in found if not suspect.is_confirmed]
+
+
+def _confirmations(trial: Adapted, confirm: Sequence[str | Confirmation]) -> list[Confirmation]:
+    """Those given in full that still fit a change, and one for each doubt at the places given."""
+    wanted = [suspect.confirmation for suspect in _unconfirmed(trial)]
+    places = dict.fromkeys(each.text for each in wanted)
+    for place in confirm:
+        if isinstance(place, str) and place not in places:
+            fix = did_you_mean(place, places) if places else "Leave it out."
+            raise ScoreformError(Problem("There is nothing to confirm here.", fix, place=place))
+    fitting = [each for each in trial.adaptation.confirmed if each in trial.score.confirmed]
+    return fitting + [each for each in wanted if each.text in confirm]
 
 
 def adaptable(score: ScoreLike) -> dict[str, str]:
@@ -94,6 +130,12 @@ def adaptable(score: ScoreLike) -> dict[str, str]:
 
     data = load(score).document.data
     return dict(usual(Node.of({k: v for k, v in data.items() if k != "examples"}), ()))
+
+
+def key_of_text(base: Definition, place: str) -> str:
+    """The key that rewords a text. A single note may be written without a list."""
+    section = place.partition(".")[0]
+    return section if isinstance(base.document.data.get(section), str) else place
 
 
 def typed_value(key: str, text: str) -> Any:

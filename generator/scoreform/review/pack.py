@@ -17,7 +17,8 @@ from scoreform.definition.adaptation import lineage
 from scoreform.definition.adaptation_format import SECTIONS, is_logic
 from scoreform.definition.edition import Edition
 from scoreform.definition.library import ScoreLike
-from scoreform.definition.model import Score
+from scoreform.definition.marks import texts_of
+from scoreform.definition.model import Confirmation, Score
 from scoreform.definition.words import Words
 from scoreform.errors import Problem, ScoreformError
 from scoreform.files import explaining_os_errors, write_file
@@ -25,7 +26,7 @@ from scoreform.pages import render
 from scoreform.paper.page import script_of
 from scoreform.paper.pdf import to_pdf
 from scoreform.progress import Progress, silently
-from scoreform.release import prepare
+from scoreform.release import Release, prepare
 from scoreform.review.diff import diff
 from scoreform.review.screens import screens_of
 from scoreform.review.wording import entries, said_of, sentence, title
@@ -92,6 +93,7 @@ def pack(
         score=definition.score,
         release=release,
         about=words.about(),
+        confirmed=_confirmed(release),
         diff=compared,
         is_compared=bool(against) or original is not definition,
         numbers=list(_numbers(words)),
@@ -107,6 +109,13 @@ def pack(
     book.write(pdf := BytesIO())
     facts = definition.score.id, release.fingerprint, bundle.crosstest
     return Pack(*facts, len(book.pages), pdf.getvalue())
+
+
+def _confirmed(release: Release) -> list[Confirmation]:
+    """Less those of texts that have been reworded since, or whose language is not built."""
+    scores = release.definition.score, *(edition.score for edition in release.editions)
+    texts = {text for score in scores for text in texts_of(score).values()}
+    return [c for c in scores[0].confirmed if c.is_of_unit or c.says in texts]
 
 
 def _numbers(words: Words) -> Iterator[_Number]:

@@ -7,7 +7,7 @@ from typing import Any
 from scoreform.definition.adaptation_format import SECTIONS, is_logic, one_line
 from scoreform.definition.document import Key
 from scoreform.definition.expression import Constant, to_text
-from scoreform.definition.model import Asked, PointsCase, Rule, Score, ValueCase
+from scoreform.definition.model import NOT_FINGERPRINTED, Asked, PointsCase, Rule, Score, ValueCase
 from scoreform.definition.schema import Part
 from scoreform.definition.words import Words
 
@@ -98,7 +98,10 @@ def said_of(words: Words, part: Part) -> dict[str, Said]:
     return {
         key: Said(data, _worded(words, key, getattr(part, attributes[key]), data))
         for key, data in part.data().items()
-        if not (isinstance(part, Score) and key in (*_KINDS, "examples", "adapted_from"))
+        if not (
+            isinstance(part, Score)
+            and key in (*_KINDS, "examples", "adapted_from", *NOT_FINGERPRINTED)
+        )
     }
 
 

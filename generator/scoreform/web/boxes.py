@@ -7,18 +7,22 @@
 | `<key>@<language>` | That text's translation |
 | `<key>@<language>:of` | The text as it stood when the translation was typed |
 | `<row>:why` | A reason |
+| `confirmed` | The tokens of the texts that are confirmed as still true |
 | `language:<code>`, `first` | Whether a language is ticked, and the one that the form opens in |
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from hashlib import sha256
 from itertools import chain
 
 from scoreform.definition.adaptation import Adapted
 from scoreform.definition.adaptation_format import Adaptation
 from scoreform.definition.loading import Definition
+from scoreform.definition.model import Confirmation
+from scoreform.definition.stale_texts import Suspect
 from scoreform.definition.translations.lookup import Translation, available_languages
-from scoreform.review.adapting import Edit
-from scoreform.web.sentences import Field, Row, Wording, in_words, sections
+from scoreform.review.adapting import Edit, key_of_text
+from scoreform.web.sentences import Field, Row, Wording, in_words, other_texts, sections
 
 Typed = Mapping[str, str]
 """The text in each box, by its name."""
@@ -28,6 +32,11 @@ OWN_WORDINGS = {"title": "Title", "issued_by": "Issued by, as printed on the pap
 
 def tidy(text: str) -> str:
     return " ".join(text.split())
+
+
+def token(confirmation: Confirmation) -> str:
+    """Another text or another change has another token."""
+    return sha256(repr(confirmation.data()).encode()).hexdigest()[:16]
 
 
 def _is_within(place: str, key: str) -> bool:
@@ -48,18 +57,22 @@ class Boxes:
         ):
             self.base, self.continued = opened.base, opened.adaptation
         changes = self.continued.changes if self.continued else ()
+        self.confirmed = self.continued.confirmed if self.continued else ()
         self.earlier = {c.target: Edit(c.target, c.to, c.why) for c in changes}
 
         score = opened.score
         self.sections = sections(score)
-        self.rows = list(chain(*self.sections.values()))
+        self.texts = other_texts(opened)
+        """Shown only when a change puts them in doubt."""
+        self.rows = list(chain(*self.sections.values(), self.texts))
         self.row_of = {part.key: row for row in self.rows for part in row.parts}
         self.own = [
             Wording(key, say, getattr(score, key) or "") for key, say in OWN_WORDINGS.items()
         ]
         self.wordings = [*(wording for row in self.rows for wording in row.wordings), *self.own]
 
-        self._base_rows = {row.key: row for row in chain(*sections(self.base.score).values())}
+        base_rows = chain(*sections(self.base.score).values(), other_texts(self.base))
+        self._base_rows = {row.key: row for row in base_rows}
         self.base_values = {p.key: p.value for row in self._base_rows.values() for p in row.parts}
         self.base_values |= {key: getattr(self.base.score, key) or "" for key in OWN_WORDINGS}
 
@@ -72,6 +85,7 @@ class Boxes:
         score = self.opened.score
         yield "id", score.id if self.continued else f"{score.id[:44].rstrip('-_')}-local"
         yield "version", score.version if self.continued else "1"
+        yield "confirmed", " ".join(sorted(map(token, self.confirmed)))
         yield "first", self._listed[0]
         texts = {wording.key: wording.value for wording in self.wordings}
         yield from texts.items()
@@ -102,6 +116,18 @@ class Boxes:
         """What the boxes of a row held at first."""
         return {name: text for name, text in self.initial.items() if _is_within(name, row_key)}
 
+    def texts_shown(
+        self, suspects: Sequence[Suspect], changed: set[str], typed: Typed
+    ) -> list[Row]:
+        doubted = {key_of_text(self.opened, suspect.confirmation.text) for suspect in suspects}
+        return [
+            row
+            for row in self.texts
+            if row.key in doubted | changed
+            or self.is_touched(row, typed)
+            or self.to_translate(row.key, typed)
+        ]
+
     def is_touched(self, row: Row, typed: Typed) -> bool:
         return any(tidy(typed[name]) != self.initial[name] for name in row.box_names)
 
@@ -113,8 +139,18 @@ class Boxes:
         return tidy(typed[key]) not in ("", self.base_values.get(key))
 
     def to_translate(self, key: str, typed: Typed) -> list[str]:
-        codes = self.chosen_languages(typed) if self.is_reworded(key, typed) else []
-        return [code for code in codes if code != self.opened.score.language]
+        """The languages that need a translation, and those in which one was typed for it."""
+        return [
+            code
+            for code in self.chosen_languages(typed)
+            if code != self.opened.score.language and not key.startswith("notes")
+            if self.is_reworded(key, typed)
+            or (tidy(typed[f"{key}@{code}"]) and not self.is_outdated(key, code, typed))
+        ]
+
+    def confirming(self, confirmation: Confirmation, typed: Typed) -> str:
+        """What the box `confirmed` holds once this is put in, or taken out."""
+        return " ".join(sorted(set(typed["confirmed"].split()) ^ {token(confirmation)}))
 
     def is_outdated(self, key: str, code: str, typed: Typed) -> bool:
         name = f"{key}@{code}"

@@ -10,19 +10,23 @@ from scoreform.definition.adaptation_format import is_logic, parse_key
 from scoreform.definition.library import in_library
 from scoreform.definition.loading import Definition
 from scoreform.definition.scalars import InvalidValueError
+from scoreform.definition.stale_texts import Suspect, suspects
 from scoreform.definition.translations.lookup import Translation
 from scoreform.definition.translations.po import Message, new_po, read_po
 from scoreform.definition.translations.shelf import FOLDER
 from scoreform.errors import Problem, ScoreformError
 from scoreform.examples import failing_examples
+from scoreform.fitness import misleading_texts, stale_texts
 from scoreform.release import Release, prepare
 from scoreform.review.adapting import Edit, adapt
-from scoreform.web.boxes import OWN_WORDINGS, Boxes, Typed, tidy
+from scoreform.web.boxes import OWN_WORDINGS, Boxes, Typed, tidy, token
 from scoreform.web.opening import Folder
 from scoreform.web.sentences import Field, Wording
 
 GENERAL = "general"
 """The place of a problem that belongs to no box."""
+TEXTS = "texts"
+"""The place of the problem that some texts are in doubt."""
 _NO_REASON = "No reason is given yet."
 
 Problems = dict[str, list[Problem]]
@@ -39,6 +43,8 @@ class Revision:
     """None if the score itself is at fault. A language that lacks a translation is left out."""
     files: Mapping[str, bytes] = field(default_factory=dict)
     """All that the command line needs to build it."""
+    suspects: tuple[Suspect, ...] = ()
+    """The texts that the changes put in doubt, less those that a base has confirmed."""
 
     @cached_property
     def changed(self) -> set[str]:
@@ -54,6 +60,8 @@ class Reviser:
     def __init__(self, boxes: Boxes, files: Mapping[str, bytes], folder: Folder) -> None:
         """`folder` holds the `files` that were opened."""
         self.boxes, self.files, self.folder = boxes, files, folder
+        self._offered = {token(confirmation): confirmation for confirmation in boxes.confirmed}
+        """Every confirmation that the page has shown, by its token."""
         self._po_files = {
             code: read_po(folder.path / _po_name(boxes.continued.id, code), code)
             if boxes.continued
@@ -91,7 +99,14 @@ class Reviser:
             release = prepare(definition, ready or [definition.score.language])
             for found in lacking.values():
                 problems |= {place: [problem] for place, problem in found.items()}
-        return Revision(edits, dict(problems), release, files)
+        for problem in misleading_texts(release):
+            problems[GENERAL].append(Problem(problem.cause, problem.fix))
+        if stale_texts(release):
+            problems[TEXTS].append(Problem("Reword each of these, or say that it is still true."))
+        doubted = suspects(definition, [edition.language for edition in release.editions])
+        own = tuple(s for s in doubted if s.confirmation not in self.boxes.base.score.confirmed)
+        self._offered |= {token(suspect.confirmation): suspect.confirmation for suspect in own}
+        return Revision(edits, dict(problems), release, files, own)
 
     def _edits(self, typed: Typed, problems: Problems) -> tuple[Edit, ...]:
         """In the order of the opened adaptation, whose untouched entries stay as they were."""
@@ -131,6 +146,8 @@ class Reviser:
             title=own.get("title"),
             issued_by=own.get("issued_by"),
             examples=boxes.continued.examples if boxes.continued else (),
+            confirm=[c for mark, c in self._offered.items() if mark in typed["confirmed"].split()],
+            depends_on=boxes.continued.depends_on if boxes.continued else None,
             out=self.folder.path / ".adaptation",
             overwrite=True,
         )
@@ -195,7 +212,9 @@ def _value(part: Field | Wording, typed: Typed) -> str:
             raise InvalidValueError("Type a number.")
         return part.written(typed)
     if not (text := tidy(typed[part.key])):
-        raise InvalidValueError("Say what the health worker is to do.")
+        raise InvalidValueError(
+            "Say what the health worker is to do." if part.label == "Action" else "Type the text."
+        )
     return text
 
 

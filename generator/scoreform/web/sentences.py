@@ -16,9 +16,12 @@ from scoreform.definition.expression import (
     Variable,
     to_text,
 )
+from scoreform.definition.loading import Definition
+from scoreform.definition.marks import texts_of
 from scoreform.definition.model import Calculated, Item, Result, Score
 from scoreform.definition.scalars import parse_number, plain
 from scoreform.definition.words import Words
+from scoreform.review.adapting import key_of_text
 
 _HOLE = "\0"
 """Around a box's place in a sentence. No text of a definition can hold it."""
@@ -117,6 +120,33 @@ def sections(score: Score) -> dict[str, list[Row]]:
     }
     shown = {head: [r for r in those if r.lines or r.wordings] for head, those in rows.items()}
     return {heading: those for heading, those in shown.items() if those}
+
+
+def other_texts(definition: Definition) -> list[Row]:
+    """A row for each text that has no box in `sections`, short of the title and the units."""
+    score = definition.score
+    boxed = {text.key for rows in sections(score).values() for row in rows for text in row.wordings}
+    keys = {key_of_text(definition, place): text for place, text in texts_of(score).items()}
+    return [
+        Row(key, _name_of_text(key), wordings=(Wording(key, "Text", text),))
+        for key, text in keys.items()
+        if key not in (*boxed, "title") and not key.endswith(".unit")
+    ]
+
+
+def _name_of_text(key: str) -> str:
+    match key.replace("_", " ").split("."):
+        case ["use for"]:
+            return "Who it is for"
+        case ["not for"]:
+            return "Who it is not for"
+        case ["notes", *_]:
+            return "A note on the original"
+        case [section, name, *_, last] if section != "record":
+            kind = "Item" if section == "points" else section.removesuffix("s").capitalize()
+            return f"{kind} “{name}”: {'wording' if last == 'ask' else last}"
+        case steps:
+            return " ".join(steps).capitalize()
 
 
 def _with_numbers(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,7 +24,8 @@ from scoreform.cli.terminal import (
 if TYPE_CHECKING:
     from scoreform.definition.adaptation_format import Verb
     from scoreform.definition.loading import Definition
-    from scoreform.review.adapting import Edit
+    from scoreform.definition.model import Confirmation
+    from scoreform.review.adapting import Drafted, Edit
     from scoreform.review.diff import Diff
     from scoreform.review.moves import Tally
     from scoreform.review.people import Patients
@@ -67,6 +69,10 @@ def adapt(
         list[str] | None,
         typer.Option(metavar="TEXT", help="The reason: one for all, or one for each --set."),
     ] = None,
+    confirm: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY", help="A text that is still true, as in use_for."),
+    ] = None,
     languages: LanguageOption = None,
     title: Annotated[str | None, typer.Option(help="A title of your own.")] = None,
     issued_by: Annotated[str | None, typer.Option(help="Your ministry or programme.")] = None,
@@ -87,26 +93,35 @@ def adapt(
         usual = adapting.adaptable(base)
         return print_json(usual) if as_json else print_table(["Key", "Now"], usual.items())
     edits = _edits(sets or [], adds or [], drops or [], why or [])
-    if id is None and out is None:
+    is_asking = id is None and out is None
+    if is_asking:
         if as_json or not sys.stdin.isatty():
             raise typer.BadParameter(f"Name your version, as in --id {base.score.id}-ourland.")
         edits = edits or _ask_for_edits(base)
         id = typer.prompt("An id for your version", f"{base.score.id}-local")
     out = out or Path(f"{id}.yaml")
-    adapted = adapting.adapt(
+    write = partial(
+        adapting.adapt,
         base,
-        edits,
         id=id or out.stem,
         languages=languages or (),
         title=title,
         issued_by=issued_by,
         out=out,
-        overwrite=overwrite,
-    ).definition
-    found = diff(base, adapted)
+    )
+    drafted = write(edits, confirm=confirm or (), overwrite=overwrite)
+    if is_asking and drafted.stale:
+        rewordings, confirmations = _ask_about_texts(drafted)
+        confirmations += drafted.definition.adaptation.confirmed
+        drafted = write([*edits, *rewordings], confirm=confirmations, overwrite=True)
+    found = diff(base, drafted.definition)
+    stale = [text.problem(drafted.definition) for text in drafted.stale]
     if as_json:
-        return print_json({"file": out, **_as_json(found)})
+        return print_json({"file": out, **_as_json(found), "stale_texts": stale})
     _print_changes(found)
+    if stale:
+        typer.secho(f"\nWrote {out}. Before it can be built, see to these texts:", bold=True)
+        return typer.echo("\n".join(map(str, stale)))
     return typer.echo(f"\nWrote {out}. Give it to diff, pack or build as the score.")
 
 
@@ -147,6 +162,25 @@ def _ask_for_edits(base: Definition) -> list[Edit]:
         except ScoreformError as error:
             typer.echo(f"{error}\nChoose the line again, or another, to put this right.")
     return list(edits.values())
+
+
+def _ask_about_texts(drafted: Drafted) -> tuple[list[Edit], list[Confirmation]]:
+    from scoreform.review.adapting import Edit, key_of_text
+
+    definition = drafted.definition
+    edited = {change.target for change in definition.adaptation.changes}
+    edits: dict[str, Edit] = {}
+    confirmations = []
+    for text in drafted.stale:
+        place = text.confirmation.text
+        if place in edits:
+            continue
+        if typer.confirm(f"\n{place}: {text}\nIs it still true?"):
+            confirmations.append(text.confirmation)
+        elif text.language == definition.score.language and place not in edited:
+            key = key_of_text(definition.base, place)
+            edits[place] = Edit(key, typer.prompt("New wording"), typer.prompt("Why"))
+    return list(edits.values()), confirmations
 
 
 @app.command(rich_help_panel=MINISTRY)
