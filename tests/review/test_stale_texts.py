@@ -46,7 +46,7 @@ BASE = """
 
 
 @pytest.fixture(autouse=True)
-def base(tmp_path, monkeypatch):
+def made_up_base(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "base.yaml").write_text(text_of(BASE), "utf-8")
 
@@ -71,8 +71,7 @@ def stale(path):
     try:
         api.check(path)
     except ScoreformError as error:
-        assert all("may no longer be true" in problem.cause for problem in error.problems)
-        return [problem.place for problem in error.problems]
+        return [p.place if "may no longer be true" in p.cause else str(p) for p in error.problems]
     return []
 
 

@@ -107,6 +107,10 @@ class _Change:
     near: frozenset[Key]
     """Entries whose texts are asked about if they may hold any number."""
 
+    @property
+    def is_of_durations(self) -> bool:
+        return all(old.unit in map(unit_named, ("hours", "days", "weeks")) for old in self.lost)
+
     def repeats(self, other: "_Change") -> bool:
         """Whether it drops a number that the other drops, and brings in none of its own."""
         is_followed = all(any(map(new.may_be, other.gained)) for new in self.gained)
@@ -157,7 +161,12 @@ class _Step:
         if language != own_language:
             stated = _beyond(stated, quantities_in(source, own_language, with_references=True))
         is_itself = language == own_language and key == change.alteration.new_key
-        if change.is_contradicted_by(stated) and not (is_reworded and (states_new or is_itself)):
+        # A bare 2 in a note is not the two weeks of a question, but a bare 10 may be its age.
+        needs_unit = change.is_of_text and knows_numbers_of(language) and change.is_of_durations
+        comparable = [number for number in stated if number.unit or not needs_unit]
+        if change.is_contradicted_by(comparable) and not (
+            is_reworded and (states_new or is_itself)
+        ):
             return "states the old number"
         if is_reworded:
             return None
