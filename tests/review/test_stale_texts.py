@@ -1,7 +1,7 @@
 """An adaptation must not leave the rest of the score untrue."""
 
 from decimal import Decimal
-from io import BytesIO
+from io import BytesIO, StringIO
 from textwrap import dedent
 
 import pytest
@@ -141,7 +141,7 @@ def test_a_changed_unit_is_refused_for_each_reader_that_is_left(ours, forgotten)
 
 
 def test_a_unit_may_change_with_all_its_readers(ours):
-    path = ours("base.yaml", IN_POUNDS, confirm=["points.light.label"])
+    path = ours("base.yaml", IN_POUNDS, confirm=["points.light.label", "calculated.dose.label"])
     assert stale(path) == []
     assert api.evaluate(path, {"age": 4, "weight": 21, "temperature": 37}).total == 1
 
@@ -349,3 +349,19 @@ def test_a_retained_accuracy_is_translated_and_goes_once_the_value_is_scored(our
     nation = ours(AULD, {"add calculated.m": {"label": "Height", "formula": "height"}}, id="nation")
     assert "sensibilité" in str(Words(prepare(nation, ["fr"]).editions[0]).about())
     assert api.show(ours(nation, {"points.male.if": "m > 200"})).accuracy == ()
+
+
+def test_adapt_asks_about_each_text_at_a_terminal(cli, monkeypatch):
+    typed = StringIO("ours\nn\nTeenagers.\nOur limit\ny\n")
+    typed.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", typed)
+    assert cli("adapt", "base.yaml", "--set", "rules.1.if=age >= 12", "--why", "Ours").status == 0
+    score = api.load("ours.yaml").score
+    assert (score.not_for, [c.text for c in score.confirmed]) == ("Teenagers.", ["notes.2"])
+    assert stale("ours.yaml") == []
+
+
+def test_a_stale_text_cannot_be_approved(ours):
+    path = ours("base.yaml", {"rules.1.if": "age >= 12"})
+    with pytest.raises(ScoreformError, match="Older children"):
+        api.approve(path, prepare(path).fingerprint, "A committee")

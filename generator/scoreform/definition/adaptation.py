@@ -18,7 +18,7 @@ from scoreform.definition.alterations import alterations
 from scoreform.definition.answers import VISIT_DATE, given_by
 from scoreform.definition.document import Document, Key, dotted
 from scoreform.definition.expression import POINTS, PROBABILITY, names
-from scoreform.definition.loading import Definition, define
+from scoreform.definition.loading import Definition, define, read_score
 from scoreform.definition.marks import marks_after
 from scoreform.definition.model import Confirmation, Example, Retained, Score
 from scoreform.definition.schema import validate
@@ -77,10 +77,14 @@ def apply_unguarded(adaptation: Adaptation, document: Document, base: Definition
     claims = _claims(draft)
     _record_origin(draft)
     _carry_marks(draft)
+    resolved = draft.root.document(document.file)
     try:
-        definition = define(draft.root.document(document.file))
+        definition = define(resolved)
     except ScoreformError as error:
-        own_first = sorted(error.problems, key=lambda problem: problem.file != document.file)
+        own_first = sorted(
+            _wrong_units(resolved, base) or error.problems,
+            key=lambda problem: problem.file != document.file,
+        )
         raise ScoreformError(*(_at_its_change(draft, p) for p in own_first)) from error
     confirmed = (*base.score.confirmed, *_confirmed(draft, definition.score))
     is_retained = not (base.score.logic_is_adapted or _changes_results(draft, definition))
@@ -90,6 +94,16 @@ def apply_unguarded(adaptation: Adaptation, document: Document, base: Definition
     )
     score = definition.score.model_copy(update={"confirmed": confirmed, "retained": retained})
     return Adapted(score, definition.document, base, adaptation)
+
+
+def _wrong_units(resolved: Document, base: Definition) -> list[Problem]:
+    """They are the cause of other faults, such as a threshold that nobody can reach any more."""
+    try:
+        score = read_score(resolved)
+    except ScoreformError:
+        return []
+    found = unit_changes([earlier.score for earlier in lineage(base)], score)
+    return [resolved.problem(*unit.fault) for unit in found if unit.is_respelling is False]
 
 
 def _carry_marks(draft: Draft) -> None:
