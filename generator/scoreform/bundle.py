@@ -123,7 +123,7 @@ def _manifest(release: Release, crosstest: CrossTest, files: Mapping[str, bytes]
         "id": score.id,
         "version": score.version,
         "fingerprint": release.fingerprint,
-        "status": score.status,
+        "status": score.standing.status,
         "approval": release.editions[0].approval._asdict(),
         "languages": [edition.language for edition in release.editions],
         "made_with": {name: version(name) for name in ("scoreform", "pyxform")},
