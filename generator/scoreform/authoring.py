@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scoreform.definition.library import ScoreLike, library_ids
+from scoreform.definition.adaptation import lineage
+from scoreform.definition.library import ScoreLike, in_library, library_ids
+from scoreform.definition.loading import Definition
 from scoreform.definition.model import Score
 from scoreform.definition.scalars import ID_FIX, ID_PATTERN
 from scoreform.definition.translations.lookup import Translation
+from scoreform.definition.versions import corrections_since
 from scoreform.errors import Problem, ScoreformError
 from scoreform.files import write_file
 from scoreform.fitness import require_fit_for_use, unconfirmed_texts
@@ -50,6 +53,7 @@ def check(score: ScoreLike) -> Checked:
 
 def remarks(release: Release) -> Iterator[str]:
     definition, score = release.definition, release.definition.score
+    yield from _later_versions(definition)
     for edition in release.editions:
         yield from map(str, Translation(definition, edition.language).unused())
     for text in unconfirmed_texts(release):
@@ -62,6 +66,15 @@ def remarks(release: Release) -> Iterator[str]:
     for name in *score.questions, *score.settings, *score.calculated:
         if name not in used:
             yield f"Nothing uses '{name}'. Was an item left out?"
+
+
+def _later_versions(definition: Definition) -> Iterator[str]:
+    original, *adaptations = lineage(definition)
+    id, version = original.score.id, original.score.version
+    if in_library(original) and (corrections := corrections_since(id, version)):
+        listed = " ".join(f"Version {later}: {text}" for later, text in corrections.items())
+        how = f"scoreform upgrade {adaptations[0].document.file}" if adaptations else f"use {id}"
+        yield f"Version {version} of {id} has been corrected. {listed} To move on: {how}"
 
 
 def json_schema() -> dict[str, Any]:

@@ -2,7 +2,7 @@
 format: 1
 id: tb-hiv-example-ministry
 version: 1
-adapts: tb-hiv-auld
+adapts: tb-hiv-auld@2
 languages: [en, fr]
 changes:
   - set: results.moderate.from

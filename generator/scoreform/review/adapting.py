@@ -167,7 +167,7 @@ def _change(edit: Edit, written: Node) -> dict[str, Any]:
 def _reference(base: Definition, out: Path | None) -> str:
     file = base.document.file
     if in_library(base):
-        return base.score.id
+        return f"{base.score.id}@{base.score.version}"
     if out is None or isinstance(file, str):
         return Path(file).name
     target, folder = file.resolve(), out.resolve().parent

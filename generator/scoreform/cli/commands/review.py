@@ -204,6 +204,27 @@ def diff(
         _print_moves(found)
 
 
+@app.command(rich_help_panel=MINISTRY)
+def upgrade(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="An adaptation of a library score.")],
+    version: Annotated[str | None, typer.Option(help="Its new version. Default: one up.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the differences.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Move an adaptation on to the latest version of its base, and show what changes."""
+    from scoreform.review.upgrading import upgrade
+
+    done = upgrade(file, version=version, dry_run=dry_run)
+    if as_json:
+        print_json({**vars(done), "diff": _as_json(done.diff)})
+        return
+    verb = "would become" if dry_run else "is now"
+    typer.echo(f"{done.file} {verb} version {done.version}, on {done.adapts}. It needs approving.")
+    typer.echo("\n".join(done.corrections) + "\n")
+    _print_changes(done.diff)
+    _print_moves(done.diff)
+
+
 def _patients(
     data: Path | None, mapping: Path | None, outcome: str | None, lab: Path | None
 ) -> Patients | None:
