@@ -38,7 +38,8 @@ def publish(cli, central, tmp_path, monkeypatch):
     cross_test = publishing._cross_tested
 
     def run(*options, score="score.yaml", edits=None, tested=False):
-        monkeypatch.setattr(publishing, "_cross_tested", cross_test if tested else lambda *_: 0)
+        test = cross_test if tested else lambda *_: (0, ())
+        monkeypatch.setattr(publishing, "_cross_tested", test)
         text = text_of(SCORE)
         for old, new in (edits or {}).items():
             assert old in text

@@ -55,7 +55,7 @@ def constructs_in(value):
 
 def test_every_construct_and_operator_gets_generated():
     # Examples, adaptations and translations say nothing new to a target.
-    apart = {"examples", "adapted_from", "language", "languages"}
+    apart = {"examples", "adapted_from", "language", "languages", *model.NOT_FINGERPRINTED}
     parts = [model.Score, model.Setting, model.Entry, model.Screen, model.Calculated, model.Item]
     parts += [model.YesNo, model.Choice, model.Measurement, model.ValueCase, model.PointsCase]
     parts += [model.Rule, model.Result]

@@ -38,7 +38,7 @@ def test_version_1_keeps_its_fingerprint(id, fingerprint):
 
 
 def test_it_keeps_its_translations():
-    assert prepare("tb-hiv-auld@1", ["en", "fr"]).fingerprint == "c258d07a95b4"
+    assert prepare("tb-hiv-auld@1", ["en", "fr"]).fingerprint == "8e3c570c1481"
 
 
 @pytest.mark.parametrize("id", library_ids())

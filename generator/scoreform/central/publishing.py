@@ -61,9 +61,7 @@ def publish(
     account = read_account(config, project)
     prepared = prepare(score, languages)
     forms = [score_form(prepared.editions), follow_up_form(prepared.editions)]
-    require_fit_for_use(prepared)
-    # What is tested is the XML that goes up, but for its version.
-    test = Run.begun(prepared, forms[0]).passed(progress)
+    cases, caveats = _cross_tested(prepared, forms[0], progress)
     with connect(account, timeout) as central:
         if not follow_up and not central.find("forms", forms[1].form_id):
             forms.pop()
@@ -77,12 +75,19 @@ def publish(
         server=account.server,
         project=account.project,
         fingerprint=prepared.fingerprint,
-        cases=test.cases,
-        caveats=test.caveats,
+        cases=cases,
+        caveats=caveats,
         dry_run=dry_run,
         forms=tuple(_outcome(each, release) for each in plans),
         cautions=tuple(_cautions(prepared)),
     )
+
+
+def _cross_tested(release: Release, form: Form, progress: Progress) -> tuple[int, tuple[str, ...]]:
+    """What is tested is the XML that goes up, but for its version."""
+    require_fit_for_use(release)
+    test = Run.begun(release, form).passed(progress)
+    return test.cases, test.caveats
 
 
 def _obstacles(plan: Plan, accept_losses: bool) -> Iterator[Problem]:
