@@ -12,13 +12,13 @@ import polars as pl
 
 from benchmarks.batch import SCORE, write_register
 from benchmarks.harness import Comparison, in_turns, process, report
-from scoreform.accuracy.review import review
+from scoreform.accuracy.assessment import review
 
 PEER = Path(__file__).with_name("accuracy_with_sklearn.py")
 FROM_PYTHON = """
 import sys
 from scoreform.accuracy.report import write_report
-from scoreform.accuracy.review import review
+from scoreform.accuracy.assessment import review
 write_report(review(*sys.argv[1:4]), sys.argv[4])
 """
 CONTINUOUS = """

@@ -3,10 +3,10 @@
 from pathlib import Path
 from random import Random
 
+from scoreform.adapting.drafting import adapt
 from scoreform.definition.document import to_yaml
-from scoreform.definition.edition import WORDING
-from scoreform.resources import SCORES
-from scoreform.review.adapting import adapt
+from scoreform.i18n.localised import WORDING
+from scoreform.system.resources import SCORES
 
 
 def large_definition(folder: Path, items: int) -> Path:

@@ -14,8 +14,8 @@ from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
 from benchmarks.harness import Comparison, Timing, call, in_turns, process, report
-from scoreform.form.xlsform import score_form
-from scoreform.release import prepare
+from scoreform.releasing.release import prepare
+from scoreform.targets.xlsform.forms import score_form
 from tests.web.serving import serving
 
 TARGET = 1 / 5

@@ -5,12 +5,12 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.harness import Comparison, Timing, call, in_turns, process, report
-from scoreform.crosstest.cases import plan_for
+from scoreform.cases.plan import plan_for
 from scoreform.crosstest.run import crosstest
-from scoreform.crosstest.xform import XForm
-from scoreform.definition.fields import entries
-from scoreform.form.xlsform import score_form
-from scoreform.release import prepare
+from scoreform.engines.xform import XForm
+from scoreform.program.fields import entries
+from scoreform.releasing.release import prepare
+from scoreform.targets.xlsform.forms import score_form
 
 SCORE = "tbm-screen-dong"
 PEER_CASES = 10_000

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from scoreform.authoring import json_schema
-from scoreform.definition import model
-from scoreform.describing import library
+from scoreform.authoring.checking import json_schema
+from scoreform.authoring.describing import library
+from scoreform.definition import schema as model
 
 DOCS = Path(__file__).parent
 NOTICE = "<!-- Written by `python -m docs.generate`. Do not edit. -->"

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from scoreform import ScoreformError, bundle
-from scoreform.files import install
-from scoreform.resources import SCORES
+from scoreform import ScoreformError
+from scoreform.building import bundle
+from scoreform.system.files import install
+from scoreform.system.resources import SCORES
 
 WHO = (SCORES / "tb-symptoms-who.yaml").read_text("utf-8")
 
@@ -134,7 +135,7 @@ def test_a_failure_half_way_leaves_the_earlier_build_whole(folder, monkeypatch, 
 def test_a_build_killed_between_two_renames_is_finished_by_the_next(folder):
     code = f"""
 import os, pathlib
-from scoreform.files import install
+from scoreform.system.files import install
 real = pathlib.Path.replace
 pathlib.Path.replace = lambda path, to: os._exit(9) if path.name == "card" else real(path, to)
 install(pathlib.Path({str(folder)!r}), {a_build(form="2", card="2")}, {{}})

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from scoreform import ScoreformError
-from scoreform.scoring import evaluate
+from scoreform.authoring.scoring import evaluate
 from tests.support import MADE_UP, defined
 
 WELL_WOMAN = {

@@ -3,6 +3,6 @@
 The functions are in `scoreform.api`, one for each command.
 """
 
-from scoreform.errors import Problem, ScoreformError
+from scoreform.system.errors import Problem, ScoreformError
 
 __all__ = ["Problem", "ScoreformError"]

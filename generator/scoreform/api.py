@@ -8,43 +8,53 @@ from typing import TYPE_CHECKING
 
 _HOMES = {
     "DeriveOptions": "derive.options:Options",
-    "Edit": "review.adapting:Edit",
-    "PaperOptions": "paper.documents:PaperOptions",
-    "Patients": "review.people:Patients",
-    "Register": "register.columns:Register",
-    "accuracy": "accuracy.review:review",
-    "adapt": "review.adapting:adapt",
-    "approve": "review.approving:approve",
-    "batch": "register.batch:batch",
-    "build": "bundle:build",
-    "check": "authoring:check",
+    "Edit": "adapting.drafting:Edit",
+    "PaperOptions": "targets.paper.documents:PaperOptions",
+    "Patients": "adapting.people:Patients",
+    "Register": "tables.columns:Register",
+    "accuracy": "accuracy.assessment:review",
+    "adapt": "adapting.drafting:adapt",
+    "approve": "adapting.approving:approve",
+    "batch": "tables.batch:batch",
+    "build": "building.bundle:build",
+    "check": "authoring.checking:check",
     "crosstest": "crosstest.run:crosstest",
     "derive": "derive.derivation:derive",
-    "diff": "review.diff:diff",
+    "diff": "adapting.diff:diff",
     "download": "central.downloading:download",
-    "evaluate": "scoring:evaluate",
-    "json_schema": "authoring:json_schema",
-    "library": "describing:library",
+    "evaluate": "authoring.scoring:evaluate",
+    "json_schema": "authoring.checking:json_schema",
+    "library": "authoring.describing:library",
     "load": "definition.library:load",
-    "new": "authoring:new",
-    "pack": "review.pack:pack",
+    "new": "authoring.checking:new",
+    "pack": "adapting.pack:pack",
     "plant_faults": "crosstest.faults:plant_faults",
     "publish": "central.publishing:publish",
     "save_derived": "derive.saving:save",
-    "score_rows": "register.scoring:score_rows",
-    "show": "describing:show",
-    "translations": "translating.verb:translations",
-    "upgrade": "review.upgrading:upgrade",
+    "score_rows": "tables.scoring:score_rows",
+    "show": "authoring.describing:show",
+    "translations": "translating.command:translations",
+    "upgrade": "adapting.upgrading:upgrade",
     "write_accuracy_report": "accuracy.report:write_report",
 }
 
 if TYPE_CHECKING:
+    from scoreform.accuracy.assessment import review
     from scoreform.accuracy.report import write_report
-    from scoreform.accuracy.review import review
-    from scoreform.authoring import check as check
-    from scoreform.authoring import json_schema as json_schema
-    from scoreform.authoring import new as new
-    from scoreform.bundle import build as build
+    from scoreform.adapting.approving import approve as approve
+    from scoreform.adapting.diff import diff as diff
+    from scoreform.adapting.drafting import Edit as Edit
+    from scoreform.adapting.drafting import adapt as adapt
+    from scoreform.adapting.pack import pack as pack
+    from scoreform.adapting.people import Patients as Patients
+    from scoreform.adapting.upgrading import upgrade as upgrade
+    from scoreform.authoring.checking import check as check
+    from scoreform.authoring.checking import json_schema as json_schema
+    from scoreform.authoring.checking import new as new
+    from scoreform.authoring.describing import library as library
+    from scoreform.authoring.describing import show as show
+    from scoreform.authoring.scoring import evaluate as evaluate
+    from scoreform.building.bundle import build as build
     from scoreform.central.downloading import download as download
     from scoreform.central.publishing import publish as publish
     from scoreform.crosstest.faults import plant_faults as plant_faults
@@ -53,21 +63,11 @@ if TYPE_CHECKING:
     from scoreform.derive.derivation import derive as derive
     from scoreform.derive.options import Options
     from scoreform.derive.saving import save
-    from scoreform.describing import library as library
-    from scoreform.describing import show as show
-    from scoreform.paper.documents import PaperOptions as PaperOptions
-    from scoreform.register.batch import batch as batch
-    from scoreform.register.columns import Register as Register
-    from scoreform.register.scoring import score_rows as score_rows
-    from scoreform.review.adapting import Edit as Edit
-    from scoreform.review.adapting import adapt as adapt
-    from scoreform.review.approving import approve as approve
-    from scoreform.review.diff import diff as diff
-    from scoreform.review.pack import pack as pack
-    from scoreform.review.people import Patients as Patients
-    from scoreform.review.upgrading import upgrade as upgrade
-    from scoreform.scoring import evaluate as evaluate
-    from scoreform.translating.verb import translations as translations
+    from scoreform.tables.batch import batch as batch
+    from scoreform.tables.columns import Register as Register
+    from scoreform.tables.scoring import score_rows as score_rows
+    from scoreform.targets.paper.documents import PaperOptions as PaperOptions
+    from scoreform.translating.command import translations as translations
 
     write_accuracy_report = write_report
     accuracy = review

@@ -1,7 +1,7 @@
 import math
 from xml.etree import ElementTree
 
-from scoreform.plots import Axis, Point, Series, plot
+from scoreform.formats.plots import Axis, Point, Series, plot
 
 
 def drawn(series, tag):

@@ -12,10 +12,10 @@ from pypdf import PdfReader
 from pytest import approx  # noqa: PT013
 from sklearn.metrics import roc_auc_score
 
+from scoreform.accuracy.assessment import review
 from scoreform.accuracy.report import page
-from scoreform.accuracy.review import review
 from scoreform.accuracy.tables import document, sheets
-from scoreform.errors import ScoreformError
+from scoreform.system.errors import ScoreformError
 from tests.support import defined, study_data, text_of
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from scoreform.form.xlsform import follow_up_form, score_form
-from scoreform.release import prepare
+from scoreform.releasing.release import prepare
+from scoreform.targets.xlsform.forms import follow_up_form, score_form
 from tests.central.stand_in import PASSWORD, Fault, Form, StandIn, Version
 from tests.files.system import mode, posix_only
 

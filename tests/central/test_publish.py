@@ -8,8 +8,8 @@ import pytest
 
 from scoreform.central import publishing
 from scoreform.central.planning import fields_of
-from scoreform.form.xlsform import score_form
-from scoreform.release import prepare
+from scoreform.releasing.release import prepare
+from scoreform.targets.xlsform.forms import score_form
 from tests.central.stand_in import PASSWORD, TOKEN, Fault, Version
 from tests.support import text_of
 

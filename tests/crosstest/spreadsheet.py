@@ -6,8 +6,8 @@ from io import BytesIO
 from openpyxl import load_workbook
 
 from scoreform.crosstest.run import crosstest
-from scoreform.form.xlsform import score_form
-from scoreform.release import prepare
+from scoreform.releasing.release import prepare
+from scoreform.targets.xlsform.forms import score_form
 
 LABEL = "label::English (en)"
 

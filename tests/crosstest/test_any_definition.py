@@ -7,12 +7,12 @@ from typing import get_args
 import pytest
 from pydantic import BaseModel
 
-from scoreform.bundle import bundles
+from scoreform.building.bundle import bundles
 from scoreform.crosstest.run import crosstest
-from scoreform.definition import model
-from scoreform.definition.expression import FUNCTIONS, MIRRORED, Expression, walk
+from scoreform.definition import schema as model
 from scoreform.definition.library import library_ids, load
-from scoreform.release import prepare
+from scoreform.expressions.nodes import FUNCTIONS, MIRRORED, Expression, walk
+from scoreform.releasing.release import prepare
 from tests.inventor import invented
 from tests.register.agreeing import as_typed, require_rows_to_agree
 from tests.support import MADE_UP

@@ -8,13 +8,13 @@ from itertools import combinations, pairwise, product
 
 import pytest
 
-from scoreform.crosstest.cases import plan_for
-from scoreform.crosstest.levels import can_enter, levels_of
-from scoreform.crosstest.patterns import factors_of
-from scoreform.definition.answers import Born, InOtherUnit
+from scoreform.cases.levels import can_enter, levels_of
+from scoreform.cases.patterns import factors_of
+from scoreform.cases.plan import plan_for
 from scoreform.definition.library import load
-from scoreform.errors import ScoreformError
-from scoreform.evaluator import Evaluator
+from scoreform.program.answers import Born, InOtherUnit
+from scoreform.reference.evaluator import Evaluator
+from scoreform.system.errors import ScoreformError
 from tests.support import defined
 
 AULD, CHILD, SCREEN, FULL = "tb-hiv-auld", "tb-child-who-a", "tbm-screen-dong", "tbm-full-dong"

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from scoreform import ScoreformError
-from scoreform.crosstest.cases import plan_for
+from scoreform.cases.plan import plan_for
 from scoreform.crosstest.run import Run, crosstest
-from scoreform.crosstest.xform import XForm
 from scoreform.definition.library import library_ids, load
-from scoreform.definition.translations.lookup import available_languages
-from scoreform.release import prepare
+from scoreform.engines.xform import XForm
+from scoreform.i18n.translation import available_languages
+from scoreform.releasing.release import prepare
 from tests.crosstest.spreadsheet import LABEL, Spreadsheet, built
 from tests.support import defined
 

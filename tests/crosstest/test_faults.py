@@ -5,20 +5,20 @@ from functools import cache
 
 import pytest
 
-from scoreform.crosstest.cases import plan_for
+from scoreform.cases.plan import plan_for
 from scoreform.crosstest.faults import Fate, plant_faults
 from scoreform.crosstest.faults.planting import faults_in
 from scoreform.crosstest.faults.proof import Prover
 from scoreform.crosstest.faults.rows import Rows
 from scoreform.crosstest.faults.syntax import Place
 from scoreform.crosstest.faults.trial import Trial
-from scoreform.crosstest.sitting import Job
-from scoreform.crosstest.workers import workers
-from scoreform.crosstest.xform import XForm
+from scoreform.crosstest.session import Job
 from scoreform.definition.library import library_ids, load
-from scoreform.errors import ScoreformError
-from scoreform.form.xlsform import score_form
-from scoreform.release import prepare
+from scoreform.engines.workers import workers
+from scoreform.engines.xform import XForm
+from scoreform.releasing.release import prepare
+from scoreform.system.errors import ScoreformError
+from scoreform.targets.xlsform.forms import score_form
 from tests.support import defined
 
 FEVER = defined("""

@@ -13,15 +13,15 @@ from xml.dom import minidom
 import pytest
 from pyxform.xls2xform import convert
 
-from scoreform.crosstest.engine import Watch
 from scoreform.crosstest.run import crosstest
-from scoreform.crosstest.sitting import open_engine
-from scoreform.crosstest.web import tools
-from scoreform.crosstest.xform import XForm
+from scoreform.crosstest.session import open_engine
 from scoreform.definition.library import library_ids
-from scoreform.errors import ScoreformError
-from scoreform.form.xlsform import score_form
-from scoreform.release import prepare
+from scoreform.engines.protocol import Watch
+from scoreform.engines.web import tools
+from scoreform.engines.xform import XForm
+from scoreform.releasing.release import prepare
+from scoreform.system.errors import ScoreformError
+from scoreform.targets.xlsform.forms import score_form
 from tests.support import MADE_UP, defined
 
 pytestmark = pytest.mark.slow
@@ -230,7 +230,7 @@ def test_a_browser_that_does_not_start_gets_a_plain_message(monkeypatch):
 @pytest.mark.skipif(not shutil.which("ps"), reason="It lists processes with ps")
 def test_no_process_outlives_a_worker_that_is_killed(engine):
     script = f"""if True:
-        from scoreform.crosstest.sitting import Watch, XForm, open_engine
+        from scoreform.crosstest.session import Watch, XForm, open_engine
         open_engine({engine!r})(XForm.parse({small_form()!a}, ""), Watch(set(), set()))
         input("open\\n")
     """

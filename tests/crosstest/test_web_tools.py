@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from scoreform.crosstest.web import tools
-from scoreform.errors import ScoreformError
+from scoreform.engines.web import tools
+from scoreform.system.errors import ScoreformError
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The stand-ins are shell scripts")
 

@@ -10,8 +10,8 @@ from contextlib import suppress
 import pytest
 from pyxform.xls2xform import convert
 
-from scoreform.crosstest.workers import Workers
-from scoreform.errors import ScoreformError
+from scoreform.engines.workers import Workers
+from scoreform.system.errors import ScoreformError
 from tests.files.system import posix_only
 
 ENDLESS = f"""
@@ -37,7 +37,7 @@ def running():
 )
 def test_a_busy_engine_ends_when_the_caller_is_killed(engine):
     work = f"""if True:
-        from scoreform.crosstest.sitting import Watch, XForm, open_engine
+        from scoreform.crosstest.session import Watch, XForm, open_engine
         form = XForm.parse({convert(ENDLESS, file_type=".md").xform!a}, "")
         record = open_engine({engine!r})(form, Watch(frozenset("b"), frozenset()))
         print("busy", flush=True)
@@ -45,7 +45,7 @@ def test_a_busy_engine_ends_when_the_caller_is_killed(engine):
         record.read()
     """
     script = f"""if True:
-        from scoreform.crosstest.workers import workers
+        from scoreform.engines.workers import workers
         workers().submit(exec, {work!r}, {{}}).result()
     """
     with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) as caller:

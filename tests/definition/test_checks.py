@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from scoreform import ScoreformError
-from scoreform.authoring import check, json_schema
-from scoreform.resources import SCORES
+from scoreform.authoring.checking import check, json_schema
+from scoreform.system.resources import SCORES
 from tests.support import MADE_UP, defined
 
 SOUND = """\

@@ -8,7 +8,7 @@ from scoreform import ScoreformError
 from scoreform.definition.document import parse_document, read_document, to_yaml
 from scoreform.definition.library import library_ids, load
 from scoreform.definition.loading import define
-from scoreform.resources import SCORES
+from scoreform.system.resources import SCORES
 
 AULD = (SCORES / "tb-hiv-auld.yaml").read_text("utf-8")
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 import yaml
 
-from scoreform.release import prepare
+from scoreform.releasing.release import prepare
 
 SCORE = "tb-hiv-auld"
 
@@ -23,7 +23,8 @@ SCORE = "tb-hiv-auld"
 def test_no_record_is_lost(tmp_path, call, file, key):
     script = f"""if True:
         import sys
-        from scoreform.api import approve, translations
+        from scoreform.api import approve
+        from scoreform.api import translations
         score, fingerprint = {SCORE!r}, {prepare(SCORE).fingerprint!r}
         input("ready\\n")
         for turn in range(5):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from scoreform.errors import ScoreformError
-from scoreform.files import Output, check_folder, editing, install, write_file
+from scoreform.system.errors import ScoreformError
+from scoreform.system.files import Output, check_folder, editing, install, write_file
 from tests.files.system import mode, posix_only
 
 OUT = Path("out.csv")

@@ -8,15 +8,15 @@ from io import BytesIO
 import pytest
 from openpyxl import load_workbook
 
-from scoreform.crosstest.engine import Watch
-from scoreform.crosstest.javarosa import JavaRosaRecord
-from scoreform.crosstest.xform import XForm
+from scoreform.authoring.scoring import evaluate
 from scoreform.definition.document import parse_document
 from scoreform.definition.library import load
-from scoreform.form.xlsform import follow_up_form, score_form
-from scoreform.release import prepare
-from scoreform.resources import SCORES
-from scoreform.scoring import evaluate
+from scoreform.engines.javarosa import JavaRosaRecord
+from scoreform.engines.protocol import Watch
+from scoreform.engines.xform import XForm
+from scoreform.releasing.release import prepare
+from scoreform.system.resources import SCORES
+from scoreform.targets.xlsform.forms import follow_up_form, score_form
 from tests.support import MADE_UP, defined, study_data
 
 NO_SYMPTOMS = dict.fromkeys(["cough", "fever", "night_sweats", "weight_loss"], "no")

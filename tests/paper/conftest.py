@@ -1,6 +1,6 @@
 import pytest
 
-from scoreform.paper import pdf
+from scoreform.targets.paper import pdf
 
 
 @pytest.fixture(params=["plutoprint", pytest.param("weasyprint", marks=pytest.mark.slow)])

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from fontTools.ttLib import TTFont
 
-from scoreform.paper.fonts import COVERAGE, FONTS
+from scoreform.targets.paper.fonts import COVERAGE, FONTS
 
 
 def coverage():

@@ -6,12 +6,12 @@ from xml.etree.ElementTree import fromstring
 
 from pypdf import PdfReader
 
-from scoreform.crosstest.cases import plan_for
-from scoreform.crosstest.paper import check_paper
-from scoreform.crosstest.paper_text import every, text_of
+from scoreform.cases.plan import plan_for
+from scoreform.crosstest.paper.check import check_paper
+from scoreform.crosstest.paper.text import every, text_of
 from scoreform.definition.library import load
-from scoreform.paper.documents import PaperOptions, card_html, print_documents
-from scoreform.release import prepare
+from scoreform.releasing.release import prepare
+from scoreform.targets.paper.documents import PaperOptions, card_html, print_documents
 from tests.support import defined
 
 

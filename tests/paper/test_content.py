@@ -4,7 +4,7 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
-from scoreform.crosstest.paper_text import every
+from scoreform.crosstest.paper.text import every
 from scoreform.definition.library import library_ids, load
 from tests.paper.printing import card, from_library, lines, texts
 

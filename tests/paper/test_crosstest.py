@@ -4,8 +4,8 @@ import pytest
 
 from scoreform import ScoreformError
 from scoreform.definition.library import library_ids, load
-from scoreform.definition.translations.lookup import available_languages
-from scoreform.paper import tables
+from scoreform.i18n.translation import available_languages
+from scoreform.targets.paper import tables
 from tests.paper.printing import cross_tested, from_library
 from tests.support import MADE_UP
 

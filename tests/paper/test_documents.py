@@ -9,7 +9,7 @@ import pytest
 
 from scoreform import ScoreformError
 from scoreform.definition.library import library_ids
-from scoreform.release import prepare
+from scoreform.releasing.release import prepare
 from tests.paper.printing import (
     cross_tested,
     from_library,

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from scoreform import ScoreformError
-from scoreform.paper.fonts import COVERAGE, families_for
-from scoreform.paper.pdf import to_pdf
+from scoreform.targets.paper.fonts import COVERAGE, families_for
+from scoreform.targets.paper.pdf import to_pdf
 from tests.paper.printing import pages, sizes, words_in
 
 PAGE = "<style>@page {size: 100mm 150mm; margin: 10mm}</style>"
@@ -63,7 +63,7 @@ def test_a_file_that_the_page_names_is_not_read(engine, tmp_path):
 @pytest.mark.slow
 def test_python_ends_cleanly_after_many_pages():
     program = """
-from scoreform.paper.pdf import to_pdf
+from scoreform.targets.paper.pdf import to_pdf
 for size in range(300):
     to_pdf(f'<p style="font-size: {8 + size / 10}pt">a <b>b</b>')
 """

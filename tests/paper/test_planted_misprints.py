@@ -6,9 +6,9 @@ from xml.etree.ElementTree import fromstring, tostring
 import pytest
 
 from scoreform import ScoreformError, api
-from scoreform.crosstest.cases import plan_for
-from scoreform.crosstest.paper import check_paper
-from scoreform.release import prepare
+from scoreform.cases.plan import plan_for
+from scoreform.crosstest.paper.check import check_paper
+from scoreform.releasing.release import prepare
 from tests.paper.printing import card, printed, texts
 from tests.support import defined
 

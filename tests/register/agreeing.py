@@ -7,15 +7,15 @@ from random import Random
 
 import pytest
 
-from scoreform.definition import fields
-from scoreform.definition.answers import Born, InOtherUnit, answer_text
 from scoreform.definition.library import load
-from scoreform.definition.model import Measurement
-from scoreform.definition.units import limits_in, months_allowed
-from scoreform.evaluator import Evaluator
-from scoreform.examples import example_answers
-from scoreform.register.columns import Register
-from scoreform.register.scoring import score_rows
+from scoreform.definition.schema import MeasurementSpec
+from scoreform.program import fields
+from scoreform.program.answers import Born, InOtherUnit, answer_text
+from scoreform.program.units import limits_in, months_allowed
+from scoreform.reference.evaluator import Evaluator
+from scoreform.reference.examples import example_answers
+from scoreform.tables.columns import Register
+from scoreform.tables.scoring import score_rows
 
 VISIT = date(2025, 3, 15)
 
@@ -30,7 +30,7 @@ def some_answer(graph, name, random):
     question = graph.score.questions[name]
     if question.optional and random.random() < 0.2:
         return None
-    if not isinstance(question, Measurement):
+    if not isinstance(question, MeasurementSpec):
         # Mostly the last answer, "no", so that danger signs do not stop every case.
         return random.choice([*question.answers, *question.answers[-1:] * random.choice([0, 9])])
     if question.from_birth_date and random.random() < 0.3:

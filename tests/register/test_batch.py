@@ -13,9 +13,9 @@ import polars as pl
 import pytest
 from openpyxl import Workbook, load_workbook
 
-from scoreform.register import writing
-from scoreform.register.batch import batch
-from scoreform.release import prepare
+from scoreform.releasing.release import prepare
+from scoreform.tables import writing
+from scoreform.tables.batch import batch
 from tests.files.system import mode, posix_only
 from tests.support import text_of
 

@@ -7,9 +7,9 @@ from textwrap import dedent
 
 import pytest
 
-from scoreform.errors import ScoreformError
-from scoreform.register.columns import Register
-from scoreform.register.scoring import score_rows
+from scoreform.system.errors import ScoreformError
+from scoreform.tables.columns import Register
+from scoreform.tables.scoring import score_rows
 from tests.support import study_data
 
 BAIK_MAPPING = Path(__file__).parents[2] / "docs" / "examples" / "baik-raw-mapping.yaml"

@@ -5,14 +5,14 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
-from scoreform.bundle import build
-from scoreform.crosstest.engine import Watch
-from scoreform.crosstest.javarosa import JavaRosaRecord
-from scoreform.crosstest.xform import XForm
-from scoreform.definition import fields
+from scoreform.building.bundle import build
 from scoreform.definition.library import load
-from scoreform.examples import example_answers
-from scoreform.register.batch import batch
+from scoreform.engines.javarosa import JavaRosaRecord
+from scoreform.engines.protocol import Watch
+from scoreform.engines.xform import XForm
+from scoreform.program import fields
+from scoreform.reference.examples import example_answers
+from scoreform.tables.batch import batch
 
 
 def flattened(element, groups=()):

@@ -4,11 +4,11 @@ import csv
 
 import pytest
 
-from scoreform.definition import fields
 from scoreform.definition.library import library_ids
-from scoreform.errors import ScoreformError
-from scoreform.register.columns import Register
-from scoreform.register.scoring import score_rows
+from scoreform.program import fields
+from scoreform.system.errors import ScoreformError
+from scoreform.tables.columns import Register
+from scoreform.tables.scoring import score_rows
 from tests.register.agreeing import as_typed, require_rows_to_agree
 from tests.support import MADE_UP, defined
 

@@ -8,9 +8,9 @@ import polars as pl
 import pytest
 from openpyxl import Workbook
 
-from scoreform.errors import ScoreformError
-from scoreform.register import delimited, sheets
-from scoreform.register.table import read_table
+from scoreform.system.errors import ScoreformError
+from scoreform.tables import delimited, sheets
+from scoreform.tables.table import read_table
 
 ROWS = [("007", "yes", "37.5"), ("008", "no", None)]
 

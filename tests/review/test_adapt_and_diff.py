@@ -3,12 +3,12 @@ import shlex
 
 import pytest
 
+from scoreform.adapting.changes import differences
+from scoreform.adapting.diff import diff
+from scoreform.adapting.drafting import Edit, adapt, adaptable
+from scoreform.adapting.inherited import inherited_examples
 from scoreform.definition.library import load
-from scoreform.errors import ScoreformError
-from scoreform.review.adapting import Edit, adapt, adaptable
-from scoreform.review.changes import differences
-from scoreform.review.diff import diff
-from scoreform.review.inherited import inherited_examples
+from scoreform.system.errors import ScoreformError
 
 AULD = "tb-hiv-auld"
 CUT_OFF = Edit("results.moderate.from", "3", "Too few cartridges.")

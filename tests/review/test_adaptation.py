@@ -4,11 +4,11 @@ from textwrap import dedent
 import pytest
 
 from scoreform.definition.document import parse_document
-from scoreform.definition.edition import Edition, fingerprint
 from scoreform.definition.library import library_ids, load
-from scoreform.definition.words import Words
-from scoreform.errors import ScoreformError
-from scoreform.resources import SCORES
+from scoreform.i18n.localised import LocalisedScore, fingerprint
+from scoreform.i18n.words import Words
+from scoreform.system.errors import ScoreformError
+from scoreform.system.resources import SCORES
 
 AULD = "tb-hiv-auld"
 CUT_OFF = "- {set: results.moderate.from, was: 2, to: 3, why: Too few cartridges}"
@@ -31,7 +31,7 @@ def problems(changes, adapts=AULD):
 
 
 def about(definition):
-    return dict(Words(Edition(definition.score)).about())
+    return dict(Words(LocalisedScore(definition.score)).about())
 
 
 def test_the_shipped_example_moves_the_cut_off_and_leaves_the_base_alone():
@@ -214,7 +214,9 @@ def test_the_resolved_definition_stands_alone_with_the_same_fingerprint(base):
     definition = adapted("- {add: questions.extra, to: {ask: 'Où: ici, là'}, why: 'A: b'}", base)
     alone = load(parse_document(definition.resolved(), "resolved.yaml"))
     assert alone.score == definition.score
-    assert fingerprint([Edition(alone.score)]) == fingerprint([Edition(definition.score)])
+    assert fingerprint([LocalisedScore(alone.score)]) == fingerprint(
+        [LocalisedScore(definition.score)]
+    )
 
 
 def test_a_province_builds_on_its_nation(tmp_path):

@@ -4,15 +4,15 @@ from pathlib import Path
 import pytest
 from pypdf import PdfReader
 
+from scoreform.adapting.approving import approve
+from scoreform.adapting.drafting import Edit, adapt
+from scoreform.adapting.pack import pack
+from scoreform.adapting.people import Patients
+from scoreform.adapting.screens import screens_of
 from scoreform.definition.document import parse_document
-from scoreform.errors import ScoreformError
-from scoreform.form.xlsform import score_form
-from scoreform.release import prepare
-from scoreform.review.adapting import Edit, adapt
-from scoreform.review.approving import approve
-from scoreform.review.pack import pack
-from scoreform.review.people import Patients
-from scoreform.review.screens import screens_of
+from scoreform.releasing.release import prepare
+from scoreform.system.errors import ScoreformError
+from scoreform.targets.xlsform.forms import score_form
 
 AULD = "tb-hiv-auld"
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"

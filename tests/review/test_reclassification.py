@@ -4,15 +4,15 @@ from random import Random
 
 import pytest
 
-from scoreform.crosstest.levels import any_value
-from scoreform.definition.answers import parse_answers
+from scoreform.adapting.drafting import Edit, adapt
+from scoreform.adapting.moves import Classified, Move, Ranking
+from scoreform.adapting.reclassification import reclassification
+from scoreform.cases.levels import any_value
 from scoreform.definition.library import library_ids, load
-from scoreform.definition.model import Measurement
-from scoreform.errors import ScoreformError
-from scoreform.evaluator import Evaluator
-from scoreform.review.adapting import Edit, adapt
-from scoreform.review.moves import Move, Ranking, Verdict
-from scoreform.review.reclassification import reclassification
+from scoreform.definition.schema import MeasurementSpec
+from scoreform.program.answers import parse_answers
+from scoreform.reference.evaluator import Evaluator
+from scoreform.system.errors import ScoreformError
 from tests.support import defined
 
 AULD = "tb-hiv-auld"
@@ -185,7 +185,7 @@ def test_every_move_of_a_random_patient_is_reported_and_every_example_is_real(ba
 
     def move(answers):
         outcomes = [evaluator.evaluate(answers) for evaluator in evaluators]
-        old, new = (Verdict(outcome.result, outcome.possible) for outcome in outcomes)
+        old, new = (Classified(outcome.result, outcome.possible) for outcome in outcomes)
         return old.label(before.score), new.label(after.score), ranking.direction(old, new)
 
     random = Random(0)
@@ -193,7 +193,7 @@ def test_every_move_of_a_random_patient_is_reported_and_every_example_is_real(ba
     def answer(question):
         if question.optional and random.random() < 0.2:
             return None
-        if isinstance(question, Measurement):
+        if isinstance(question, MeasurementSpec):
             return any_value(question, random)
         return random.choice([*question.answers, question.answers[-1]])
 

@@ -8,14 +8,14 @@ import pytest
 from pypdf import PdfReader
 
 from scoreform import api
+from scoreform.adapting.drafting import Edit, adapt
+from scoreform.definition.adaptations.number_words import UNITS
+from scoreform.definition.adaptations.quantities import Quantity, quantities_in
 from scoreform.definition.document import parse_document
-from scoreform.definition.number_words import UNITS
-from scoreform.definition.quantities import Quantity, quantities_in
-from scoreform.definition.stale_texts import suspects
-from scoreform.definition.words import Words
-from scoreform.errors import ScoreformError
-from scoreform.release import prepare
-from scoreform.review.adapting import Edit, adapt
+from scoreform.i18n.words import Words
+from scoreform.releasing.release import prepare
+from scoreform.releasing.stale_texts import suspects
+from scoreform.system.errors import ScoreformError
 from tests.support import defined, text_of
 
 AULD, BAIK, WHO = "tb-hiv-auld", "tb-empiric-baik", "tb-child-who-a"

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from scoreform.definition.library import load
-from scoreform.resources import SCORES
+from scoreform.system.resources import SCORES
 from tests.central.stand_in import StandIn
 
 PAGE = (Path(__file__).parents[2] / "docs" / "adapting.md").read_text("utf-8")

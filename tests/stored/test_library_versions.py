@@ -6,7 +6,7 @@ import pytest
 
 from scoreform import ScoreformError, api
 from scoreform.definition.versions import corrections_since, library_ids, versions_of
-from scoreform.release import prepare
+from scoreform.releasing.release import prepare
 
 # As the first release printed them.
 VERSION_1 = {

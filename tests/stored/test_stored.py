@@ -4,7 +4,7 @@ import csv
 from pathlib import Path
 
 from scoreform import api
-from scoreform.release import prepare
+from scoreform.releasing.release import prepare
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 

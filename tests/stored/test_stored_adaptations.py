@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from scoreform import api
-from scoreform.errors import ScoreformError
-from scoreform.release import prepare
+from scoreform.releasing.release import prepare
+from scoreform.system.errors import ScoreformError
 
 SAMPLES = Path(__file__).parent / "adaptations-1"
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from scoreform.errors import ScoreformError
-from scoreform.release import prepare
+from scoreform.releasing.release import prepare
+from scoreform.system.errors import ScoreformError
 from tests.support import text_of
 
 SCORE = Path("score.yaml")

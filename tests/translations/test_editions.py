@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from scoreform.definition.library import load
-from scoreform.definition.translations.lookup import available_languages
-from scoreform.form.xlsform import score_form
-from scoreform.release import prepare
+from scoreform.i18n.translation import available_languages
+from scoreform.releasing.release import prepare
+from scoreform.targets.xlsform.forms import score_form
 from tests.translations.made_up import (
     FRENCH,
     SCORE,
@@ -179,9 +179,9 @@ def test_only_finished_languages_are_available():
 
 
 def test_english_does_not_import_babel():
-    code = "import sys, scoreform.release as r; r.prepare('tb-hiv-auld'); print(*sys.modules)"
+    code = "import sys, scoreform.releasing.release as r; r.prepare('tb-hiv-auld'); print(*sys.modules)"
 
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
-    assert "scoreform.release" in modules
+    assert "scoreform.releasing.release" in modules
     assert "babel" not in modules

@@ -1,14 +1,14 @@
 import pytest
 from babel.messages.pofile import read_po as read_with_babel
 
-from scoreform.definition.edition import WORDING
 from scoreform.definition.library import load
-from scoreform.definition.translations.lookup import available_languages
-from scoreform.definition.translations.po import read_po
-from scoreform.definition.translations.texts import fixed_texts, score_texts
-from scoreform.form.xlsform import score_form
-from scoreform.release import prepare
-from scoreform.resources import SCORES
+from scoreform.i18n.localised import WORDING
+from scoreform.i18n.po import read_po
+from scoreform.i18n.texts import fixed_texts, score_texts
+from scoreform.i18n.translation import available_languages
+from scoreform.releasing.release import prepare
+from scoreform.system.resources import SCORES
+from scoreform.targets.xlsform.forms import score_form
 
 SHIPPED = {
     "tb-hiv-auld": ["en", "ar", "fr", "pt", "sw"],

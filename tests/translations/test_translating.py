@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 from openpyxl import load_workbook
 
-from scoreform.definition.translations.po import read_po
-from scoreform.form.xlsform import score_form
-from scoreform.release import prepare
-from scoreform.resources import SCORES
+from scoreform.i18n.po import read_po
+from scoreform.releasing.release import prepare
+from scoreform.system.resources import SCORES
+from scoreform.targets.xlsform.forms import score_form
 from tests.translations.made_up import FRENCH, SCORE, adaptation, edit, first_problem, french
 
 SHEET = Path("texts.xlsx")
@@ -204,7 +204,7 @@ def test_exporting_never_overwrites(run):
 
 
 def test_nothing_is_written_into_the_package(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("scoreform.definition.translations.shelf.TEMPLATES", tmp_path.resolve())
+    monkeypatch.setattr("scoreform.i18n.store.TEMPLATES", tmp_path.resolve())
 
     assert "inside scoreform" in cli("translations", "tb-hiv-auld", "--lang", "lg", "--update").err
     assert list(Path("translations").iterdir()) == [FRENCH]

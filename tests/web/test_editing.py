@@ -1,9 +1,9 @@
 import pytest
 
 from scoreform.definition.library import library_ids, load
-from scoreform.definition.parser import parse
-from scoreform.release import prepare
-from scoreform.resources import SCORES
+from scoreform.expressions.parser import parse
+from scoreform.releasing.release import prepare
+from scoreform.system.resources import SCORES
 from scoreform.web.sentences import sections
 from tests.support import MADE_UP, defined, text_of
 
@@ -83,7 +83,7 @@ def test_raising_the_cut_off_shows_who_moves(auld):
 
 
 def test_the_script_gets_slow_parts_later_and_never_stale_ones(client, auld, monkeypatch):
-    monkeypatch.setattr("scoreform.web.desk._QUICK_SECONDS", 0)
+    monkeypatch.setattr("scoreform.web.session._QUICK_SECONDS", 0)
     auld.type({CUT_OFF: "3"})
     script = {"X-Scoreform-Script": "yes"}
     first = client.post(f"{auld.url}/edit", data={CUT_OFF: "4"}, headers=script).text

@@ -1,6 +1,6 @@
 import pytest
 
-from scoreform.form.labels import bold, coloured, escape
+from scoreform.targets.xlsform.labels import bold, coloured, escape
 from scoreform.web.phone import as_html
 from tests.support import text_of
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from pypdf import PdfReader
 
-from scoreform.spreadsheet import workbook
+from scoreform.formats.xlsx import workbook
 from tests.support import text_of
 
 SCORE = text_of("""

@@ -11,12 +11,12 @@ from scoreform.accuracy.calibration import Calibration, calibration
 from scoreform.accuracy.cohort import Cohort
 from scoreform.accuracy.counts import Bools, Counts
 from scoreform.accuracy.cutoffs import Performance, net_benefit, performance
-from scoreform.accuracy.findings import Comparison, Cutoff, Findings, Level
+from scoreform.accuracy.findings import Cutoff, Findings, Level, ScoreComparison
 from scoreform.accuracy.goals import Goal, cutoff_for
 from scoreform.accuracy.intervals import share, wilson
-from scoreform.definition import fields
-from scoreform.definition.expression import PROBABILITY
-from scoreform.definition.model import UNDECIDED
+from scoreform.definition.schema import UNDECIDED
+from scoreform.expressions.nodes import PROBABILITY
+from scoreform.program import fields
 
 _LOW, _HIGH, _MUST, _MAY = map(pl.col, ("low", "high", "must_test", "may_test"))
 _HAS_VALUE = _HIGH.is_finite()
@@ -192,7 +192,7 @@ class Analysis:
             counts.where(np.isfinite(counts.score) & self.can_weigh), self.prevalence
         )
 
-    def comparison(self) -> Comparison | None:
+    def comparison(self) -> ScoreComparison | None:
         if not (self.cohort.other and self.can_weigh):
             return None
         has_result = pl.col("other_may_test").is_not_null()
@@ -203,7 +203,7 @@ class Analysis:
         must, may = pl.col("other_must_test"), pl.col("other_may_test")
         if not both.n():
             return None
-        return Comparison(
+        return ScoreComparison(
             n=both.n(),
             ours=both.cutoff(self.scale.score.title, None, _MUST, _MAY),
             theirs=both.cutoff(self.cohort.other.score.title, None, must, may),

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
+from scoreform.accuracy.assessment import CutoffReview
 from scoreform.accuracy.calibration import Calibration
 from scoreform.accuracy.counts import Floats
 from scoreform.accuracy.findings import Cutoff
-from scoreform.accuracy.review import Review
 from scoreform.accuracy.roc import Curves
-from scoreform.plots import Axis, Point, Series, plot
+from scoreform.formats.plots import Axis, Point, Series, plot
 
 _MOST_POINTS = 300
 _SENSITIVITY = Axis("Sensitivity", percent=True)
@@ -17,7 +17,7 @@ _DIAGONAL = Point(0, 0), Point(1, 1)
 _IN_FORCE = "The score as it stands"
 
 
-def trade_off(rows: Sequence[Cutoff], review: Review) -> Markup:
+def trade_off(rows: Sequence[Cutoff], review: CutoffReview) -> Markup:
     """What each further test buys."""
     known = [
         (1000 * row.tested.value, row.missed.times(1000), row.from_ or 0)
@@ -69,7 +69,7 @@ def calibration(fit: Calibration) -> Markup:
     return plot("Calibration", x, y, series)
 
 
-def decision_curve(review: Review) -> Markup:
+def decision_curve(review: CutoffReview) -> Markup:
     rows = review.overall.net_benefit
     labels = {
         "in_force": _IN_FORCE,

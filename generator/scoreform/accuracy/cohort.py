@@ -7,15 +7,15 @@ import polars as pl
 
 from scoreform.accuracy.outcomes import KNOWN, Fate, Linkage, id_in, join_lab, outcome_in, set_aside
 from scoreform.accuracy.scale import Scale
-from scoreform.definition import fields
-from scoreform.definition.expression import PROBABILITY
 from scoreform.definition.loading import Definition
-from scoreform.definition.model import DRAWS, NOT_APPLICABLE, UNDECIDED, Score
-from scoreform.errors import Problem, ScoreformError
-from scoreform.register import cells
-from scoreform.register.columns import Register
-from scoreform.register.scoring import BETWEEN_PROBLEMS, PROBLEM, score_rows
-from scoreform.register.table import simple_name
+from scoreform.definition.schema import DRAWS, NOT_APPLICABLE, UNDECIDED, Score
+from scoreform.expressions.nodes import PROBABILITY
+from scoreform.program import fields
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.tables import cells
+from scoreform.tables.columns import Register
+from scoreform.tables.scoring import BETWEEN_PROBLEMS, PROBLEM, score_rows
+from scoreform.tables.table import simple_name
 
 SMALLEST_GROUP = 10
 """Smaller ones are pooled, so that a group's name cannot be a person's."""
@@ -25,7 +25,7 @@ _POOLED, _NOT_RECORDED = "(smaller groups together)", "(not recorded)"
 
 
 @dataclass(frozen=True)
-class Rows:
+class RowCounts:
     fate: Fate
     rows: int
     positive: int
@@ -36,7 +36,7 @@ class Intake:
     """What became of every row."""
 
     rows: int
-    fates: tuple[Rows, ...]
+    fates: tuple[RowCounts, ...]
     problems: Mapping[str, int]
     duplicate_ids: int
     lab: Linkage | None
@@ -190,7 +190,9 @@ def _intake(rows: pl.DataFrame, linkage: Linkage | None) -> Intake:
     problems = causes.drop_nulls().value_counts().sort("count", PROBLEM, descending=[True, False])
     return Intake(
         rows=len(rows),
-        fates=tuple(Rows(Fate(fate), count, positive) for fate, count, positive in fates.rows()),
+        fates=tuple(
+            RowCounts(Fate(fate), count, positive) for fate, count, positive in fates.rows()
+        ),
         problems=dict(problems.rows()),
         duplicate_ids=rows.filter("is_repeated")["id"].n_unique(),
         lab=linkage,

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from scoreform.accuracy.intervals import Tally
+from scoreform.accuracy.intervals import WeightedCount
 
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
@@ -58,12 +58,12 @@ class Counts:
         own = self.prevalence
         return shares * np.where(self.positive, prevalence / own, (1 - prevalence) / (1 - own))
 
-    def tallies(self, chosen: Bools) -> tuple[Tally, Tally]:
+    def tallies(self, chosen: Bools) -> tuple[WeightedCount, WeightedCount]:
         """The positive and the negative people among those chosen."""
         size, weight, positive = self.size[chosen], self.weight[chosen], self.positive[chosen]
         heaviest = float(weight.max(initial=1))
         negatives, positives = (
-            Tally(float(total), float(variance), heaviest)
+            WeightedCount(float(total), float(variance), heaviest)
             for total, variance in zip(
                 np.bincount(positive, size, 2), np.bincount(positive, size * weight, 2), strict=True
             )

@@ -39,7 +39,7 @@ class Level:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ScoreComparison:
     """Two scores, on the people whom both apply to."""
 
     n: int
@@ -47,7 +47,7 @@ class Comparison:
     theirs: Cutoff
     our_auroc: Estimate | None
     their_auroc: Estimate | None
-    difference: roc.Difference | None
+    difference: roc.AurocDifference | None
     their_curves: roc.Curves | None = field(repr=False)
 
 
@@ -77,5 +77,5 @@ class Findings:
     average_precision: float | None = None
     curves: roc.Curves | None = field(default=None, repr=False)
     calibration: Calibration | None = None
-    comparison: Comparison | None = None
+    comparison: ScoreComparison | None = None
     net_benefit: tuple[Mapping[str, float], ...] = ()

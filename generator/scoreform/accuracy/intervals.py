@@ -59,7 +59,7 @@ def margin(variance: float, step: float = 0) -> float:
     return half + sqrt(half**2 + Z**2 * variance)
 
 
-class Tally(NamedTuple):
+class WeightedCount(NamedTuple):
     """Some people of a sample."""
 
     size: float
@@ -69,9 +69,9 @@ class Tally(NamedTuple):
     heaviest: float
     """The largest weight that one more such person could have."""
 
-    def plus(self, other: "Tally") -> "Tally":
+    def plus(self, other: "WeightedCount") -> "WeightedCount":
         heaviest = max(self.heaviest, other.heaviest)
-        return Tally(self.size + other.size, self.variance + other.variance, heaviest)
+        return WeightedCount(self.size + other.size, self.variance + other.variance, heaviest)
 
     def estimate(self) -> Estimate:
         """Without weights, this is the score interval of a Poisson count."""
@@ -80,7 +80,7 @@ class Tally(NamedTuple):
         return Estimate(size, size and size**2 / (size + margin(variance, variance / size)), high)
 
 
-def share(these: Tally, others: Tally) -> Estimate | None:
+def share(these: WeightedCount, others: WeightedCount) -> Estimate | None:
     """These people as a share of both. None if there is nobody."""
     if max(these.heaviest, others.heaviest) <= 1:
         return wilson(these.size, these.size + others.size)

@@ -5,12 +5,12 @@ from enum import StrEnum, auto
 
 import polars as pl
 
-from scoreform.definition import fields
-from scoreform.definition.vocabulary import YES
-from scoreform.errors import Problem, ScoreformError
-from scoreform.register import cells
-from scoreform.register.columns import Register
-from scoreform.register.table import simple_name
+from scoreform.expressions.types import YES
+from scoreform.program import fields
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.tables import cells
+from scoreform.tables.columns import Register
+from scoreform.tables.table import simple_name
 
 
 class Fate(StrEnum):

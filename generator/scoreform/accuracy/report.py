@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scoreform.accuracy import charts, wording
+from scoreform.accuracy.assessment import CutoffReview
 from scoreform.accuracy.findings import Cutoff
-from scoreform.accuracy.review import Review
 from scoreform.accuracy.tables import sheets
-from scoreform.errors import Problem, ScoreformError
-from scoreform.files import MANIFEST, check_folder, digest, install
-from scoreform.pages import render
-from scoreform.paper.pdf import to_pdf
-from scoreform.spreadsheet import workbook
+from scoreform.formats.html import render
+from scoreform.formats.xlsx import workbook
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.files import MANIFEST, check_folder, digest, install
+from scoreform.targets.paper.pdf import to_pdf
 
 NAME = "cut-off-review"
 _MOST_ROWS = 24
@@ -34,7 +34,7 @@ def report_folder(score_id: str, out: Path | str | None) -> Path:
     return folder
 
 
-def write_report(review: Review, out: Path | str | None = None) -> Report:
+def write_report(review: CutoffReview, out: Path | str | None = None) -> Report:
     """Into the folder `out`, by default `build/<id>-review`. It replaces an unedited review."""
     folder = report_folder(review.scale.score.id, out)
     html, why_no_pdf = page(review), ""
@@ -48,13 +48,13 @@ def write_report(review: Review, out: Path | str | None = None) -> Report:
     return Report(tuple(folder / name for name in sorted(files)), why_no_pdf)
 
 
-def page(review: Review) -> str:
+def page(review: CutoffReview) -> str:
     return render(
         "accuracy/review.html", review=review, shown=shown(review), say=wording, charts=charts
     )
 
 
-def shown(review: Review) -> list[Cutoff]:
+def shown(review: CutoffReview) -> list[Cutoff]:
     """Few enough cut-offs to read, with those that meet a goal or are next to the one in force."""
     rows, goals = review.overall.cutoffs, {goal.from_ for goal in review.goals}
     every = (len(rows) - 1) // _MOST_ROWS + 1

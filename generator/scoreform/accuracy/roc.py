@@ -36,14 +36,14 @@ def auroc(counts: Counts) -> Estimate | None:
 
 
 @dataclass(frozen=True)
-class Difference:
+class AurocDifference:
     auroc: Estimate
     """The first score's less the other's."""
     z: float
     p: float
 
 
-def compare(counts: Counts, other_scores: ArrayLike) -> Difference | None:
+def compare(counts: Counts, other_scores: ArrayLike) -> AurocDifference | None:
     """DeLong's paired test, of two scores of the same people."""
     if not _is_enough(counts):
         return None
@@ -52,7 +52,7 @@ def compare(counts: Counts, other_scores: ArrayLike) -> Difference | None:
     step_to_zero = area.step_down if area.value > 0 else area.step_up
     variance = area.variance + step_to_zero * abs(area.value)
     z = area.value / sqrt(max(variance, 1e-24))
-    return Difference(area.estimate(-1.0), z, erfc(abs(z) / sqrt(2)))
+    return AurocDifference(area.estimate(-1.0), z, erfc(abs(z) / sqrt(2)))
 
 
 def _is_enough(counts: Counts) -> bool:

@@ -8,14 +8,14 @@ import numpy as np
 import polars as pl
 
 from scoreform.accuracy.counts import Floats
-from scoreform.definition import fields
-from scoreform.definition.display import has_fixed_values
-from scoreform.definition.expression import COMPARED_PLACES, PROBABILITY, TOTAL
 from scoreform.definition.loading import Definition
-from scoreform.definition.model import Score
-from scoreform.errors import Problem, ScoreformError, did_you_mean
-from scoreform.plots import Axis
-from scoreform.register.scoring import possible_field
+from scoreform.definition.schema import Score
+from scoreform.expressions.nodes import COMPARED_PLACES, PROBABILITY, TOTAL
+from scoreform.formats.plots import Axis
+from scoreform.program import fields
+from scoreform.program.display import has_fixed_values
+from scoreform.system.errors import Problem, ScoreformError, did_you_mean
+from scoreform.tables.scoring import possible_field
 
 _MOST_TOTALS = 80
 """With more, the cut-offs are round numbers."""

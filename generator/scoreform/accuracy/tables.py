@@ -5,10 +5,10 @@ from dataclasses import fields, is_dataclass
 from math import isfinite
 from typing import Any
 
+from scoreform.accuracy.assessment import CutoffReview
 from scoreform.accuracy.findings import Findings
 from scoreform.accuracy.intervals import Estimate
-from scoreform.accuracy.review import Review
-from scoreform.spreadsheet import Table
+from scoreform.formats.xlsx import Table
 
 _PLACES = 6
 _KEY = (
@@ -18,7 +18,7 @@ _KEY = (
 )
 
 
-def document(review: Review) -> dict[str, Any]:
+def document(review: CutoffReview) -> dict[str, Any]:
     """Each estimate `x` is a number, with its interval in `x_ci`."""
     return {
         "score": review.scale.score.id,
@@ -59,7 +59,7 @@ def _plain(value: Any) -> Any:
     return plain
 
 
-def sheets(review: Review) -> dict[str, Table]:
+def sheets(review: CutoffReview) -> dict[str, Table]:
     groups = [("Everyone", review.overall)]
     groups += ((f"{group.column}: {group.name}", group.findings) for group in review.subgroups)
     tables: dict[str, list[Mapping[str, Any]]] = {}

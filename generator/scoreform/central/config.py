@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 from pyodk._utils.config import get_config_path
 
-from scoreform.errors import Problem, ScoreformError
-from scoreform.files import read_text
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.files import read_text
 
 MAX_BYTES = 100_000
 _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")

@@ -16,7 +16,7 @@ from pyodk._utils.session import Adapter, Session
 from pyodk.errors import PyODKError
 
 from scoreform.central.config import Account
-from scoreform.errors import Problem, ScoreformError
+from scoreform.system.errors import Problem, ScoreformError
 
 TIMEOUT = 120.0
 """Seconds without a byte from the server."""

@@ -10,8 +10,8 @@ from typing import NoReturn
 from scoreform.central.config import read_account
 from scoreform.central.connection import TIMEOUT, connect
 from scoreform.definition.library import ScoreLike, load
-from scoreform.errors import Problem, ScoreformError
-from scoreform.files import Output
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.files import Output
 
 
 @dataclass(frozen=True)

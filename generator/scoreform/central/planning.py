@@ -8,8 +8,8 @@ from typing import Any
 from xml.etree import ElementTree
 
 from scoreform.central.connection import Project
-from scoreform.errors import Problem
-from scoreform.form.rows import Form
+from scoreform.system.errors import Problem
+from scoreform.targets.xlsform.rows import Form
 
 Fields = Mapping[str, str]
 """Each field's type by its path, in Central's terms."""
@@ -26,7 +26,7 @@ _ENCRYPTION = re.compile(r"\[encrypted:[^]]*\]|<submission base64RsaPublicKey=[^
 
 
 @dataclass(frozen=True)
-class Plan:
+class UploadPlan:
     form: Form
     version: str
     exists: bool = True
@@ -45,7 +45,7 @@ class Plan:
         return _stamped(self.form.xml, self.version)
 
 
-def plan(project: Project, form: Form) -> Plan:
+def plan(project: Project, form: Form) -> UploadPlan:
     here = ("forms", form.form_id)
     known = project.find(*here)
     if known is None:
@@ -58,7 +58,7 @@ def plan(project: Project, form: Form) -> Plan:
     if _is_same(live_xml, form.xml):
         if draft:
             notes.append(f"Central also has a draft, version {draft['version']}. It is left alone.")
-        return Plan(form, known["version"], is_live=True, notes=tuple(notes))
+        return UploadPlan(form, known["version"], is_live=True, notes=tuple(notes))
 
     history = sorted(project.get(*here, "versions"), key=lambda old: old["publishedAt"])
     used = [old["version"] for old in history]
@@ -80,7 +80,7 @@ def plan(project: Project, form: Form) -> Plan:
     if not new.keys() <= live.keys():  # Central also remembers the types of removed fields.
         for old in reversed(used[:-1]):
             ever = {**_typed(project.get(*here, "versions", old or _BLANK, "fields")), **ever}
-    return Plan(
+    return UploadPlan(
         form,
         version,
         is_draft=drafted == version and _is_same(draft_xml, form.xml),
@@ -91,13 +91,13 @@ def plan(project: Project, form: Form) -> Plan:
     )
 
 
-def _plan_first_upload(project: Project, form: Form) -> Plan:
+def _plan_first_upload(project: Project, form: Form) -> UploadPlan:
     trash = project.ask("GET", "forms", params={"deleted": "true"}).json()
     is_in_trash = any(old["xmlFormId"] == form.form_id for old in trash)
     loss = "A form with this id is in Central's trash. It cannot be restored beside the new one."
     losses = (loss,) if is_in_trash else ()
     version = _fresh_version(form, set())
-    return Plan(form, version, exists=False, has_warnings=is_in_trash, losses=losses)
+    return UploadPlan(form, version, exists=False, has_warnings=is_in_trash, losses=losses)
 
 
 def _fresh_version(form: Form, used: set[str]) -> str:

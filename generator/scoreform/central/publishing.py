@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from scoreform.bundle import keep_definition
+from scoreform.building.bundle import keep_definition
 from scoreform.central.config import read_account
 from scoreform.central.connection import TIMEOUT, Project, connect
-from scoreform.central.planning import Plan, plan
+from scoreform.central.planning import UploadPlan, plan
 from scoreform.crosstest.run import Run
 from scoreform.definition.library import ScoreLike
-from scoreform.errors import Problem, ScoreformError
-from scoreform.fitness import require_fit_for_use
-from scoreform.form.xlsform import follow_up_form, score_form
-from scoreform.progress import Progress, silently
-from scoreform.release import Release, prepare
+from scoreform.releasing.fitness import require_fit_for_use
+from scoreform.releasing.release import Release, prepare
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.progress import Progress, silently
+from scoreform.targets.xlsform.forms import follow_up_form, score_form
+from scoreform.targets.xlsform.rows import Form
 
 
 @dataclass(frozen=True)
@@ -90,14 +91,14 @@ def _cross_tested(release: Release, form: Form, progress: Progress) -> tuple[int
     return test.cases, test.caveats
 
 
-def _obstacles(plan: Plan, accept_losses: bool) -> Iterator[Problem]:
+def _obstacles(plan: UploadPlan, accept_losses: bool) -> Iterator[Problem]:
     yield from plan.refusals
     if not accept_losses:
         fix = "Nothing was uploaded. If you mean this, add --accept-losses."
         yield from (Problem(loss, fix, plan.form.form_id) for loss in plan.losses)
 
 
-def _carry_out(central: Project, plans: Sequence[Plan], release: bool) -> None:
+def _carry_out(central: Project, plans: Sequence[UploadPlan], release: bool) -> None:
     """Every draft first, so that Central's refusal of one form releases neither."""
     for each in plans:
         if not each.is_draft:
@@ -113,7 +114,7 @@ def _carry_out(central: Project, plans: Sequence[Plan], release: bool) -> None:
         central.ask("POST", "forms", each.form.form_id, "draft", "publish")
 
 
-def _outcome(plan: Plan, release: bool) -> Upload:
+def _outcome(plan: UploadPlan, release: bool) -> Upload:
     return Upload(
         form_id=plan.form.form_id,
         version=plan.version,

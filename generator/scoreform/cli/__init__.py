@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from scoreform.cli.terminal import print_json
-from scoreform.errors import ScoreformError
+from scoreform.system.errors import ScoreformError
 
 _IN_ORDER_OF_USE = (
     *("scores", "build", "engines"),

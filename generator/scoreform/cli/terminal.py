@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from scoreform.progress import Progress, silently
+from scoreform.system.progress import Progress, silently
 
 ScoreArgument = Annotated[
     str, typer.Argument(metavar="SCORE", help="A library id, or the path of a YAML file.")

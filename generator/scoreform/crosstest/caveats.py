@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from scoreform.crosstest.cases import Plan
-from scoreform.crosstest.comparison import Comparison
-from scoreform.crosstest.sitting import Tally
-from scoreform.definition.model import Score
+from scoreform.cases.plan import Plan
+from scoreform.crosstest.comparison import FormComparison
+from scoreform.crosstest.session import RunTally
+from scoreform.definition.schema import Score
 
 _MOST_NAMED = 12
 
 
-def caveats(score: Score, plan: Plan, tally: Tally, comparison: Comparison) -> Iterator[str]:
+def caveats(score: Score, plan: Plan, tally: RunTally, comparison: FormComparison) -> Iterator[str]:
     """Each completes the words "Not checked:"."""
     yield from comparison.caveats
     reworded = (

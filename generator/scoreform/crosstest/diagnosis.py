@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from scoreform.crosstest.engine import Reading
-from scoreform.crosstest.sitting import Difference, Job, Mismatch, Sitting
-from scoreform.crosstest.xform import EXPRESSIONS, XForm
-from scoreform.definition import fields
-from scoreform.definition.answers import Answers, answer_text
+from scoreform.crosstest.session import FieldMismatch, FormSession, Job, Mismatch
+from scoreform.engines.protocol import Reading
+from scoreform.engines.xform import EXPRESSIONS, XForm
+from scoreform.program import fields
+from scoreform.program.answers import Answers, answer_text
 
 _DIFFERENCES_SHOWN = 6
 
@@ -18,7 +18,7 @@ class Diagnosis:
     before: Mapping[str, str]
     """Answers that must have been given first, and then changed, for the fault to show."""
     doing: str
-    differences: tuple[Difference, ...]
+    differences: tuple[FieldMismatch, ...]
     field: str
     """The row at fault."""
     row: int | None
@@ -47,13 +47,13 @@ def simplest(job: Job, mismatch: Mismatch, plainest: Answers) -> Mismatch:
     """Make one answer after another plain, for as long as a new record still shows a mismatch."""
     if mismatch.doing:
         return mismatch
-    with Sitting(replace(job, context=mismatch.context)) as sitting:
+    with FormSession(replace(job, context=mismatch.context)) as session:
 
         def tried(answers: Answers, before: Answers | None) -> Mismatch | None:
-            sitting.start_again()
+            session.start_again()
             if before is not None:
-                sitting.fill(before)
-            return sitting.check(answers)
+                session.fill(before)
+            return session.check(answers)
 
         found = tried(mismatch.answers, None) or tried(mismatch.answers, mismatch.before)
         if found is None:

@@ -9,17 +9,17 @@ from pathlib import Path
 from random import Random
 from zipfile import BadZipFile, ZipFile
 
-from scoreform.crosstest.cases import Plan
-from scoreform.crosstest.engine import Watch
-from scoreform.crosstest.levels import VISIT, can_enter, finest_step
-from scoreform.crosstest.patterns import combinations
-from scoreform.crosstest.sitting import Job, Sitting
-from scoreform.crosstest.xform import EXPRESSIONS, Node, XForm
-from scoreform.definition import fields
-from scoreform.definition.answers import VISIT_DATE, Answer, Answers
-from scoreform.definition.model import Measurement, Score
-from scoreform.errors import Problem, ScoreformError, did_you_mean
-from scoreform.files import read_bytes, read_text
+from scoreform.cases.levels import VISIT, can_enter, finest_step
+from scoreform.cases.patterns import combinations
+from scoreform.cases.plan import Plan
+from scoreform.crosstest.session import FormSession, Job
+from scoreform.definition.schema import MeasurementSpec, Score
+from scoreform.engines.protocol import Watch
+from scoreform.engines.xform import EXPRESSIONS, FormNode, XForm
+from scoreform.program import fields
+from scoreform.program.answers import VISIT_DATE, Answer, Answers
+from scoreform.system.errors import Problem, ScoreformError, did_you_mean
+from scoreform.system.files import read_bytes, read_text
 
 MAX_FORM_BYTES = 20_000_000
 """Also of a spreadsheet once it is unpacked."""
@@ -43,7 +43,7 @@ def read_form(path: Path) -> EditedForm:
 
     from openpyxl import load_workbook
 
-    from scoreform.form.rows import to_xform
+    from scoreform.targets.xlsform.rows import to_xform
 
     xlsx = read_bytes(path, MAX_FORM_BYTES)
     try:
@@ -76,11 +76,11 @@ def changed_rows(form: XForm, built: XForm, watch: Watch) -> list[str]:
     return [
         name
         for name in form.behind(watched)
-        if _logic_of(form.nodes[name]) != _logic_of(built.nodes.get(name) or Node(""))
+        if _logic_of(form.nodes[name]) != _logic_of(built.nodes.get(name) or FormNode(""))
     ]
 
 
-def _logic_of(node: Node) -> list[str]:
+def _logic_of(node: FormNode) -> list[str]:
     return [node.written(column).replace(" ", "") for column in EXPRESSIONS]
 
 
@@ -92,7 +92,7 @@ def at_edited_numbers(
     for row in changed:
         for name in form.behind([row]):
             question = score.questions.get(name)
-            if not isinstance(question, Measurement):
+            if not isinstance(question, MeasurementSpec):
                 continue
             step = finest_step(question)
             near = {n + side * step for n in _numbers_in(form.nodes[row]) for side in (-1, 0, 1)}
@@ -101,7 +101,7 @@ def at_edited_numbers(
                 yield from ({**plan.space.draw(random), name: value} for _ in range(_BACKGROUNDS))
 
 
-def _numbers_in(node: Node) -> set[Decimal]:
+def _numbers_in(node: FormNode) -> set[Decimal]:
     return set(
         map(Decimal, re.findall(r"(?<![\w.])\d{1,9}(?:\.\d{1,9})?(?![\w.])", node.expressions))
     )
@@ -118,8 +118,8 @@ def contexts(job: Job, patient: Answers) -> list[Mapping[str, str]]:
         raise ScoreformError(Problem(cause, did_you_mean(strangers[0], form.nodes), form.file))
     own = fields.question_fields(score)
     settled = {*own, *job.context, VISIT_DATE}
-    with Sitting(job) as sitting:
-        behind = form.behind(sorted(sitting.watch.values | sitting.watch.visible))
+    with FormSession(job) as session:
+        behind = form.behind(sorted(session.watch.values | session.watch.visible))
         levels = {
             name: _answers_to_try(form, name, behind)
             for name in behind
@@ -127,13 +127,13 @@ def contexts(job: Job, patient: Answers) -> list[Mapping[str, str]]:
         }
         found = []
         for chosen in combinations(levels, _MOST_CONTEXTS, Random(0)):
-            sitting.job = replace(
+            session.job = replace(
                 job, context={**job.context, **{n: str(a) for n, a in chosen.items()}}
             )
-            sitting.start_again()
-            sitting.fill(patient)
-            if any(map(sitting.record.is_shown, own)) or sitting.record.read()[fields.RESULT]:
-                found.append(sitting.job.context)
+            session.start_again()
+            session.fill(patient)
+            if any(map(session.record.is_shown, own)) or session.record.read()[fields.RESULT]:
+                found.append(session.job.context)
     if not found:
         fix = "Answer the questions that lead to it with --set, as in --set consent=yes."
         raise ScoreformError(Problem("The score's questions are never shown.", fix, form.file))

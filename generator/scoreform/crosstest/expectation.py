@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from decimal import Decimal
 from functools import lru_cache
 
-from scoreform.crosstest.engine import Reading, Watch, reading
-from scoreform.definition import fields
-from scoreform.definition.answers import Answer, Answers
-from scoreform.definition.display import display_of, has_fixed_values
-from scoreform.definition.expression import POINTS, PROBABILITY, TOTAL
-from scoreform.definition.graph import Graph
-from scoreform.definition.model import NOT_APPLICABLE, UNDECIDED, Measurement
-from scoreform.definition.reasons import reasons_for
 from scoreform.definition.scalars import Span
-from scoreform.definition.vocabulary import NO, YES
-from scoreform.evaluator import Evaluator, Outcome, Value, rounded
-from scoreform.explain import figure
+from scoreform.definition.schema import NOT_APPLICABLE, UNDECIDED, MeasurementSpec
+from scoreform.engines.protocol import Reading, Watch, reading
+from scoreform.expressions.nodes import POINTS, PROBABILITY, TOTAL
+from scoreform.expressions.reasons import reasons_for
+from scoreform.expressions.types import NO, YES
+from scoreform.program import fields
+from scoreform.program.answers import Answer, Answers
+from scoreform.program.display import display_of, has_fixed_values
+from scoreform.program.program import Program
+from scoreform.reference.evaluator import Evaluator, Outcome, Value, rounded
+from scoreform.reference.explain import figure
 
 State = Mapping[str, Reading]
 
@@ -28,7 +28,7 @@ _REMEMBERED = 8_192
 class Expectation:
     """Knows the names of the form's rows, and nothing of the expressions in them."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Program) -> None:
         self.graph = graph
         self.score = graph.score
         self.evaluator = Evaluator(graph)
@@ -36,7 +36,7 @@ class Expectation:
         self._converted = [
             name
             for name, question in self.score.questions.items()
-            if isinstance(question, Measurement) and question.other_units
+            if isinstance(question, MeasurementSpec) and question.other_units
         ]
         self._question = lru_cache(_REMEMBERED)(self._of_question)
         self._value = lru_cache(_REMEMBERED)(self._of_value)
@@ -99,7 +99,7 @@ class Expectation:
         question = self.score.questions[name]
         if is_answered:
             return dict.fromkeys(fields.entries(name, question, answer), True)
-        if isinstance(question, Measurement) and not question.optional:
+        if isinstance(question, MeasurementSpec) and not question.optional:
             offered = set(fields.fields_of(name, question))
             return dict.fromkeys(offered & {fields.unit_field(name), name}, True)
         return {next(fields.fields_of(name, question)): True}

@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 from scoreform.crosstest.run import CrossTest
-from scoreform.definition.model import Score
-from scoreform.pages import render
+from scoreform.definition.schema import Score
+from scoreform.formats.html import render
 
 if TYPE_CHECKING:
-    from scoreform.crosstest.paper import PaperCheck
+    from scoreform.crosstest.paper.check import PaperCheck
 
 PURPOSES = {
     "patterns": "Every combination of scoring patterns and unknown answers",

@@ -7,25 +7,25 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scoreform.cases.plan import Plan, plan_for
+from scoreform.cases.space import Space
 from scoreform.crosstest import edited
-from scoreform.crosstest.cases import Plan, plan_for
 from scoreform.crosstest.caveats import caveats
-from scoreform.crosstest.comparison import Comparison, Original, compare, original_of
+from scoreform.crosstest.comparison import FormComparison, Original, compare, original_of
 from scoreform.crosstest.diagnosis import Diagnosis, diagnose, simplest
 from scoreform.crosstest.expectation import Expectation
 from scoreform.crosstest.scenarios import scenarios
-from scoreform.crosstest.sitting import EngineName, Job, Sitting, Tally
-from scoreform.crosstest.space import Space
-from scoreform.crosstest.workers import cores, workers
-from scoreform.crosstest.xform import XForm
-from scoreform.definition.answers import Answers
+from scoreform.crosstest.session import EngineName, FormSession, Job, RunTally
 from scoreform.definition.library import ScoreLike
-from scoreform.errors import Problem, ScoreformError
-from scoreform.progress import Progress, silently
-from scoreform.release import Release, prepare
+from scoreform.engines.workers import cores, workers
+from scoreform.engines.xform import XForm
+from scoreform.program.answers import Answers
+from scoreform.releasing.release import Release, prepare
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.progress import Progress, silently
 
 if TYPE_CHECKING:  # The workers import this module, and have no use for openpyxl.
-    from scoreform.form.rows import Form
+    from scoreform.targets.xlsform.rows import Form
 
 _SHARE = 12_000
 """The cases of the decision space that one worker takes at a time."""
@@ -76,7 +76,7 @@ def crosstest(
     started = time.perf_counter()
     workers().warm_up(cores() if exhaustive else 1)
 
-    from scoreform.form.xlsform import score_form
+    from scoreform.targets.xlsform.forms import score_form
 
     release = prepare(score, languages)
     plan = plan_for(release.definition.graph, exhaustive)
@@ -108,8 +108,8 @@ class Run:
         )
         self._rows: Mapping[str, int] = {}
         self._changed: list[str] = []
-        self._comparison = Comparison()
-        self._shares: list[Future[Tally]] = []
+        self._comparison = FormComparison()
+        self._shares: list[Future[RunTally]] = []
 
     @classmethod
     def begun(cls, release: Release, form: "Form") -> "Run":
@@ -153,7 +153,7 @@ class Run:
         )
 
     def finish(self, progress: Progress = silently) -> CrossTest:
-        score, tally = self.release.definition.score, Tally()
+        score, tally = self.release.definition.score, RunTally()
         with self:
             for done, share in enumerate(self._shares):
                 progress(f"Cross-testing {score.id}", done, len(self._shares))
@@ -190,7 +190,7 @@ class Run:
             )
         return test
 
-    def _diagnoses(self, tally: Tally) -> Iterator[Diagnosis]:
+    def _diagnoses(self, tally: RunTally) -> Iterator[Diagnosis]:
         for mismatch in tally.first_mismatches[:5]:
             simple = workers().submit(simplest, self._job, mismatch, self.plan.space.plainest())
             yield diagnose(simple.result(), self._job.form, self.built, self._changed, self._rows)
@@ -200,24 +200,24 @@ def _as_built(form: "Form") -> XForm:
     return XForm.parse(form.xml, f"{form.form_id}.xlsx")
 
 
-def _try_listed(job: Job, plan: Plan, with_space: bool) -> Tally:
-    with Sitting(job) as sitting:
+def _try_listed(job: Job, plan: Plan, with_space: bool) -> RunTally:
+    with FormSession(job) as session:
         for purpose, cases in plan.listed.items():
-            sitting.run(purpose, cases)
+            session.run(purpose, cases)
         if with_space:
-            sitting.run("patterns", plan.space.cases())
-        for purpose, mismatch in scenarios(sitting, plan):
-            sitting.tally.count(purpose, mismatch)
-        return sitting.tally
+            session.run("patterns", plan.space.cases())
+        for purpose, mismatch in scenarios(session, plan):
+            session.tally.count(purpose, mismatch)
+        return session.tally
 
 
-def _try_share(job: Job, space: Space, start: int) -> Tally:
-    with Sitting(job) as sitting:
-        sitting.run("patterns", space.cases(start, start + _SHARE))
-        return sitting.tally
+def _try_share(job: Job, space: Space, start: int) -> RunTally:
+    with FormSession(job) as session:
+        session.run("patterns", space.cases(start, start + _SHARE))
+        return session.tally
 
 
-def _try_context(job: Job, cases: list[Answers]) -> Tally:
-    with Sitting(job) as sitting:
-        sitting.run("surroundings", cases)
-        return sitting.tally
+def _try_context(job: Job, cases: list[Answers]) -> RunTally:
+    with FormSession(job) as session:
+        session.run("surroundings", cases)
+        return session.tally

@@ -5,25 +5,25 @@ from functools import partial
 from itertools import islice
 from random import Random
 
-from scoreform.crosstest.cases import Plan
-from scoreform.crosstest.engine import Watch, reading
+from scoreform.cases.levels import VISIT, born_around, finest_step, months_before
+from scoreform.cases.plan import Plan
+from scoreform.cases.space import Space
 from scoreform.crosstest.expectation import Expectation, State
-from scoreform.crosstest.levels import VISIT, born_around, finest_step, months_before
 from scoreform.crosstest.screens import misread
-from scoreform.crosstest.sitting import Difference, Mismatch, Sitting
-from scoreform.crosstest.space import Space
-from scoreform.definition import fields
-from scoreform.definition.answers import VISIT_DATE, Answer, Answers, Born, InOtherUnit
-from scoreform.definition.expression import TOTAL
-from scoreform.definition.model import DRAWS, Measurement, Question
+from scoreform.crosstest.session import FieldMismatch, FormSession, Mismatch
 from scoreform.definition.scalars import plain
-from scoreform.definition.units import limits_in, months_allowed
-from scoreform.definition.vocabulary import NO, YES
+from scoreform.definition.schema import DRAWS, MeasurementSpec, QuestionSpec
+from scoreform.engines.protocol import Watch, reading
+from scoreform.expressions.nodes import TOTAL
+from scoreform.expressions.types import NO, YES
+from scoreform.program import fields
+from scoreform.program.answers import VISIT_DATE, Answer, Answers, Born, InOtherUnit
+from scoreform.program.units import limits_in, months_allowed
 
 Findings = Iterator[Mismatch | None]
 """One entry for each thing tried."""
 
-Step = Callable[[Sitting], Findings]
+Step = Callable[[FormSession], Findings]
 """It does not depend on the steps before it."""
 
 _DRAFTS = 4
@@ -31,10 +31,10 @@ _PATTERNS_WITHDRAWN = 16
 _CASES_SEARCHED = 3_000
 
 
-def scenarios(sitting: Sitting, plan: Plan) -> Iterator[tuple[str, Mismatch | None]]:
+def scenarios(session: FormSession, plan: Plan) -> Iterator[tuple[str, Mismatch | None]]:
     """Each thing tried, with what it is for."""
-    for purpose, step in steps_of(sitting.expectation, plan):
-        yield from ((purpose, finding) for finding in step(sitting))
+    for purpose, step in steps_of(session.expectation, plan):
+        yield from ((purpose, finding) for finding in step(session))
 
 
 def steps_of(expectation: Expectation, plan: Plan) -> Iterator[tuple[str, Step]]:
@@ -95,23 +95,25 @@ def _read_together(space: Space) -> Iterator[tuple[Answers, Iterable[str]]]:
 
 
 def _differing(
-    sitting: Sitting, answers: Answers, doing: str, *found: Difference
+    session: FormSession, answers: Answers, doing: str, *found: FieldMismatch
 ) -> Mismatch | None:
     differences = tuple(d for d in found if d.expected != d.found)
-    return Mismatch(answers, differences, None, doing, sitting.job.context) if differences else None
+    return Mismatch(answers, differences, None, doing, session.job.context) if differences else None
 
 
-def _has_no_result(sitting: Sitting) -> Iterator[Difference]:
-    state = sitting.record.read()
-    return (Difference(name, "", state[name]) for name in (fields.RESULT, TOTAL) if name in state)
+def _has_no_result(session: FormSession) -> Iterator[FieldMismatch]:
+    state = session.record.read()
+    return (
+        FieldMismatch(name, "", state[name]) for name in (fields.RESULT, TOTAL) if name in state
+    )
 
 
-def _untouched(sitting: Sitting) -> Findings:
-    sitting.start_again()
-    yield sitting.check({})
-    if stamp := sitting.job.fingerprint:
+def _untouched(session: FormSession) -> Findings:
+    session.start_again()
+    yield session.check({})
+    if stamp := session.job.fingerprint:
         watch = Watch(frozenset([fields.FINGERPRINT]), frozenset())
-        with Sitting(sitting.job, sitting.expectation, watch) as stamped:
+        with FormSession(session.job, session.expectation, watch) as stamped:
             yield stamped.check_against({}, {fields.FINGERPRINT: reading(stamp)})
 
 
@@ -119,34 +121,34 @@ def _without(answers: Answers, name: str) -> Answers:
     return {other: answer for other, answer in answers.items() if other != name}
 
 
-def _withdrawn(answers: Answers, name: str, sitting: Sitting) -> Findings:
-    sitting.fill(answers)
-    yield sitting.check(_without(answers, name))
+def _withdrawn(answers: Answers, name: str, session: FormSession) -> Findings:
+    session.fill(answers)
+    yield session.check(_without(answers, name))
 
 
-def _left_empty(case: Answers, name: str, box: str, sitting: Sitting) -> Findings:
+def _left_empty(case: Answers, name: str, box: str, session: FormSession) -> Findings:
     """The question then counts as unanswered, though the boxes up to this one stay on screen."""
-    question = sitting.score.questions[name]
+    question = session.score.questions[name]
     boxes = list(fields.entries(name, question, case[name]))
     on_screen = boxes[: boxes.index(box) + 1]
-    expected = sitting.expectation.of(_without(case, name))[1]
+    expected = session.expectation.of(_without(case, name))[1]
     expected |= {field: field in on_screen for field in fields.fields_of(name, question)}
-    sitting.fill(case)
-    need = Difference(
-        box, "required", "required" if sitting.record.is_required(box) else "optional"
+    session.fill(case)
+    need = FieldMismatch(
+        box, "required", "required" if session.record.is_required(box) else "optional"
     )
-    sitting.force(name, box, "")
-    yield _differing(sitting, case, f"leaving {box} empty", need, *sitting.differences(expected))
+    session.force(name, box, "")
+    yield _differing(session, case, f"leaving {box} empty", need, *session.differences(expected))
 
 
-def _undated(case: Answers, name: str, sitting: Sitting) -> Findings:
-    sitting.fill(case)
-    sitting.force(name, VISIT_DATE, "")
-    yield _differing(sitting, case, f"leaving {VISIT_DATE} empty", *_has_no_result(sitting))
+def _undated(case: Answers, name: str, session: FormSession) -> Findings:
+    session.fill(case)
+    session.force(name, VISIT_DATE, "")
+    yield _differing(session, case, f"leaving {VISIT_DATE} empty", *_has_no_result(session))
 
 
-def _each_way_to_answer(question: Question, answer: Answer) -> Iterator[Answer]:
-    if not isinstance(question, Measurement):
+def _each_way_to_answer(question: QuestionSpec, answer: Answer) -> Iterator[Answer]:
+    if not isinstance(question, MeasurementSpec):
         yield answer
         return
     yield question.range.low
@@ -155,17 +157,17 @@ def _each_way_to_answer(question: Question, answer: Answer) -> Iterator[Answer]:
         yield Born(months_before(int(months_allowed(question).low)), VISIT)
 
 
-def _out_of_range(case: Answers, name: str, box: str, text: str, sitting: Sitting) -> Findings:
+def _out_of_range(case: Answers, name: str, box: str, text: str, session: FormSession) -> Findings:
     """It is refused. If Collect keeps the value all the same, there must be no result."""
-    sitting.fill(case)
-    verdict = "accepts it" if sitting.record.enter(box, text) else f"refuses {text}"
-    refusal = Difference(box, f"refuses {text}", verdict)
-    sitting.force(name, box, text)
-    yield _differing(sitting, case, f"entering {text} in {box}", refusal, *_has_no_result(sitting))
+    session.fill(case)
+    verdict = "accepts it" if session.record.enter(box, text) else f"refuses {text}"
+    refusal = FieldMismatch(box, f"refuses {text}", verdict)
+    session.force(name, box, text)
+    yield _differing(session, case, f"entering {text} in {box}", refusal, *_has_no_result(session))
 
 
-def _beyond_the_limits(question: Question, way: Answer) -> list[str]:
-    if not isinstance(question, Measurement):
+def _beyond_the_limits(question: QuestionSpec, way: Answer) -> list[str]:
+    if not isinstance(question, MeasurementSpec):
         return []
     if isinstance(way, Born):
         youngest, oldest = map(int, months_allowed(question))
@@ -175,41 +177,41 @@ def _beyond_the_limits(question: Question, way: Answer) -> list[str]:
     return [plain(low - finest_step(question)), plain(high + finest_step(question))]
 
 
-def _draft(answers: Answers, sitting: Sitting) -> Findings:
-    sitting.start_again()
-    sitting.fill(dict(list(answers.items())[: len(answers) // 2]))
-    sitting.record.reopen()
-    yield sitting.check(answers, "reopening a half-filled draft")
-    sitting.record.reopen()
-    yield sitting.check(answers, "reopening a finished draft")
+def _draft(answers: Answers, session: FormSession) -> Findings:
+    session.start_again()
+    session.fill(dict(list(answers.items())[: len(answers) // 2]))
+    session.record.reopen()
+    yield session.check(answers, "reopening a half-filled draft")
+    session.record.reopen()
+    yield session.check(answers, "reopening a finished draft")
 
 
-def _screen(answers: Answers, sitting: Sitting) -> Findings:
-    sitting.fill(answers)
-    outcome, expected = sitting.expectation.of(answers)
-    sitting.tally.screens_read.add(outcome.result or "")
-    for language in sitting.job.form.languages or [""]:
+def _screen(answers: Answers, session: FormSession) -> Findings:
+    session.fill(answers)
+    outcome, expected = session.expectation.of(answers)
+    session.tally.screens_read.add(outcome.result or "")
+    for language in session.job.form.languages or [""]:
         doing = f"reading the screen in {language or 'its language'}"
-        yield _differing(sitting, answers, doing, *misread(sitting, language, expected))
+        yield _differing(session, answers, doing, *misread(session, language, expected))
 
 
-def _draws(cases: Sequence[Answers], sitting: Sitting) -> Findings:
+def _draws(cases: Sequence[Answers], session: FormSession) -> Findings:
     """Who is tested anyway: on each side of the share, and the same after reopening."""
-    shares = {name: r.test_anyway for name, r in sitting.score.results.items() if r.test_anyway}
+    shares = {name: r.test_anyway for name, r in session.score.results.items() if r.test_anyway}
     if not shares:
         return
     watch = Watch(frozenset([fields.DRAW, fields.TEST_ANYWAY]), frozenset(["note__test_anyway"]))
-    with Sitting(sitting.job, sitting.expectation, watch) as drawing:
+    with FormSession(session.job, session.expectation, watch) as drawing:
         drawn = drawing.record.read()[fields.DRAW]
         is_a_draw = type(drawn) is float and drawn in range(DRAWS)
         drawing.record.reopen()
-        kept = Difference(
+        kept = FieldMismatch(
             fields.DRAW, drawn if is_a_draw else "a draw", drawing.record.read()[fields.DRAW]
         )
         yield _differing(drawing, {}, "reopening a draft", kept)
         limits = [int(share * DRAWS) for share in shares.values()]
         for answers in [{}, *cases]:
-            result = sitting.expectation.of(answers)[0].result
+            result = session.expectation.of(answers)[0].result
             for draw in sorted({limit - before for limit in limits for before in (0, 1)}):
                 is_drawn = draw < shares.get(result or "", 0) * DRAWS
                 drawing.record.store(fields.DRAW, str(draw))

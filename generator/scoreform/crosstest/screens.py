@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from scoreform.crosstest.engine import reading
 from scoreform.crosstest.expectation import Expectation, State
-from scoreform.crosstest.sitting import Difference, Sitting
-from scoreform.crosstest.xform import REFERENCE, Cell
-from scoreform.definition import fields
-from scoreform.definition.edition import Edition
-from scoreform.definition.model import NOT_APPLICABLE, UNDECIDED
+from scoreform.crosstest.session import FieldMismatch, FormSession
 from scoreform.definition.scalars import plain
+from scoreform.definition.schema import NOT_APPLICABLE, UNDECIDED
+from scoreform.engines.protocol import reading
+from scoreform.engines.xform import REFERENCE, Cell
+from scoreform.i18n.localised import LocalisedScore
+from scoreform.program import fields
 
 NO_TEXT = ("", "-")
 """pyxform puts a dash where a translation is missing."""
@@ -22,28 +22,28 @@ def as_read(text: str) -> str:
     return " ".join(re.sub(r"</?span[^>]*>|[\\*_#●\u200b`'‘’\"“”]", "", text).split())
 
 
-def misread(sitting: Sitting, language: str, expected: State) -> Iterator[Difference]:
+def misread(session: FormSession, language: str, expected: State) -> Iterator[FieldMismatch]:
     """The notes now on the screen that do not say what they must."""
-    job = sitting.job
+    job = session.job
     edition = job.edition_in(language)
     for name, node in job.form.nodes.items():
         if not (node.is_note and expected.get(name) is True):
             continue
-        text = as_read(sitting.record.label(name, language or None))
+        text = as_read(session.record.label(name, language or None))
         if edition and (advice := _advice(name, edition)):
-            yield Difference(name, as_read(advice), text)
+            yield FieldMismatch(name, as_read(advice), text)
         elif text in NO_TEXT:
-            yield Difference(name, "a text", text)
+            yield FieldMismatch(name, "a text", text)
         elif lacking := [figure for figure in _figures(name, expected) if figure not in text]:
-            yield Difference(name, lacking[0], text)
+            yield FieldMismatch(name, lacking[0], text)
         # An edited form's texts have been compared with the built ones, row by row.
         elif job.as_built:
             written = node.text(Cell("label"), language)
-            if not _shows(text, written, expected, sitting.expectation):
-                yield Difference(name, as_read(_filled(written, expected)), text)
+            if not _shows(text, written, expected, session.expectation):
+                yield FieldMismatch(name, as_read(_filled(written, expected)), text)
 
 
-def _advice(note: str, edition: Edition) -> str | None:
+def _advice(note: str, edition: LocalisedScore) -> str | None:
     """The whole of a note that gives an action or a result, from the definition alone."""
     score, say = edition.score, edition.say
     kind, _, name = note.partition("__")

@@ -5,25 +5,25 @@ from collections.abc import Iterator
 from graphlib import CycleError
 from typing import NamedTuple
 
-from scoreform.definition import fields
-from scoreform.definition.answers import VISIT_DATE, given_by, parse_answers, stand_in
 from scoreform.definition.document import Key
-from scoreform.definition.expression import names
-from scoreform.definition.graph import Graph
-from scoreform.definition.model import (
+from scoreform.definition.scalars import InvalidValueError
+from scoreform.definition.schema import (
     NOT_APPLICABLE,
     UNDECIDED,
-    Choice,
-    Measurement,
+    ChoiceSpec,
+    MeasurementSpec,
     Score,
-    YesNo,
+    YesNoSpec,
     unit_code,
 )
-from scoreform.definition.parser import KEYWORDS
-from scoreform.definition.scalars import InvalidValueError
-from scoreform.definition.units import limits_in
-from scoreform.definition.vocabulary import UNKNOWN
-from scoreform.errors import did_you_mean
+from scoreform.expressions.nodes import names
+from scoreform.expressions.parser import KEYWORDS
+from scoreform.expressions.types import UNKNOWN
+from scoreform.program import fields
+from scoreform.program.answers import VISIT_DATE, given_by, parse_answers, stand_in
+from scoreform.program.program import Program
+from scoreform.program.units import limits_in
+from scoreform.system.errors import did_you_mean
 
 _TAKEN = (
     *KEYWORDS,
@@ -47,7 +47,7 @@ def faults_in_parts(score: Score) -> Iterator[Fault]:
         yield from check(score)
 
 
-def faults_in_order(graph: Graph) -> Iterator[Fault]:
+def faults_in_order(graph: Program) -> Iterator[Fault]:
     try:
         graph.behind(graph.reads)
     except CycleError as error:
@@ -84,7 +84,7 @@ def _names(score: Score) -> Iterator[Fault]:
 def _questions(score: Score) -> Iterator[Fault]:
     for name, question in score.questions.items():
         key = ("questions", name)
-        if isinstance(question, Choice) and UNKNOWN in question.choices:
+        if isinstance(question, ChoiceSpec) and UNKNOWN in question.choices:
             fix = "Remove it, and write 'optional: yes' on the question."
             yield Fault((*key, "choices", UNKNOWN), "'unknown' cannot be a choice.", fix)
         if question.if_not_asked and not question.ask_if:
@@ -98,11 +98,11 @@ def _questions(score: Score) -> Iterator[Fault]:
                 stand_in(question, getattr(question, rule))
             except InvalidValueError as error:
                 yield Fault((*key, rule), error.cause, error.fix)
-        if isinstance(question, Measurement):
+        if isinstance(question, MeasurementSpec):
             yield from _units(key, question)
 
 
-def _units(key: Key, question: Measurement) -> Iterator[Fault]:
+def _units(key: Key, question: MeasurementSpec) -> Iterator[Fault]:
     if question.whole and (question.decimals or any(end % 1 for end in question.range)):
         yield Fault(key, "A whole number has no decimals.", "Remove 'whole', or the decimals.")
     if (question.other_units or question.from_birth_date) and not question.unit:
@@ -133,7 +133,9 @@ def _screens(score: Score) -> Iterator[Fault]:
         elif order[order.index(listed[0]) :][: len(listed)] != listed:
             fix = "Put them next to each other, in this order, under 'questions:'."
             yield Fault(key, "These questions do not follow one another.", fix)
-        elif screen.checklist and not all(isinstance(score.questions[n], YesNo) for n in listed):
+        elif screen.checklist and not all(
+            isinstance(score.questions[n], YesNoSpec) for n in listed
+        ):
             yield Fault(key, "A checklist holds yes/no questions only.", "Remove 'checklist'.")
 
 
@@ -145,7 +147,7 @@ def _tables(score: Score) -> Iterator[Fault]:
         if question is None:
             cause = f"There is no question '{item.by}'."
             yield Fault(("points", name, "by"), cause, did_you_mean(item.by, score.questions))
-        elif isinstance(question, Measurement):
+        elif isinstance(question, MeasurementSpec):
             cause = f"'{item.by}' is a number and has no choices."
             yield Fault(("points", name, "by"), cause, "Score its bands with 'cases'.")
         elif set(item.table) != set(question.answers):
@@ -190,7 +192,7 @@ def _examples(score: Score) -> Iterator[Fault]:
                 yield Fault((*key, "given", name), error.cause, error.fix)
 
 
-def _asked_in_time(graph: Graph) -> Iterator[Fault]:
+def _asked_in_time(graph: Program) -> Iterator[Fault]:
     score = graph.score
     steering: list[tuple[Key, tuple[str, ...]]] = [(("applies_if",), names(score.applies_if))]
     last_stop = max((place for place, rule in enumerate(score.rules) if rule.stop), default=-1)
@@ -211,7 +213,7 @@ def _asked_in_time(graph: Graph) -> Iterator[Fault]:
             yield Fault(steering_key, cause, fix)
 
 
-def _rules_for_unknowns(graph: Graph) -> Iterator[Fault]:
+def _rules_for_unknowns(graph: Program) -> Iterator[Fault]:
     score = graph.score
     for name, question in score.questions.items():
         if question.ask_if and not question.if_not_asked and name in graph.used:

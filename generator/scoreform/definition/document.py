@@ -11,8 +11,8 @@ from typing import Any, NoReturn
 
 import yaml
 
-from scoreform.errors import Problem, ScoreformError
-from scoreform.files import read_text
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.files import read_text
 
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 20

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from scoreform.definition.adaptation import apply
-from scoreform.definition.adaptation_format import Adaptation
+from scoreform.definition.adaptations.applying import apply
+from scoreform.definition.adaptations.schema import Adaptation
 from scoreform.definition.document import Document, read_document
 from scoreform.definition.loading import Definition, define
-from scoreform.definition.schema import validate
+from scoreform.definition.validation import validate
 from scoreform.definition.versions import FIRST, is_library_file, library_file
 from scoreform.definition.versions import library_ids as library_ids
-from scoreform.errors import Problem, ScoreformError, did_you_mean
-from scoreform.files import explaining_os_errors
+from scoreform.system.errors import Problem, ScoreformError, did_you_mean
+from scoreform.system.files import explaining_os_errors
 
 ScoreLike = Definition | Document | str | Path
 """A loaded definition, a document in memory, a library id or a path."""

@@ -6,13 +6,13 @@ from itertools import chain, islice
 
 from scoreform.definition.checks import faults_in_order, faults_in_parts
 from scoreform.definition.document import MOST_PROBLEMS, Document, to_yaml
-from scoreform.definition.graph import Graph
 from scoreform.definition.marks import faults_in_marks
-from scoreform.definition.model import MAX_ENTRIES, Score
 from scoreform.definition.reach import faults_in_numbers
-from scoreform.definition.schema import validate
-from scoreform.definition.vocabulary import Vocabulary
-from scoreform.errors import ScoreformError
+from scoreform.definition.schema import MAX_ENTRIES, Score
+from scoreform.definition.validation import validate
+from scoreform.expressions.types import TypeEnvironment
+from scoreform.program.program import Program
+from scoreform.system.errors import ScoreformError
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,8 @@ class Definition:
     """What it was read from, so that later problems can name their line too."""
 
     @cached_property
-    def graph(self) -> Graph:
-        return Graph(self.score)
+    def graph(self) -> Program:
+        return Program(self.score)
 
     def resolved(self) -> str:
         """One YAML file that defines this score and needs no other."""
@@ -40,7 +40,7 @@ def read_score(document: Document) -> Score:
         if isinstance(entries, dict | list) and len(entries) > MAX_ENTRIES:
             cause = f"This has over {MAX_ENTRIES} entries."
             raise ScoreformError(document.problem((section,), cause, "Use fewer."))
-    return validate(Score, document, Vocabulary.of(document.data))
+    return validate(Score, document, TypeEnvironment.of(document.data))
 
 
 def define(document: Document) -> Definition:

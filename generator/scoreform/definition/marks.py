@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from scoreform.definition.adaptation_format import parse_key
-from scoreform.definition.adaptation_tree import Node
+from scoreform.definition.adaptations.schema import parse_key
+from scoreform.definition.adaptations.tree import YamlNode
 from scoreform.definition.checks import Fault
 from scoreform.definition.document import Document, dotted
-from scoreform.definition.model import Score
-from scoreform.definition.translations.texts import UNITS, score_texts
-from scoreform.errors import did_you_mean
+from scoreform.definition.schema import Score
+from scoreform.i18n.texts import UNITS, score_texts
+from scoreform.system.errors import did_you_mean
 
 
 def texts_of(score: Score) -> dict[str, str]:
@@ -23,7 +23,7 @@ def faults_in_marks(score: Score, document: Document) -> Iterator[Fault]:
     """A mark with a slip in it would never stop anything."""
     if not score.depends_on:
         return
-    texts, trees = texts_of(score), (Node.of(score.data()), Node.of(document.data))
+    texts, trees = texts_of(score), (YamlNode.of(score.data()), YamlNode.of(document.data))
     for place, keys in score.depends_on.items():
         if place not in texts:
             cause = f"There is no text at '{place}'."
@@ -34,7 +34,7 @@ def faults_in_marks(score: Score, document: Document) -> Iterator[Fault]:
                 yield Fault(("depends_on", place), f"The score has no '{key}'.", fix)
 
 
-def marks_after(base: Score, edited: Node) -> dict[str, list[str]]:
+def marks_after(base: Score, edited: YamlNode) -> dict[str, list[str]]:
     """The base's marks, as an adaptation numbers its lists, less those on what it dropped."""
 
     def moved(written: str) -> str | None:

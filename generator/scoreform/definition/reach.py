@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from random import Random
 
-from scoreform.definition.bounds import Bounds, Box, Domain
 from scoreform.definition.checks import Fault
 from scoreform.definition.document import Key
-from scoreform.definition.expression import POINTS, PROBABILITY, TOTAL, Expression, walk
-from scoreform.definition.graph import Graph
-from scoreform.definition.intervals import Interval
-from scoreform.definition.model import Measurement
 from scoreform.definition.scalars import InvalidValueError, plain
+from scoreform.definition.schema import MeasurementSpec
+from scoreform.expressions.intervals import Interval
+from scoreform.expressions.nodes import POINTS, PROBABILITY, TOTAL, Expression, walk
+from scoreform.program.bounds import Bounds, Box, Domain
+from scoreform.program.program import Program
 
 LARGEST_VALUE = 1e15
 """Beyond it a phone's arithmetic no longer holds even the units digit."""
@@ -21,7 +21,7 @@ _SLACK = 1e-9
 _TRIALS = 12
 
 
-def faults_in_numbers(graph: Graph) -> Iterator[Fault]:
+def faults_in_numbers(graph: Program) -> Iterator[Fault]:
     bounds = Bounds(graph)
     conditions = list(graph.conditions())
     faults = [fault for key, test in conditions for fault in _out_of_range(graph, key, test)]
@@ -34,11 +34,11 @@ def faults_in_numbers(graph: Graph) -> Iterator[Fault]:
     yield from {fault.key: fault for fault in reversed(faults)}.values()
 
 
-def _out_of_range(graph: Graph, key: Key, condition: Expression) -> Iterator[Fault]:
+def _out_of_range(graph: Program, key: Key, condition: Expression) -> Iterator[Fault]:
     for threshold in filter(None, map(graph.threshold, walk(condition))):
         name, _, value = threshold
         question = graph.score.questions.get(name)
-        if isinstance(question, Measurement):
+        if isinstance(question, MeasurementSpec):
             if not question.range.low <= value <= question.range.high:
                 limits = f"{question.range} {question.unit or ''}".strip()
                 cause = f"The threshold {plain(value)} is outside the range of '{name}', {limits}."

@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, PlainSerializer, PlainValidator, WithJsonSchema
 
-from scoreform.errors import did_you_mean
+from scoreform.system.errors import did_you_mean
 
 MAX_TEXT = 2_000
 LARGEST_NUMBER = Decimal(999_999_999)

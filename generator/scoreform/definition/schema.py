@@ -1,108 +1,577 @@
-"""Typing a document by a pydantic model, with every problem at its line."""
+"""Format 1 of a definition. These classes are also its reader, its writer and its JSON Schema."""
 
-from collections.abc import Iterator
-from functools import cache
-from typing import Any, Self, TypeVar, get_args
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Mapping
+from decimal import Decimal
+from functools import cached_property
+from textwrap import indent
+from typing import Annotated, Any, Generic, Literal, NamedTuple, Self, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import (
+    BeforeValidator,
+    Discriminator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    Tag,
+    ValidationInfo,
+    model_validator,
+)
 
-from scoreform.definition.document import MOST_PROBLEMS, Document, Key
-from scoreform.definition.scalars import InvalidValueError
-from scoreform.errors import Problem, did_you_mean
+from scoreform.definition.document import to_yaml
+from scoreform.definition.scalars import (
+    ANY_SCALAR,
+    ONE_OR_MORE,
+    ChoiceName,
+    Flag,
+    Id,
+    Language,
+    Name,
+    Number,
+    Places,
+    Range,
+    Text,
+    Verbatim,
+    Version,
+    matching,
+    one_of,
+    single_value,
+)
+from scoreform.definition.validation import Part
+from scoreform.expressions.nodes import (
+    PROBABILITY,
+    TOTAL,
+    Comparison,
+    Constant,
+    Expression,
+    Is,
+    Variable,
+    to_text,
+)
+from scoreform.expressions.parser import parse
+from scoreform.expressions.types import YES_NO, TypeEnvironment, question_kind
+
+UNDECIDED = "undecided"
+NOT_APPLICABLE = "not_applicable"
+ENTERED_VALUE = "value"
+"""What a unit's conversion calls the number as it was typed."""
+
+MAX_ENTRIES = 500
+"""Under any key at the top: questions, calculated values, items, examples and so on."""
+MAX_BRANCHES = 100
+"""Of one list of cases, of rules, or of results. The engines take 100 nested `if`s."""
 
 
-class Part(BaseModel):
-    """Some keys of a YAML file. Frozen, and strict about which keys there are."""
+def _expression(check: Callable[[TypeEnvironment, Expression], None]) -> PlainValidator:
+    def read(value: object, info: ValidationInfo) -> Expression:
+        expression = parse(single_value(value))
+        assert isinstance(info.context, TypeEnvironment)
+        check(info.context, expression)
+        return expression
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    return PlainValidator(read)
 
+
+def _check_conversion(_: TypeEnvironment, expression: Expression) -> None:
+    TypeEnvironment({ENTERED_VALUE: None}).check_formula(expression)
+
+
+def _label_by_name(entries: Any) -> Any:
+    if not isinstance(entries, dict):
+        return entries
+    return {
+        name: {"label": name.replace("_", " ").capitalize(), **keys}
+        if isinstance(keys, dict)
+        else keys
+        for name, keys in entries.items()
+    }
+
+
+def key(description: str, default: Any = ..., **options: Any) -> Any:
+    """A key's line in the JSON Schema and in the reference. Without a default it is required."""
+    return Field(default, description=description, **options)
+
+
+_WRITTEN = PlainSerializer(lambda expression: to_text(expression))
+_LABELLED = BeforeValidator(_label_by_name)
+Condition = Annotated[
+    Expression, _expression(TypeEnvironment.check_condition), _WRITTEN, ANY_SCALAR
+]
+Formula = Annotated[Expression, _expression(TypeEnvironment.check_formula), _WRITTEN, ANY_SCALAR]
+Either = Annotated[Expression, _expression(TypeEnvironment.check_either), _WRITTEN, ANY_SCALAR]
+Conversion = Annotated[Expression, _expression(_check_conversion), _WRITTEN, ANY_SCALAR]
+Format = Annotated[
+    str,
+    matching("1", "the format", "Write 'format: 1'. A later format needs a newer scoreform."),
+    ANY_SCALAR,
+]
+Status = Literal["published", "secondary", "derived", "local"]
+Colour = Literal["red", "orange", "yellow", "green", "blue", "grey"]
+AgeUnit = Literal["years", "months"]
+EntryType = Literal["text", "number", "date", "yes_no"]
+
+T = TypeVar("T")
+
+
+class Branch(NamedTuple, Generic[T]):
+    """One line of a first-match list. The last line, and only that, has no condition."""
+
+    condition: Expression | None
+    then: T
+
+
+class Sourced(Part):
+    source: Verbatim | None = key("Where these numbers come from.", None)
+
+
+class SettingSpec(Sourced):
+    label: Text = key("Its name for people. By default, made from the key.", "")
+    value: Number = key("The number in force.")
+    range: Range = key("The values that a site may set, as in '0.01 to 0.5'.")
+    hint: Text | None = key("How to choose it.", None)
+
+    @model_validator(mode="after")
+    def _within_range(self) -> Self:
+        within = self.range.low <= self.value <= self.range.high
+        cause = f"The value {self.value} is outside the range {self.range}."
+        return self.require(within, cause, "Correct the value. A share runs from 0 to 1.")
+
+
+class Asked(Sourced):
+    ask: Text = key("The question as the health worker sees it.")
+    label: Text | None = key("A short name, for the reasons and for paper.", None)
+    hint: Text | None = key("Help shown under the question.", None)
+    optional: Flag = key("Offers 'could not measure' or 'don't know'.", False)
+    ask_if: Condition | None = key("Asked only when this holds. Reads earlier questions.", None)
+    if_not_asked: Verbatim | None = key("The answer, or unknown, when ask_if is false.", None)
+    if_unknown: Verbatim | None = key("The source's own rule: the answer when unknown.", None)
+
+    @property
+    def name_for_people(self) -> str:
+        return self.label or self.ask
+
+
+class YesNoSpec(Asked):
+    @property
+    def answers(self) -> tuple[str, ...]:
+        return YES_NO
+
+
+class ChoiceSpec(Asked):
+    choices: Mapping[ChoiceName, Text] = key(
+        "Each choice's name and its label.", min_length=2, max_length=MAX_BRANCHES
+    )
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        return tuple(self.choices)
+
+
+class MeasurementSpec(Asked):
+    range: Range = key("The lowest and the highest value accepted, as in '2 to 22'.")
+    unit: Text | None = key("The unit of the range and of every threshold.", None)
+    decimals: Places | None = key("For display and look-up strips. Finer input is accepted.", None)
+    whole: Flag = key("Accepts whole numbers only.", False)
+    other_units: Mapping[Text, Conversion] = key(
+        "Each other unit, with the formula that turns its 'value' into the main unit.",
+        {},
+        max_length=10,
+    )
+    from_birth_date: Annotated[AgeUnit, one_of(*get_args(AgeUnit))] | None = key(
+        "Offers a date of birth, and counts completed years or months to the visit.", None
+    )
+
+
+def unit_code(unit: str) -> str:
+    """A unit's name in the form's fields: `g/L` is `g_l`."""
+    # Without its u, µg/L would be taken for g/L.
+    spelt = unicodedata.normalize("NFKD", unit).lower().replace("μ", "u").replace("%", " percent ")
+    return "_".join(re.findall("[a-z0-9]+", spelt))
+
+
+def _question_tag(question: object) -> str:
+    kind = (
+        type(question).__name__.removesuffix("Spec")
+        if isinstance(question, Part)
+        else question_kind(question)
+    )
+    return f"[{kind}Spec]"
+
+
+QuestionSpec = Annotated[
+    Annotated[YesNoSpec, Tag("[YesNoSpec]")]
+    | Annotated[ChoiceSpec, Tag("[ChoiceSpec]")]
+    | Annotated[MeasurementSpec, Tag("[MeasurementSpec]")],
+    Discriminator(_question_tag),
+]
+
+
+class ScreenSpec(Part):
+    title: Text | None = key("The heading.", None)
+    questions: tuple[Name, ...] = key("Questions that follow one another.", min_length=1)
+    checklist: Flag = key("One compact row per question. For yes/no questions.", False)
+
+
+class EntrySpec(Part):
+    ask: Text = key("The question as the health worker sees it.")
+    hint: Text | None = key("Help shown under the question.", None)
+    type: Annotated[EntryType, one_of(*get_args(EntryType))] = key("What is entered.", "text")
+    choices: Mapping[ChoiceName, Text] = key("A list to choose from, in place of a type.", {})
+    optional: Flag = key("May be left empty.", False)
+
+
+class ValueCase(Sourced):
+    if_: Condition | None = key("When this case applies. The last case has none.", None, alias="if")
+    value: Formula = key("The value in this case.")
+
+
+class CalculatedSpec(Sourced):
+    label: Text = key("Its name for people. By default, made from the key.", "")
+    unit: Text | None = key("Shown after the number.", None)
+    hint: Text | None = key("Shown under the value.", None)
+    formula: Either | None = key("A formula, or a condition for a yes/no value.", None)
+    cases: tuple[ValueCase, ...] = key(
+        "A look-up table: the first case that holds wins.", (), max_length=MAX_BRANCHES
+    )
+    decimals: Places | None = key("Places shown. Comparisons use the full value.", None)
+    percent: Flag = key("A share from 0 to 1, shown as a percentage.", False)
+    show: Flag = key("Shown with the result.", False)
+
+    @model_validator(mode="after")
+    def _has_one_value(self) -> Self:
+        self.require(
+            bool(self.formula) != bool(self.cases),
+            "A calculated value needs either 'formula' or 'cases'.",
+            "Give exactly one of the two.",
+        )
+        return self.require(
+            [case.if_ is None for case in self.cases] == _only_last(len(self.cases)),
+            "The last case, and only the last, must have no 'if'.",
+            "End the list with a line such as '- {value: 0}'.",
+        )
+
+    @cached_property
+    def branches(self) -> tuple[Branch[Expression], ...]:
+        if self.formula:
+            return (Branch(None, self.formula),)
+        return tuple(Branch(case.if_, case.value) for case in self.cases)
+
+
+def _only_last(length: int) -> list[bool]:
+    return [place == length - 1 for place in range(length)]
+
+
+class PointsCase(Sourced):
+    if_: Condition | None = key("When this case applies. The last may have none.", None, alias="if")
+    add: Formula = key("The points in this case.")
+
+
+class ItemSpec(Sourced):
+    label: Text = key("Its name, without the threshold. By default, its question's or the key.", "")
+    hint: Text | None = key("Shown with the item on paper.", None)
+    if_: Condition | None = key("When the points are added.", None, alias="if")
+    add: Formula | None = key("The points: a number, or a formula for a continuous term.", None)
+    cases: tuple[PointsCase, ...] = key(
+        "The first case that holds wins. If none does, the item scores 0.",
+        (),
+        max_length=MAX_BRANCHES,
+    )
+    by: Name | None = key("The question whose answers 'table' scores.", None)
+    table: Mapping[ChoiceName, Number] = key("The points for each answer to 'by'.", {})
+    if_unknown: Number | None = key("The source's own rule: the points when unknown.", None)
+
+    @model_validator(mode="after")
+    def _has_one_way_to_score(self) -> Self:
+        ways = [bool(self.add), bool(self.cases), bool(self.table)]
+        self.require(
+            sum(ways) == 1 and (self.add or not self.if_) and bool(self.by) == bool(self.table),
+            "An item needs one way to score.",
+            "Give 'if' with 'add', or 'add' alone, or 'cases', or 'by' with 'table'.",
+        )
+        return self.require(
+            all(case.if_ for case in self.cases[:-1]),
+            "Only the last case may have no 'if'.",
+            "Move that case to the end, or give it a condition.",
+        )
+
+    @cached_property
+    def branches(self) -> tuple[Branch[Expression], ...]:
+        """Every way of writing an item, as one first-match list."""
+        listed: list[Branch[Expression]]
+        if self.by:
+            listed = [Branch(Is(self.by, name), Constant(add)) for name, add in self.table.items()]
+            listed[-1] = Branch(None, listed[-1].then)
+        elif self.add:
+            listed = [Branch(self.if_, self.add)]
+        else:
+            listed = [Branch(case.if_, case.add) for case in self.cases]
+        if listed[-1].condition:
+            listed.append(Branch(None, Constant(Decimal(0))))
+        return tuple(listed)
+
+
+class RuleSpec(Sourced):
+    if_: Condition = key("When the rule decides.", alias="if")
+    result: Name = key("The result that it gives.")
+    stop: Flag = key("When it holds, the form asks nothing further and gives no total.", False)
+
+
+class ResultSpec(Sourced):
+    label: Text = key("Its name for people, without the threshold. By default, the key.", "")
+    action: Text = key("What the health worker is to do.")
+    colour: Annotated[Colour, one_of(*get_args(Colour))] = key(
+        "red, orange, yellow, green, blue or grey.", "grey"
+    )
+    from_: Number | None = key("Short for 'if: total >= this'.", None, alias="from")
+    if_: Condition | None = key("When this is the result.", None, alias="if")
+    also_if_worse: Flag = key(
+        "Every more severe result calls for this action too, so it can be done while undecided.",
+        False,
+    )
+    test_anyway: Number | None = key(
+        "The share of these people, from 0 to 1, drawn at random to be tested all the same.", None
+    )
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        self.require(
+            self.from_ is None or self.if_ is None,
+            "A result takes 'from' or 'if', not both.",
+            f"Join them, as in 'if: total >= {self.from_} or ...'.",
+        )
+        return self.require(
+            self.test_anyway is None
+            or (0 < self.test_anyway < 1 and self.test_anyway * DRAWS % 1 == 0),
+            "'test_anyway' must lie between 0 and 1, with at most 4 places.",
+            "Write 0.1 for one person in ten.",
+        )
+
+    @property
+    def condition(self) -> Expression | None:
+        if self.from_ is None:
+            return self.if_
+        return Comparison(">=", Variable(TOTAL), Constant(self.from_))
+
+
+DRAWS = 10_000
+"""A form draws a whole number below this for `test_anyway`."""
+
+
+class Expected(Part):
+    result: Name | None = key("The result, undecided or not_applicable.", None)
+    total: Verbatim | None = key("A number, a range such as '0 to 3', or none.", None)
+    probability: Verbatim | None = key("Likewise. Compared to the places written.", None)
+    points: Mapping[Name, Verbatim] = key("The points of single items.", {})
+    calculated: Mapping[Name, Verbatim] = key("Calculated values, to the places written.", {})
+
+    @model_validator(mode="after")
+    def _expects_something(self) -> Self:
+        return self.require(self.data(), "Nothing is expected.", "Give the result and the total.")
+
+
+class Example(Sourced):
+    case: Verbatim = key("Who this is, as a sentence.")
+    like: Verbatim | None = key("An earlier case, whose answers 'given' changes.", None)
+    given: Mapping[Name, Verbatim] = key("The answers.", {})
+    expect: Expected = key("What the source, or working by hand, gives.")
+
+
+class Amendment(Part):
+    key: Verbatim
+    was: str | None = None
+    to: str | None = None
+    why: Verbatim
+
+    @property
+    def rewords_a_question(self) -> bool:
+        """On paper, an item's label is its question. A screen's title may be the stem of some."""
+        if re.fullmatch(r"screens(\.\w+)?", self.key):
+            titles = re.findall(r"title: (.*?)(?:, (?:questions|checklist): |\})", self.was or "")
+            return any(f"title: {title}" not in (self.to or "") for title in titles)
+        wording = r"(questions|points|screens)\.\w+\.(ask|label|hint|title|choices\.\w+)"
+        return self.was != self.to and bool(re.fullmatch(wording, self.key))
+
+
+def _writes(change: Amendment, note: str) -> bool:
+    """A whole list of notes is quoted as one line."""
+    was, to = (f", {(text or '').strip('[]')}, " for text in (change.was, change.to))
+    return f", {note}, " in to and f", {note}, " not in was
+
+
+class Origin(Part):
+    id: Id
+    version: Version
+    title: Text
+    logic_differs: Flag = False
+    changes: tuple[Amendment, ...] = ()
+
+
+class Confirmation(Part):
+    text: Verbatim = key("The place of the text, as in use_for.")
+    says: Verbatim = key("The text, or its translation, that is still true.")
+    change: Verbatim = key("The key that changed.")
+    was: str | None = key("What the base says there.", None)
+    to: str | None = key("What the adaptation says there.", None)
+
+    @property
+    def is_of_unit(self) -> bool:
+        return self.text == self.change and self.text.endswith(".unit")
+
+    @property
+    def change_in_words(self) -> str:
+        was = f"was '{self.was}'" if self.was else "was not there"
+        now = f"is now '{self.to}'" if self.to else "is now left out"
+        return f"{self.change} {was}, and {now}"
+
+    @property
+    def how_to_add(self) -> str:
+        lines = indent(to_yaml({"confirmed": [self.data()]}), "    ").rstrip()
+        return (
+            f"give 'scoreform adapt' the option --confirm {self.text}, or add these lines to the"
+            f" adaptation (with 'confirmed:' only once):\n{lines}"
+        )
+
+
+class Retained(Part):
+    status: Status
+    accuracy: tuple[Verbatim, ...] = ()
+
+
+class Standing(NamedTuple):
+    """What the outputs may claim for a score."""
+
+    status: Status
+    accuracy: tuple[str, ...]
+    is_adapted: bool
+    """Whether someone may get another result than the original gives."""
+
+
+Marks = Mapping[Verbatim, Annotated[tuple[Verbatim, ...], ONE_OR_MORE]]
+NOT_FINGERPRINTED = ("depends_on", "confirmed", "retained")
+
+
+class Score(Part):
+    format: Format = key("The version of this file format: 1.")
+    id: Id = key("Names the form and the output folder, as in tb-screen-2.")
+    version: Version = key("Raise it with every change that goes into use.")
+    title: Text = key("The name that people see.")
+    source: Verbatim = key("The paper or guideline that the numbers come from.")
+    status: Annotated[Status, one_of(*get_args(Status))] = key(
+        "published, secondary (numbers from a secondary source), derived or local."
+    )
+    use_for: Text = key("Who the score is for.")
+    not_for: Text | None = key("Who or what it must not be used for.", None)
+    accuracy: Annotated[tuple[Text, ...], ONE_OR_MORE] = key("Its published accuracy.", ())
+    notes: Annotated[tuple[Verbatim, ...], ONE_OR_MORE] = key("What a reviewer should know.", ())
+    issued_by: Text | None = key("The ministry or programme, printed on paper.", None)
+    language: Language = key("The language that this file is written in.", "en")
+    languages: Annotated[tuple[Language, ...], ONE_OR_MORE] = key("The languages to build.", ())
+    adapted_from: tuple[Origin, ...] = key(
+        "Written by scoreform: the scores that this one adapts, the original first.", ()
+    )
+    confirmed: tuple[Confirmation, ...] = key(
+        "Written by scoreform: the texts that adaptations confirmed as still true.", ()
+    )
+    retained: Retained | None = key(
+        "Written by scoreform: what still holds, where only displayed values were adapted.", None
+    )
+    depends_on: Marks = key(
+        "Texts, each with the keys that it depends on, as in 'use_for: rules.2.if'.", {}
+    )
+    settings: Annotated[Mapping[Name, SettingSpec], _LABELLED] = key(
+        "Named numbers that a site is expected to set.", {}
+    )
+    record: Mapping[Name, EntrySpec] = key("Programme fields, recorded and not scored.", {})
+    questions: Mapping[Name, QuestionSpec] = key(
+        "Asked in this order. Yes/no, unless it has choices or a range.", min_length=1
+    )
+    screens: Mapping[Name, ScreenSpec] = key("Questions that share a screen of the phone.", {})
+    applies_if: Condition | None = key("When false, the result is not_applicable.", None)
+    if_not_applicable: Text | None = key("What to do then.", None)
+    calculated: Annotated[Mapping[Name, CalculatedSpec], _LABELLED] = key(
+        "Values worked out from others.", {}
+    )
+    points: Annotated[Mapping[Name, ItemSpec], _LABELLED] = key(
+        "The items whose points add up to the total.", {}
+    )
+    probability: Formula | None = key("A formula that stays within 0 and 1.", None)
+    rules: tuple[RuleSpec, ...] = key(
+        "Tried in order, before the results' own conditions.", (), max_length=MAX_BRANCHES
+    )
+    results: Annotated[Mapping[Name, ResultSpec], _LABELLED] = key(
+        "Most severe first. The first that holds wins; the last has no condition.",
+        min_length=1,
+        max_length=MAX_BRANCHES,
+    )
+    if_undecided: Text | None = key("What to do when unknowns leave several results.", None)
+    examples: tuple[Example, ...] = key("Cases worked from the source, run on every target.", ())
+
+    @model_validator(mode="before")
     @classmethod
-    def keys(cls) -> dict[str, str]:
-        """Each key as it is written, with its description."""
-        fields = cls.model_fields.items()
-        return {field.alias or name: field.description or "" for name, field in fields}
+    def _label_items_by_their_questions(cls, data: dict[str, Any]) -> dict[str, Any]:
+        questions, items = data.get("questions"), data.get("points")
+        if not (isinstance(questions, dict) and isinstance(items, dict)):
+            return data
+        labelled = dict(items)
+        for name in items.keys() & questions.keys():
+            asked, item = questions[name], items[name]
+            label = isinstance(asked, dict) and (asked.get("label") or asked.get("ask"))
+            if label and isinstance(item, dict):
+                labelled[name] = {"label": label, **item}
+        return {**data, "points": labelled}
 
-    def data(self) -> dict[str, Any]:
-        """Plain text, lists and mappings that validate to an equal part."""
-        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    @cached_property
+    def decisions(self) -> tuple[Branch[str], ...]:
+        """The rules, then the results' own conditions, as one first-match list."""
+        return (
+            *(Branch(rule.if_, rule.result) for rule in self.rules),
+            *(Branch(r.condition, name) for name, r in self.results.items() if r.condition),
+            Branch(None, self.mildest),
+        )
 
-    def require(self, holds: object, cause: str, fix: str) -> Self:
-        if not holds:
-            raise InvalidValueError(cause, fix)
-        return self
+    @property
+    def logic_is_adapted(self) -> bool:
+        """Then the original's published accuracy is not this score's."""
+        return not self.retained and any(origin.logic_differs for origin in self.adapted_from)
 
+    @property
+    def standing(self) -> Standing:
+        """Show this, not `status` and `accuracy`: those stay as the fingerprint has them."""
+        changes = (change for origin in self.adapted_from for change in origin.changes)
+        status = (self.retained or self).status
+        if self.logic_is_adapted or any(change.rewords_a_question for change in changes):
+            # The other statuses are warnings, which an adaptation must not shed.
+            return Standing("local" if status == "published" else status, (), is_adapted=True)
+        return Standing(status, (self.retained or self).accuracy, is_adapted=False)
 
-P = TypeVar("P", bound=Part)
+    @property
+    def attributed_notes(self) -> tuple[str, ...]:
+        """Show these, not `notes`: a note on a base may be untrue of its adaptation."""
+        ids = [origin.id for origin in self.adapted_from]
 
-
-def validate(model: type[P], document: Document, context: object = None) -> P:
-    problems = list(document.problems)
-    try:
-        part = model.model_validate(document.data, context=context)
-    except ValidationError as error:
-        found = error.errors(include_url=False)[: MOST_PROBLEMS + 1]
-        problems += (_problem(model, document, details) for details in found)
-    document.refuse_any(problems)
-    return part
-
-
-def _problem(model: type[Part], document: Document, details: ErrorDetails) -> Problem:
-    location = details["loc"]
-    key = tuple(step for step in location if not _is_marker(step))
-    context = details.get("ctx", {})
-    match details["type"]:
-        case _ if isinstance(error := context.get("error"), InvalidValueError):
-            cause, fix = error.cause, error.fix
-        case "missing":
-            cause = f"'{key[-1]}' is missing."
-            fix = f"Add '{key[-1]}:'. {_keys_around(model, location).get(str(key[-1]), '')}".strip()
-        case "extra_forbidden":
-            cause = f"'{key[-1]}' is not a key here."
-            fix = did_you_mean(str(key[-1]), _keys_around(model, location))
-        case "dict_type" if key[-1:] == ("choices",):
-            cause, fix = (
-                "Each choice needs a name and a label.",
-                "Write {mild: Mild, severe: Severe}.",
+        def attributed(note: str) -> str:
+            writers = (
+                step
+                for step, origin in enumerate(self.adapted_from, 1)
+                for change in origin.changes
+                if change.key.startswith("notes") and _writes(change, note)
             )
-        case "dict_type" | "model_type":
-            cause, fix = "This must hold keys.", "Write lines of 'key: value' under it, indented."
-        case "tuple_type" | "list_type":
-            cause, fix = "This must be a list.", "Start each entry on a new line with '- '."
-        case "too_short":
-            cause, fix = f"This needs {context['min_length']} or more entries.", "Add to it."
-        case "too_long":
-            cause, fix = f"This has over {context['max_length']} entries.", "Use fewer."
-        case _:
-            cause, fix = f"{details['msg']}.", ""
-    return document.problem(key, cause, fix)
+            writer = max(writers, default=0)
+            return f"Said of {ids[writer]}, before it was adapted: {note}" if ids[writer:] else note
 
+        return tuple(map(attributed, self.notes))
 
-def _is_marker(step: str | int) -> bool:
-    """Pydantic's own steps in a location: `[key]`, and a union's tag such as `[Choice]`."""
-    return isinstance(step, str) and step.startswith("[") and step.endswith("]")
+    def is_percent(self, name: str) -> bool:
+        """Whether this name is a share that is shown as a percentage."""
+        calculated = self.calculated.get(name)
+        return name == PROBABILITY or bool(calculated and calculated.percent)
 
+    def in_any_case(self, possible: Collection[str]) -> str | None:
+        """The result whose action is right whichever of several possible results is true."""
+        mildest = max(possible, key=list(self.results).index) if len(possible) > 1 else None
+        return mildest if mildest and self.results[mildest].also_if_worse else None
 
-def _keys_around(model: type[Part], location: Key) -> dict[str, str]:
-    """The keys of the innermost part on the way to `location`."""
-    candidates = [model]
-    for step in location[:-1]:
-        tagged = [part for part in candidates if step == f"[{part.__name__}]"]
-        if _is_marker(step):
-            candidates = tagged or candidates
-        elif len(candidates) == 1 and (inner := _inner_parts(candidates[0]).get(str(step))):
-            candidates = inner
-    return candidates[0].keys()
-
-
-@cache
-def _inner_parts(model: type[Part]) -> dict[str, list[type[Part]]]:
-    fields = model.model_fields.items()
-    return {field.alias or name: list(_parts_in(field.annotation)) for name, field in fields}
-
-
-def _parts_in(annotation: Any) -> Iterator[type[Part]]:
-    if isinstance(annotation, type) and issubclass(annotation, Part):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from _parts_in(argument)
+    @property
+    def mildest(self) -> str:
+        return list(self.results)[-1]

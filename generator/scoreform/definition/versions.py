@@ -4,8 +4,8 @@ from functools import cache
 from pathlib import Path
 
 from scoreform.definition.document import read_document
-from scoreform.errors import Problem, ScoreformError
-from scoreform.resources import SCORES
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.resources import SCORES
 
 FIRST = "1"
 """The version that an adaptation was made on, if it names none."""

@@ -8,12 +8,12 @@ from typing import NoReturn
 import numpy as np
 import polars as pl
 
-from scoreform.definition.vocabulary import NO, YES
 from scoreform.derive.naming import slug
 from scoreform.derive.regression import Floats
 from scoreform.derive.study import LONGEST_SCALE, Predictor, plain
-from scoreform.errors import Problem, ScoreformError
-from scoreform.register import cells
+from scoreform.expressions.types import NO, YES
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.tables import cells
 
 MOST_CHOICES = 20
 FEWEST_IN_A_CATEGORY = 3
@@ -36,7 +36,7 @@ class UnusableError(Exception):
 
 
 @dataclass(frozen=True)
-class Column:
+class StudyColumn:
     """No message quotes a cell."""
 
     name: str
@@ -129,7 +129,7 @@ class Column:
         is_scale = np.isin(distinct, range(LONGEST_SCALE + 1)).all()
         return Predictor(self.name, "scale" if is_scale else "number"), values
 
-    def without_rare_texts(self) -> "Column":
+    def without_rare_texts(self) -> "StudyColumn":
         """A text that few people have may be a slip or a name, and must not reach a form."""
         is_text = cells.number(_CELL, self.decimal_mark).unreadable
         is_rare = is_text & (pl.len().over(_same_text()) < FEWEST_IN_A_CATEGORY)

@@ -20,8 +20,8 @@ from scoreform.derive.options import Direction, Options, Penalty
 from scoreform.derive.regression import Floats, Indices, logistic, regress
 from scoreform.derive.splits import folds
 from scoreform.derive.study import Study, Term, design
-from scoreform.derive.validation import Comparison, Fold, auroc
-from scoreform.progress import Progress
+from scoreform.derive.validation import Fold, MethodComparison, auroc
+from scoreform.system.progress import Progress
 
 SIMPLE = "the derived score"
 FOREST_TREES = 200
@@ -120,7 +120,7 @@ class Rival:
 
 def compare(
     study: Study, outer: Sequence[Fold], options: Options, random: Generator, progress: Progress
-) -> tuple[Comparison, ...]:
+) -> tuple[MethodComparison, ...]:
     """Each measure is the mean over the held-out sets of `outer`."""
     measures: dict[str, list[Mapping[str, float]]] = {}
     importance: dict[str, list[Floats]] = {}
@@ -136,7 +136,7 @@ def compare(
             importance.setdefault(name, []).append(_importance(rival, values, held.outcome, random))
     columns = [predictor.column for predictor in study.predictors]
     return tuple(
-        Comparison(
+        MethodComparison(
             name,
             {key: float(np.mean([one[key] for one in found])) for key in found[0]},
             dict(zip(columns, np.mean(importance[name], axis=0).tolist(), strict=True)),

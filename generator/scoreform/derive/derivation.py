@@ -23,11 +23,11 @@ from scoreform.derive.options import Options, flag
 from scoreform.derive.reading import read_study
 from scoreform.derive.splits import validation_splits
 from scoreform.derive.study import Study, plain
-from scoreform.derive.validation import Accuracy, Comparison
-from scoreform.errors import Problem, ScoreformError
-from scoreform.examples import require_examples_to_pass
-from scoreform.progress import Progress, silently
-from scoreform.register.table import simple_name
+from scoreform.derive.validation import Discrimination, MethodComparison
+from scoreform.reference.examples import require_examples_to_pass
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.progress import Progress, silently
+from scoreform.tables.table import simple_name
 
 EXTRA = ("sklearn", "scipy", "statsmodels", "firthmodels", "imblearn")
 EVENTS_PER_ITEM = 10
@@ -48,12 +48,12 @@ class Derivation:
     """Of the final fit alone."""
     cutoff: float | None
     """The lowest total of the result `high`. A tree has none."""
-    accuracy: Accuracy | None
+    accuracy: Discrimination | None
     """Out of sample. None for a score made of the very tests that would have to judge it."""
     held_out_risks: Counts | None
     tables: Mapping[str, Records]
     """`points`, `by_items`, `sites`, and the method's own."""
-    comparison: tuple[Comparison, ...]
+    comparison: tuple[MethodComparison, ...]
     left_out: Mapping[str, str]
     renamed: Mapping[str, str]
     """The column behind each question that could not take its name."""
@@ -91,7 +91,7 @@ def derive(
     how, splits = validation_splits(study, options, splitting)
     folds = validation.refit(study, fit, splits, testing, progress) if study.predictors else []
     accuracy = validation.accuracy(study, folds, how) if folds else None
-    comparison: tuple[Comparison, ...] = ()
+    comparison: tuple[MethodComparison, ...] = ()
     if options.compare:
         from scoreform.derive.compare import compare
 
@@ -135,7 +135,7 @@ def id_for(out: Path) -> str:
 
 
 def _cautions(
-    study: Study, model: Model, accuracy: Accuracy | None, options: Options
+    study: Study, model: Model, accuracy: Discrimination | None, options: Options
 ) -> Iterator[str]:
     if accuracy and accuracy.auroc_ci[0] <= 0.5:
         yield "On held-out people this score did no better than chance. Do not use it."
@@ -163,7 +163,7 @@ def _header(
     data: Path,
     study: Study,
     options: Options,
-    accuracy: Accuracy | None,
+    accuracy: Discrimination | None,
     notes: Sequence[str],
 ) -> dict[str, object]:
     target = label(options.outcome or f"the disease behind {', '.join(options.test)}")

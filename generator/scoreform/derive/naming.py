@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 
 from scoreform.definition.checks import RESERVED_NAMES
-from scoreform.definition.fields import known_field, points_field
-from scoreform.definition.vocabulary import UNKNOWN
+from scoreform.expressions.types import UNKNOWN
+from scoreform.program.fields import known_field, points_field
 
 LONGEST_NAME = 30
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Literal
 
-from scoreform.errors import Problem, ScoreformError
+from scoreform.system.errors import Problem, ScoreformError
 
 Method = Literal["optimal", "stepwise", "lasso", "firth", "skj", "tree", "logistic", "latent-class"]
 Direction = Literal["backward", "forward", "both"]

@@ -10,16 +10,16 @@ import numpy as np
 import polars as pl
 
 from scoreform.accuracy.counts import Bools
-from scoreform.definition.fields import PRACTICE
-from scoreform.derive.columns import FEWEST_IN_A_CATEGORY, PERSON_ID, Column, UnusableError
+from scoreform.derive.columns import FEWEST_IN_A_CATEGORY, PERSON_ID, StudyColumn, UnusableError
 from scoreform.derive.options import Options
 from scoreform.derive.regression import Floats, Indices, tally
 from scoreform.derive.study import Predictor, Study
 from scoreform.derive.validation import auroc
-from scoreform.errors import Problem, ScoreformError, did_you_mean
-from scoreform.register import cells
-from scoreform.register.columns import Register
-from scoreform.register.table import simple_name
+from scoreform.program.fields import PRACTICE
+from scoreform.system.errors import Problem, ScoreformError, did_you_mean
+from scoreform.tables import cells
+from scoreform.tables.columns import Register
+from scoreform.tables.table import simple_name
 
 FEWEST_EVENTS = 10
 MOST_PREDICTORS = 300
@@ -31,7 +31,7 @@ LEAKING_NUMBER, LEAKING_ANSWER, SUSPECT = 0.99, 0.95, 0.9
 
 
 @dataclass(frozen=True)
-class Reading:
+class StudyReading:
     study: Study
     site_names: tuple[str, ...]
     left_out: Mapping[str, str]
@@ -39,7 +39,7 @@ class Reading:
     warnings: tuple[str, ...]
 
 
-def read_study(path: Path, mapping: Path | None, options: Options) -> Reading:
+def read_study(path: Path, mapping: Path | None, options: Options) -> StudyReading:
     return _Reader(path, mapping, options).read()
 
 
@@ -60,7 +60,7 @@ class _Reader:
     def refuse(self, cause: str, fix: str) -> NoReturn:
         raise ScoreformError(Problem(cause, fix, self.path))
 
-    def read(self) -> Reading:
+    def read(self) -> StudyReading:
         options, candidates = self.options, self._candidates()
         columns = self._columns([*self.roles, *candidates])
         self._check_priors()
@@ -95,7 +95,7 @@ class _Reader:
             self.warnings.append(
                 f"Given {how} for a missing predictor: {incomplete:,} of the people."
             )
-        return Reading(study, site_names, self.left_out, tuple(self.warnings))
+        return StudyReading(study, site_names, self.left_out, tuple(self.warnings))
 
     def _candidates(self) -> list[str]:
         register, options = self.register, self.options
@@ -115,7 +115,7 @@ class _Reader:
                 self.refuse(cause, "Name it in one way only, or add it with --predictor.")
         return candidates
 
-    def _columns(self, names: Sequence[str]) -> dict[str, Column]:
+    def _columns(self, names: Sequence[str]) -> dict[str, StudyColumn]:
         register, frame = self.register, self.register.frame
         if register.is_export and register.has(PRACTICE):
             frame = frame.filter(~cells.yes_no(register.text(PRACTICE)).value.fill_null(False))
@@ -126,11 +126,11 @@ class _Reader:
             self.refuse("There are no rows under the header.", "Check that it is the right file.")
         self._check_values(table.height * table.width)
         return {
-            name: Column(name, text, register.mark_of(name), self.path)
+            name: StudyColumn(name, text, register.mark_of(name), self.path)
             for name, text in zip(names, table, strict=True)
         }
 
-    def _predictors(self, columns: Sequence[Column]) -> Iterator[tuple[Predictor, Floats]]:
+    def _predictors(self, columns: Sequence[StudyColumn]) -> Iterator[tuple[Predictor, Floats]]:
         options = self.options
         signs = {simple_name(name): sign for name, sign in options.sign.items()}
         cuts = {simple_name(name): sorted(set(at)) for name, at in options.cut.items()}
@@ -158,7 +158,9 @@ class _Reader:
             )
             yield asked, values
 
-    def _read(self, column: Column, categorical: bool, chosen: bool) -> tuple[Predictor, Floats]:
+    def _read(
+        self, column: StudyColumn, categorical: bool, chosen: bool
+    ) -> tuple[Predictor, Floats]:
         predictor, values = column.predictor(categorical, chosen)
         if not predictor.choices or self.options.count:  # Then a row is many people.
             return predictor, values
@@ -182,7 +184,7 @@ class _Reader:
                     fix = f"Keep one row each. If they are different people, add --exclude {name}."
                     self.refuse(cause, fix)
 
-    def _rows(self, lacking: Mapping[str, Bools], count: Column | None, width: int) -> Indices:
+    def _rows(self, lacking: Mapping[str, Bools], count: StudyColumn | None, width: int) -> Indices:
         """Each usable row, as often as it counts."""
         people = count.numbers() if count else np.ones(len(lacking["outcome"]))
         if count:

@@ -11,8 +11,8 @@ from scoreform.definition.document import to_yaml
 from scoreform.derive.derivation import Derivation
 from scoreform.derive.models import Records
 from scoreform.derive.study import plain, significant
-from scoreform.pages import render
-from scoreform.plots import Axis, Point, Series, plot
+from scoreform.formats.html import render
+from scoreform.formats.plots import Axis, Point, Series, plot
 
 _HEADINGS = {
     "auroc": "AUROC",

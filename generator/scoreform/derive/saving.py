@@ -4,8 +4,8 @@ from pathlib import Path
 
 from scoreform.derive.derivation import Derivation
 from scoreform.derive.report import page
-from scoreform.errors import Problem, ScoreformError
-from scoreform.files import Output
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.files import Output
 
 
 def outputs(out: Path) -> tuple[Output, Output]:

@@ -14,13 +14,13 @@ from scoreform.derive.models import Fit, Model
 from scoreform.derive.regression import Floats
 from scoreform.derive.splits import Split
 from scoreform.derive.study import Study
-from scoreform.progress import Progress
+from scoreform.system.progress import Progress
 
 DRAWS = 5
 
 
 @dataclass(frozen=True)
-class Accuracy:
+class Discrimination:
     how: str
     auroc: float
     """The mean over the held-out sets. Pooling them would mix the scales of different fits."""
@@ -30,7 +30,7 @@ class Accuracy:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class MethodComparison:
     model: str
     measures: Mapping[str, float]
     importance: Mapping[str, float]
@@ -89,14 +89,14 @@ def held_out_risks(study: Study, folds: Sequence[Fold]) -> Counts:
     return Counts.of(risks, study.outcome).where(~np.isnan(risks))
 
 
-def accuracy(study: Study, folds: Sequence[Fold], how: str) -> Accuracy:
+def accuracy(study: Study, folds: Sequence[Fold], how: str) -> Discrimination:
     flags = [(f.totals(f.fit.model) >= f.fit.model.cutoff).astype(float) for f in folds]
     flagged = _by_person(study, folds, flags)
     area = mean_auroc(folds)
     pooled = roc.auroc(held_out_risks(study, folds))
     assert pooled, "A study has enough of both outcomes."
     margin = max(pooled.value - pooled.low, pooled.high - pooled.value)
-    return Accuracy(
+    return Discrimination(
         how,
         area,
         (max(area - margin, 0), min(area + margin, 1)),

@@ -6,12 +6,9 @@ condition under which its field is shown.
 
 from decimal import Decimal
 
-from scoreform.definition import fields
-from scoreform.definition.answers import VISIT_DATE, stand_in
-from scoreform.definition.model import ENTERED_VALUE, Measurement, Question, unit_code
 from scoreform.definition.scalars import Span
-from scoreform.definition.units import limits_in, months_allowed
-from scoreform.definition.vocabulary import NO, UNKNOWN, YES
+from scoreform.definition.schema import ENTERED_VALUE, MeasurementSpec, QuestionSpec, unit_code
+from scoreform.expressions.types import NO, UNKNOWN, YES
 from scoreform.logic.scope import Scope, Source
 from scoreform.logic.terms import (
     Field,
@@ -27,9 +24,12 @@ from scoreform.logic.terms import (
     negation,
     rounded,
 )
+from scoreform.program import fields
+from scoreform.program.answers import VISIT_DATE, stand_in
+from scoreform.program.units import limits_in, months_allowed
 
 
-class Asking:
+class Interview:
     def __init__(self, scope: Scope, steps: Steps) -> None:
         self.scope = scope
         self.steps = steps
@@ -48,14 +48,14 @@ class Asking:
                 goes_on = all_of(self.going_on, negation(self.scope.holds(gate.stops_if)))
                 self.going_on = self.steps.flag(f"go_on__{place}", goes_on, "the form goes on")
 
-    def ask(self, name: str, question: Question) -> Source:
+    def ask(self, name: str, question: QuestionSpec) -> Source:
         self.pass_gates(self.scope.graph.place[name])
         asked = self.going_on
         if question.ask_if:
             condition = all_of(asked, self.scope.holds(question.ask_if))
             asked = self.steps.flag(f"asked__{name}", condition, f"{name} is asked")
 
-        if isinstance(question, Measurement):
+        if isinstance(question, MeasurementSpec):
             entered, is_answered = self._measurement(name, question, asked)
             unknown = question.optional and equals(Field(fields.known_field(name)), NO)
         else:
@@ -78,11 +78,11 @@ class Asking:
         value = choose(asked, entered, choose(self.going_on, unasked))
         if value != Field(name) and name in self.scope.graph.used:
             about = f"{name} as it is scored; empty when it is unknown or hidden"
-            is_text = not isinstance(question, Measurement)
+            is_text = not isinstance(question, MeasurementSpec)
             value = self.steps.add(f"value__{name}", value, about, is_text=is_text)
         return Source(value)
 
-    def _measurement(self, name: str, question: Measurement, asked: Term) -> tuple[Term, Term]:
+    def _measurement(self, name: str, question: MeasurementSpec, asked: Term) -> tuple[Term, Term]:
         """Its value in the main unit, and whether it has a valid answer."""
         known = Field(fields.known_field(name))
         measured = not question.optional or equals(known, YES)

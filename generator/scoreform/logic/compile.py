@@ -4,13 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from scoreform.definition import fields
-from scoreform.definition.display import has_fixed_values
-from scoreform.definition.expression import POINTS, PROBABILITY, TOTAL, Constant, names, to_text
-from scoreform.definition.graph import Graph
-from scoreform.definition.vocabulary import NO, YES
+from scoreform.expressions.nodes import POINTS, PROBABILITY, TOTAL, Constant, names, to_text
+from scoreform.expressions.types import NO, YES
 from scoreform.logic import lists
-from scoreform.logic.asking import Asking
+from scoreform.logic.asking import Interview
 from scoreform.logic.deciding import Reasons, decide
 from scoreform.logic.scope import Scope, Source
 from scoreform.logic.terms import (
@@ -27,6 +24,9 @@ from scoreform.logic.terms import (
     negation,
     rounded,
 )
+from scoreform.program import fields
+from scoreform.program.display import has_fixed_values
+from scoreform.program.program import Program
 
 _EXACT_IN_BINARY = Decimal("0.125")
 _TERMS_IN_A_STEP = 25
@@ -50,17 +50,17 @@ class Logic:
     reasons: Reasons
 
 
-def compile_logic(graph: Graph) -> Logic:
+def compile_logic(graph: Program) -> Logic:
     return _Compiler(graph).logic()
 
 
 class _Compiler:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Program) -> None:
         self.graph = graph
         self.score = graph.score
         self.steps = Steps()
         self.scope = Scope(graph)
-        self.asking = Asking(self.scope, self.steps)
+        self.asking = Interview(self.scope, self.steps)
         self.assumed: dict[str, Term] = {}
         self.scored: Term = False
 

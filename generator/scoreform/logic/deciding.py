@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
-from scoreform.definition import fields
-from scoreform.definition.expression import POINTS, Expression, names
-from scoreform.definition.model import NOT_APPLICABLE, UNDECIDED
-from scoreform.definition.reasons import reasons_for
-from scoreform.logic.asking import Asking
+from scoreform.definition.schema import NOT_APPLICABLE, UNDECIDED
+from scoreform.expressions.nodes import POINTS, Expression, names
+from scoreform.expressions.reasons import reasons_for
+from scoreform.logic.asking import Interview
 from scoreform.logic.scope import Scope
 from scoreform.logic.terms import (
     ONE,
@@ -25,6 +24,7 @@ from scoreform.logic.terms import (
     first_match,
     negation,
 )
+from scoreform.program import fields
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Reasons:
     """For each question, that its being unknown keeps the result open."""
 
 
-def decide(scope: Scope, steps: Steps, asking: Asking, complete: Term) -> Reasons:
+def decide(scope: Scope, steps: Steps, asking: Interview, complete: Term) -> Reasons:
     graph, score = scope.graph, scope.graph.score
     tests = [branch.condition for branch in score.decisions]
     places = [Decimal(place) for place in range(1, len(tests) + 1)]
@@ -85,7 +85,7 @@ def _why(scope: Scope, condition: Expression, wins: Term) -> dict[Expression, Te
     return {part: all_of(wins, way) for part, way in ways.items()}
 
 
-def _needed(scope: Scope, steps: Steps, asking: Asking, is_open: list[Term]) -> dict[str, Term]:
+def _needed(scope: Scope, steps: Steps, asking: Interview, is_open: list[Term]) -> dict[str, Term]:
     """Follows each open condition back to the questions, but not through settled items."""
     graph = scope.graph
     wanted_by: dict[str, list[Term]] = {name: [] for name in graph.reads}

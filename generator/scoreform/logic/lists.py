@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from scoreform.definition.expression import (
+from scoreform.definition.schema import Branch
+from scoreform.expressions.nodes import (
     Comparison,
     Constant,
     Expression,
     names,
     walk,
 )
-from scoreform.definition.model import Branch
 from scoreform.logic.scope import Scope
 from scoreform.logic.terms import (
     Steps,

@@ -7,7 +7,7 @@ both are false.
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
-from scoreform.definition.expression import (
+from scoreform.expressions.nodes import (
     NEGATED,
     And,
     Arithmetic,
@@ -20,9 +20,9 @@ from scoreform.definition.expression import (
     Variable,
     names,
 )
-from scoreform.definition.graph import Graph
-from scoreform.definition.vocabulary import YES
+from scoreform.expressions.types import YES
 from scoreform.logic.terms import Term, all_of, any_of, call, choose, equals, filled, rounded
+from scoreform.program.program import Program
 
 
 class Source(NamedTuple):
@@ -37,7 +37,7 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True)
 class Scope:
-    graph: Graph
+    graph: Program
     sources: dict[str, Source] = field(default_factory=dict)
     known: frozenset[str] = frozenset()
     """Names that a test around the term has shown not to be blank."""

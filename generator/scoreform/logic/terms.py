@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import reduce
 
-from scoreform.definition.expression import COMPARED_PLACES
+from scoreform.expressions.nodes import COMPARED_PLACES
 
 
 @dataclass(frozen=True)

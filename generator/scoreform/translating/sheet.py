@@ -10,12 +10,12 @@ from zipfile import ZipFile
 
 from openpyxl import load_workbook
 
-from scoreform.definition.translations.lookup import Rendering, Translation
-from scoreform.definition.translations.reviews import digest
-from scoreform.definition.translations.texts import advice
-from scoreform.errors import Problem, ScoreformError
-from scoreform.files import explaining_os_errors
-from scoreform.spreadsheet import workbook
+from scoreform.formats.xlsx import workbook
+from scoreform.i18n.sign_offs import digest
+from scoreform.i18n.texts import advice
+from scoreform.i18n.translation import Rendering, Translation
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.files import explaining_os_errors
 
 MAX_BYTES = 50_000_000
 """Unpacked."""
@@ -33,7 +33,7 @@ _INSTRUCTIONS = (
 
 
 @dataclass(frozen=True)
-class Row:
+class TranslationRow:
     number: int
     place: str
     source: str
@@ -47,11 +47,11 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class TranslationSheet:
     path: Path
     score: str
     language: str
-    rows: tuple[Row, ...]
+    rows: tuple[TranslationRow, ...]
 
 
 def exported(translation: Translation) -> bytes:
@@ -78,7 +78,7 @@ def _cells(rendering: Rendering, note: str) -> list[str]:
     return [text.place, text.source, "", note, digest(text.source, "")]
 
 
-def read_sheet(path: Path) -> Sheet:
+def read_sheet(path: Path) -> TranslationSheet:
     def refuse(cause: str, fix: str = "Start from a file that --export wrote.") -> NoReturn:
         raise ScoreformError(Problem(cause, fix, path))
 
@@ -101,7 +101,7 @@ def read_sheet(path: Path) -> Sheet:
         refuse("The sheet About, which names the score and the language, is missing.")
     if about["format"] != "1":
         refuse("This file is in a later format.", "Use a newer scoreform.")
-    return Sheet(path, about["score"], about["language"], texts[0])
+    return TranslationSheet(path, about["score"], about["language"], texts[0])
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:
@@ -110,10 +110,10 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
         yield ["" if cell is None else " ".join(str(cell).split()) for cell in row]
 
 
-def _texts(table: list[list[str]]) -> Iterator[Row]:
+def _texts(table: list[list[str]]) -> Iterator[TranslationRow]:
     columns: list[int] = []
     for number, cells in enumerate(table, 1):
         if not columns and set(_NEEDED) <= set(titles := [cell.lower() for cell in cells]):
             columns = [titles.index(title) for title in _NEEDED]
         elif columns and any(values := [cells[column] for column in columns]):
-            yield Row(number, *values)
+            yield TranslationRow(number, *values)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from scoreform.definition.translations.lookup import Rendering
-from scoreform.definition.translations.po import Message, PoFile
-from scoreform.definition.translations.texts import advice
+from scoreform.i18n.po import Message, PoFile
+from scoreform.i18n.texts import advice
+from scoreform.i18n.translation import Rendering
 
 
 def with_translations(file: PoFile, new: Iterable[Message]) -> PoFile:

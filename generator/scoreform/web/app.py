@@ -10,15 +10,15 @@ from flask.typing import ResponseReturnValue as Answer
 
 from scoreform.definition.library import library_ids, load
 from scoreform.definition.loading import Definition
-from scoreform.errors import Problem, ScoreformError
-from scoreform.pages import render
-from scoreform.paper.documents import card_html
-from scoreform.register.source import Source
-from scoreform.resources import TEMPLATES
-from scoreform.web.desk import Desk
+from scoreform.formats.html import render
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.resources import TEMPLATES
+from scoreform.tables.source import TableSource
+from scoreform.targets.paper.documents import card_html
 from scoreform.web.guards import CARD_POLICY, guard
-from scoreform.web.matching import Matching, Upload
+from scoreform.web.matching import Matching, UploadedTable
 from scoreform.web.opening import Folder, from_library, from_upload, last_name, read_upload
+from scoreform.web.session import EditSession
 from scoreform.web.view import MAX_UPLOAD_BYTES, score_page
 
 _FROM_SCRIPT = "X-Scoreform-Script"
@@ -44,7 +44,7 @@ def application(port: int) -> Flask:
 class _Site:
     def __init__(self) -> None:
         self._library = [load(id).score for id in library_ids()]
-        self._desks: dict[str, Desk] = {}
+        self._desks: dict[str, EditSession] = {}
 
     def home(self, *problems: Problem) -> Answer:
         values = {"library": self._library, "desks": dict(self._desks), "problems": problems}
@@ -59,7 +59,7 @@ class _Site:
                 opened = from_library(request.form["score"])
             else:
                 opened = from_upload(_uploads("files"), folder)
-            self._desks[key := token_hex(8)] = Desk(*opened, folder)
+            self._desks[key := token_hex(8)] = EditSession(*opened, folder)
         except ScoreformError as error:
             folder.remove()
             return self.home(*error.problems)
@@ -93,7 +93,10 @@ class _Site:
                 return desk.match(None)
             data, lab = (
                 next(
-                    (Source(Path(last_name(name)), content) for name, content in _uploads(box)),
+                    (
+                        TableSource(Path(last_name(name)), content)
+                        for name, content in _uploads(box)
+                    ),
                     None,
                 )
                 for box in ("register", "lab")
@@ -101,7 +104,9 @@ class _Site:
             if not data:
                 raise ScoreformError(Problem("Choose the register's file."))
             mapping = next((read_upload(*file) for file in _uploads("mapping")), None)
-            return desk.match(Matching(Upload(desk.boxes.opened.score, data, lab, mapping), {}))
+            return desk.match(
+                Matching(UploadedTable(desk.boxes.opened.score, data, lab, mapping), {})
+            )
 
         return self._after(key, "register", take)
 
@@ -135,7 +140,7 @@ class _Site:
         saved_as = f'attachment; filename="{name}"'
         return content, {"Content-Type": "application/zip", "Content-Disposition": saved_as}
 
-    def _desk(self, key: str) -> Desk:
+    def _desk(self, key: str) -> EditSession:
         return self._desks.get(key) or abort(404)
 
     def _after(self, key: str, section: str, change: Callable[[], None]) -> Answer:

@@ -15,14 +15,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
 from itertools import chain
 
-from scoreform.definition.adaptation import Adapted
-from scoreform.definition.adaptation_format import Adaptation
+from scoreform.adapting.drafting import Edit, key_of_text
+from scoreform.definition.adaptations.applying import Adapted
+from scoreform.definition.adaptations.schema import Adaptation
 from scoreform.definition.loading import Definition
-from scoreform.definition.model import Confirmation
-from scoreform.definition.stale_texts import Suspect
-from scoreform.definition.translations.lookup import Translation, available_languages
-from scoreform.review.adapting import Edit, key_of_text
-from scoreform.web.sentences import Field, Row, Wording, in_words, other_texts, sections
+from scoreform.definition.schema import Confirmation
+from scoreform.i18n.translation import Translation, available_languages
+from scoreform.releasing.stale_texts import Suspect
+from scoreform.web.sentences import (
+    EditableRow,
+    EditableValue,
+    Wording,
+    in_words,
+    other_texts,
+    sections,
+)
 
 Typed = Mapping[str, str]
 """The text in each box, by its name."""
@@ -108,7 +115,7 @@ class Boxes:
                 typed[f"{name}:of"] = typed[name.partition("@")[0]]
         return typed
 
-    def row_at(self, place: str) -> Row | None:
+    def row_at(self, place: str) -> EditableRow | None:
         """The row of a key, or of a box."""
         return next((row for row in self.rows if _is_within(place, row.key)), None)
 
@@ -118,7 +125,7 @@ class Boxes:
 
     def texts_shown(
         self, suspects: Sequence[Suspect], changed: set[str], typed: Typed
-    ) -> list[Row]:
+    ) -> list[EditableRow]:
         doubted = {key_of_text(self.opened, suspect.confirmation.text) for suspect in suspects}
         return [
             row
@@ -128,7 +135,7 @@ class Boxes:
             or self.to_translate(row.key, typed)
         ]
 
-    def is_touched(self, row: Row, typed: Typed) -> bool:
+    def is_touched(self, row: EditableRow, typed: Typed) -> bool:
         return any(tidy(typed[name]) != self.initial[name] for name in row.box_names)
 
     def chosen_languages(self, typed: Typed) -> list[str]:
@@ -156,10 +163,10 @@ class Boxes:
         name = f"{key}@{code}"
         return bool(tidy(typed[name])) and tidy(typed[f"{name}:of"]) != tidy(typed[key])
 
-    def was(self, row: Row, changed: set[str]) -> Iterator[str]:
+    def was(self, row: EditableRow, changed: set[str]) -> Iterator[str]:
         """The base's words for what is changed in this row."""
-        before = self._base_rows.get(row.key, Row("", ""))
+        before = self._base_rows.get(row.key, EditableRow("", ""))
         for line in before.lines:
-            if any(isinstance(part, Field) and part.key in changed for part in line):
+            if any(isinstance(part, EditableValue) and part.key in changed for part in line):
                 yield in_words(line)
         yield from (wording.value for wording in before.wordings if wording.key in changed)

@@ -8,7 +8,7 @@ from typing import IO
 from flask import Flask, Request, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
-from scoreform.pages import render
+from scoreform.formats.html import render
 from scoreform.web.view import MAX_UPLOAD_BYTES
 
 LOOPBACK = "127.0.0.1"

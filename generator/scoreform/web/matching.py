@@ -7,15 +7,22 @@ from itertools import starmap
 from typing import Any
 
 from scoreform.accuracy.outcomes import SPELLINGS, Fate
-from scoreform.definition import fields
+from scoreform.adapting.people import Patients
 from scoreform.definition.document import Document
-from scoreform.definition.model import Choice, Measurement, Question, Score, YesNo, unit_code
-from scoreform.register.columns import Register
-from scoreform.register.drafting import codes_to_explain
-from scoreform.register.entries import spellings
-from scoreform.register.scoring import absent_questions
-from scoreform.register.source import Source
-from scoreform.review.people import Patients
+from scoreform.definition.schema import (
+    ChoiceSpec,
+    MeasurementSpec,
+    QuestionSpec,
+    Score,
+    YesNoSpec,
+    unit_code,
+)
+from scoreform.program import fields
+from scoreform.tables.columns import Register
+from scoreform.tables.drafting import codes_to_explain
+from scoreform.tables.entries import spellings
+from scoreform.tables.scoring import absent_questions
+from scoreform.tables.source import TableSource
 
 NOT_RECORDED = "never"
 _UNKNOWN = "unknown"
@@ -50,9 +57,9 @@ class Match:
         return any(select.is_open for select in (self.column, *self.details))
 
 
-class Upload:
+class UploadedTable:
     def __init__(
-        self, score: Score, data: Source, lab: Source | None, mapping: Document | None
+        self, score: Score, data: TableSource, lab: TableSource | None, mapping: Document | None
     ) -> None:
         self.score, self.data, self.lab = score, data, lab
         self.mapping = mapping or Document({"format": "1"}, "")
@@ -66,7 +73,7 @@ class Upload:
     ) -> list[str]:
         """Those of a column, if it is to give `name`. Finding them reads the whole table."""
         if (name, column) not in self._codes:
-            is_yes_no = not isinstance(self.score.questions.get(name), Choice)
+            is_yes_no = not isinstance(self.score.questions.get(name), ChoiceSpec)
             self._codes[name, column] = codes_to_explain(register, column, known, is_yes_no)
         return self._codes[name, column]
 
@@ -74,7 +81,7 @@ class Upload:
 class Matching:
     """A column is found by its name, or chosen by the user. None is guessed."""
 
-    def __init__(self, upload: Upload, chosen: Mapping[str, str]) -> None:
+    def __init__(self, upload: UploadedTable, chosen: Mapping[str, str]) -> None:
         self.upload, self.chosen = upload, chosen
         self.matches = [self._outcome(), *starmap(self._question, upload.score.questions.items())]
 
@@ -99,14 +106,16 @@ class Matching:
             return self._coded(register, name, column, None, {})
         return self._coded(register, name, column, SPELLINGS, _OUTCOMES)
 
-    def _question(self, name: str, question: Question) -> Match:
+    def _question(self, name: str, question: QuestionSpec) -> Match:
         register, is_found = self.upload.register, name not in self.upload.absent
         column = self._column(register, name, question.name_for_people, is_found, question.optional)
         if column.chosen == NOT_RECORDED:
             return Match(column, recipes={name: {"always": _UNKNOWN}})
-        if isinstance(question, Measurement):
+        if isinstance(question, MeasurementSpec):
             return self._measured(name, question, column)
-        answers = {"yes": "Yes", "no": "No"} if isinstance(question, YesNo) else question.choices
+        answers = (
+            {"yes": "Yes", "no": "No"} if isinstance(question, YesNoSpec) else question.choices
+        )
         meanings = {**answers, _UNKNOWN: "Not known"}
         return self._coded(register, name, column, spellings(question), meanings)
 
@@ -125,7 +134,7 @@ class Matching:
         chosen = chosen if chosen in options else ""
         return Select(name, label, options, chosen, is_needed and not chosen)
 
-    def _measured(self, name: str, question: Measurement, column: Select) -> Match:
+    def _measured(self, name: str, question: MeasurementSpec, column: Select) -> Match:
         recipes = {name: {"from": column.options[column.chosen]}} if column.chosen else {}
         if not question.unit:
             return Match(column, recipes=recipes)

@@ -14,10 +14,10 @@ from scoreform.definition.document import Document, parse_document, to_yaml
 from scoreform.definition.library import library_ids, load
 from scoreform.definition.loading import Definition
 from scoreform.definition.scalars import ID_FIX, ID_PATTERN
-from scoreform.definition.translations.shelf import FOLDER, Shelf, in_package
 from scoreform.definition.versions import library_file
-from scoreform.errors import Problem, ScoreformError
-from scoreform.files import read_bytes, write_file
+from scoreform.i18n.store import FOLDER, TranslationStore, in_package
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.files import read_bytes, write_file
 
 MAX_FILES = 200
 MAX_BYTES = 20_000_000
@@ -54,7 +54,7 @@ def from_library(id: str) -> tuple[Definition, dict[str, bytes]]:
     """The score, and the user's own translations of it, which are in the working folder."""
     if id not in library_ids():
         raise ScoreformError(Problem("The library has no such score.", "Choose one from the list."))
-    shelf = Shelf.of(definition := load(id))
+    shelf = TranslationStore.of(definition := load(id))
     lists = shelf.score_files, shelf.wording_files, shelf.review_files
     paths = (path for code in shelf.languages() for listed in lists for path in listed(code))
     own = (path for path in paths if path.is_file() and not in_package(path))

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from markupsafe import Markup, escape
 
-from scoreform.crosstest.engine import Watch
-from scoreform.crosstest.javarosa import JavaRosaRecord
-from scoreform.crosstest.xform import XForm
-from scoreform.definition.fields import DRAW
+from scoreform.engines.javarosa import JavaRosaRecord
+from scoreform.engines.protocol import Watch
+from scoreform.engines.xform import XForm
+from scoreform.program.fields import DRAW
 
 # ODK Collect has its own words for these, in the language of the phone.
 _REQUIRED = "An answer is required."
@@ -40,7 +40,7 @@ class Widget:
 
 
 @dataclass(frozen=True)
-class Screen:
+class PhoneScreen:
     place: int
     widgets: tuple[Widget, ...]
     previous: int | None
@@ -49,7 +49,7 @@ class Screen:
     """The form's random number, if it has one. Given back among the answers, it stays."""
 
 
-def screen_of(xml: str, language: str, answers: Mapping[str, str], wanted: int) -> Screen:
+def screen_of(xml: str, language: str, answers: Mapping[str, str], wanted: int) -> PhoneScreen:
     """Enter the answers from the start, and go on to the screen `wanted` or the next shown.
 
     Like the phone, it stops at an earlier screen whose answers are refused.
@@ -67,7 +67,7 @@ def screen_of(xml: str, language: str, answers: Mapping[str, str], wanted: int) 
     place = passed[-1]
     widgets = phone.widgets(screens[place], refused if place < wanted else [])
     previous = passed[-2] if passed[1:] else None
-    return Screen(place, tuple(widgets), previous, place == len(screens) - 1, phone.draw())
+    return PhoneScreen(place, tuple(widgets), previous, place == len(screens) - 1, phone.draw())
 
 
 def as_html(markdown: str) -> Markup:

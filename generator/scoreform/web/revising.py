@@ -6,22 +6,22 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from scoreform.definition.adaptation_format import is_logic, parse_key
+from scoreform.adapting.drafting import Edit, adapt
+from scoreform.definition.adaptations.schema import is_logic, parse_key
 from scoreform.definition.library import in_library
 from scoreform.definition.loading import Definition
 from scoreform.definition.scalars import InvalidValueError
-from scoreform.definition.stale_texts import Suspect, suspects
-from scoreform.definition.translations.lookup import Translation
-from scoreform.definition.translations.po import Message, new_po, read_po
-from scoreform.definition.translations.shelf import FOLDER
-from scoreform.errors import Problem, ScoreformError
-from scoreform.examples import failing_examples
-from scoreform.fitness import misleading_texts, stale_texts
-from scoreform.release import Release, prepare
-from scoreform.review.adapting import Edit, adapt
+from scoreform.i18n.po import Message, new_po, read_po
+from scoreform.i18n.store import FOLDER
+from scoreform.i18n.translation import Translation
+from scoreform.reference.examples import failing_examples
+from scoreform.releasing.fitness import misleading_texts, stale_texts
+from scoreform.releasing.release import Release, prepare
+from scoreform.releasing.stale_texts import Suspect, suspects
+from scoreform.system.errors import Problem, ScoreformError
 from scoreform.web.boxes import OWN_WORDINGS, Boxes, Typed, tidy, token
 from scoreform.web.opening import Folder
-from scoreform.web.sentences import Field, Wording
+from scoreform.web.sentences import EditableValue, Wording
 
 GENERAL = "general"
 """The place of a problem that belongs to no box."""
@@ -206,8 +206,8 @@ class Reviser:
         return place, Problem(f"{row.title}: {cause}" if row else cause)
 
 
-def _value(part: Field | Wording, typed: Typed) -> str:
-    if isinstance(part, Field):
+def _value(part: EditableValue | Wording, typed: Typed) -> str:
+    if isinstance(part, EditableValue):
         if not all(typed[box.name].strip() for box in part.boxes):
             raise InvalidValueError("Type a number.")
         return part.written(typed)

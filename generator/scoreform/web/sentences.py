@@ -5,8 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
-from scoreform.definition.edition import Edition
-from scoreform.definition.expression import (
+from scoreform.adapting.drafting import key_of_text
+from scoreform.definition.loading import Definition
+from scoreform.definition.marks import texts_of
+from scoreform.definition.scalars import parse_number, plain
+from scoreform.definition.schema import CalculatedSpec, ItemSpec, ResultSpec, Score
+from scoreform.expressions.nodes import (
     And,
     Comparison,
     Constant,
@@ -16,12 +20,8 @@ from scoreform.definition.expression import (
     Variable,
     to_text,
 )
-from scoreform.definition.loading import Definition
-from scoreform.definition.marks import texts_of
-from scoreform.definition.model import Calculated, Item, Result, Score
-from scoreform.definition.scalars import parse_number, plain
-from scoreform.definition.words import Words
-from scoreform.review.adapting import key_of_text
+from scoreform.i18n.localised import LocalisedScore
+from scoreform.i18n.words import Words
 
 _HOLE = "\0"
 """Around a box's place in a sentence. No text of a definition can hold it."""
@@ -39,7 +39,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Field:
+class EditableValue:
     """One key of the score, whose numbers are in boxes."""
 
     key: str
@@ -64,11 +64,11 @@ class Wording:
     value: str
 
 
-Line = tuple[str | Field, ...]
+Line = tuple[str | EditableValue, ...]
 
 
 @dataclass(frozen=True)
-class Row:
+class EditableRow:
     """The parts that one reason covers."""
 
     key: str
@@ -79,11 +79,11 @@ class Row:
     colour: str | None = None
 
     @property
-    def fields(self) -> list[Field]:
-        return [part for line in self.lines for part in line if isinstance(part, Field)]
+    def fields(self) -> list[EditableValue]:
+        return [part for line in self.lines for part in line if isinstance(part, EditableValue)]
 
     @property
-    def parts(self) -> list[Field | Wording]:
+    def parts(self) -> list[EditableValue | Wording]:
         return [*self.fields, *self.wordings]
 
     @property
@@ -103,11 +103,13 @@ def in_words(line: Line) -> str:
 
 def _pieces(line: Line) -> list[str | Box]:
     return [
-        piece for part in line for piece in (part.pieces if isinstance(part, Field) else [part])
+        piece
+        for part in line
+        for piece in (part.pieces if isinstance(part, EditableValue) else [part])
     ]
 
 
-def sections(score: Score) -> dict[str, list[Row]]:
+def sections(score: Score) -> dict[str, list[EditableRow]]:
     """Rows by their heading."""
     say = _Sentences(score)
     rows = {
@@ -122,13 +124,13 @@ def sections(score: Score) -> dict[str, list[Row]]:
     return {heading: those for heading, those in shown.items() if those}
 
 
-def other_texts(definition: Definition) -> list[Row]:
+def other_texts(definition: Definition) -> list[EditableRow]:
     """A row for each text that has no box in `sections`, short of the title and the units."""
     score = definition.score
     boxed = {text.key for rows in sections(score).values() for row in rows for text in row.wordings}
     keys = {key_of_text(definition, place): text for place, text in texts_of(score).items()}
     return [
-        Row(key, _name_of_text(key), wordings=(Wording(key, "Text", text),))
+        EditableRow(key, _name_of_text(key), wordings=(Wording(key, "Text", text),))
         for key, text in keys.items()
         if key not in (*boxed, "title") and not key.endswith(".unit")
     ]
@@ -191,18 +193,18 @@ class _WordsWithHoles(Words):
 class _Sentences:
     def __init__(self, score: Score) -> None:
         self.score = score
-        self.words = _WordsWithHoles(Edition(score))
+        self.words = _WordsWithHoles(LocalisedScore(score))
 
-    def number(self, key: str, value: Decimal, scale: int = 1) -> Field:
+    def number(self, key: str, value: Decimal, scale: int = 1) -> EditableValue:
         box = Box(f"{key}:0", plain(value * scale), scale)
-        return Field(key, Constant(value), (box,), (box,))
+        return EditableValue(key, Constant(value), (box,), (box,))
 
-    def formula(self, key: str, formula: Expression) -> Field | str:
+    def formula(self, key: str, formula: Expression) -> EditableValue | str:
         return (
             self.number(key, formula.value) if isinstance(formula, Constant) else to_text(formula)
         )
 
-    def condition(self, key: str, condition: Expression) -> Field | str:
+    def condition(self, key: str, condition: Expression) -> EditableValue | str:
         values: dict[str, Decimal] = {}
 
         def mark(number: Constant, subject: Expression | None) -> Expression:
@@ -218,28 +220,32 @@ class _Sentences:
             scale = self.words.scales.get(hole, 1)
             boxes[hole] = Box(hole.strip(_HOLE), plain(value * scale), scale)
         pieces = (boxes.get(p, p) for p in re.split(f"({_HOLE}.+?{_HOLE})", sentence) if p)
-        return Field(key, condition, tuple(boxes.values()), tuple(pieces)) if boxes else sentence
+        return (
+            EditableValue(key, condition, tuple(boxes.values()), tuple(pieces))
+            if boxes
+            else sentence
+        )
 
-    def settings(self) -> Iterator[Row]:
+    def settings(self) -> Iterator[EditableRow]:
         for name, setting in self.score.settings.items():
             key = f"settings.{name}"
             line = self.number(f"{key}.value", setting.value), f" (from {setting.range})"
-            yield Row(key, setting.label, (line,), hint=setting.hint)
+            yield EditableRow(key, setting.label, (line,), hint=setting.hint)
 
-    def results(self) -> Iterator[Row]:
+    def results(self) -> Iterator[EditableRow]:
         for name, result in self.score.results.items():
             key = f"results.{name}"
             action = Wording(f"{key}.action", "Action", result.action)
             lines = tuple(self._reached(name, result))
-            yield Row(key, result.label, lines, (action,), colour=result.colour)
+            yield EditableRow(key, result.label, lines, (action,), colour=result.colour)
         for key, title, text in (
             ("if_undecided", "If missing answers leave it undecided", self.score.if_undecided),
             ("if_not_applicable", "If the score does not apply", self.score.if_not_applicable),
         ):
             if text:
-                yield Row(key, title, wordings=(Wording(key, "Action", text),))
+                yield EditableRow(key, title, wordings=(Wording(key, "Action", text),))
 
-    def _reached(self, name: str, result: Result) -> Iterator[Line]:
+    def _reached(self, name: str, result: ResultSpec) -> Iterator[Line]:
         key = f"results.{name}"
         if result.from_ is not None:
             yield "A total of ", self.number(f"{key}.from", result.from_), " or more"
@@ -251,7 +257,7 @@ class _Sentences:
             share = self.number(f"{key}.test_anyway", result.test_anyway, 100)
             yield share, "% are drawn at random, and tested all the same"
 
-    def item(self, name: str, item: Item) -> Row:
+    def item(self, name: str, item: ItemSpec) -> EditableRow:
         key = f"points.{name}"
         lines = list(self._cases(key, "add", [(c.if_, c.add) for c in item.cases], "Add "))
         if item.add:
@@ -263,7 +269,7 @@ class _Sentences:
         if item.if_unknown is not None:
             points_if_unknown = self.number(f"{key}.if_unknown", item.if_unknown)
             lines.append(("Add ", points_if_unknown, " if it is unknown"))
-        return Row(key, item.label, tuple(lines))
+        return EditableRow(key, item.label, tuple(lines))
 
     def _cases(
         self, key: str, name: str, cases: Sequence[tuple[Expression | None, Expression]], verb: str
@@ -274,27 +280,27 @@ class _Sentences:
             when = (" if ", self.condition(f"{case}.if", condition)) if condition else ()
             yield start, self.formula(f"{case}.{name}", then), *when
 
-    def rules(self) -> Iterator[Row]:
+    def rules(self) -> Iterator[EditableRow]:
         for place, rule in enumerate(self.score.rules, 1):
             title = f"Rule {place}: {self.score.results[rule.result].label}"
             line = "If ", self.condition(f"rules.{place}.if", rule.if_)
-            yield Row(f"rules.{place}", title, (line,))
+            yield EditableRow(f"rules.{place}", title, (line,))
 
-    def gates(self) -> Iterator[Row]:
+    def gates(self) -> Iterator[EditableRow]:
         if applies_if := self.score.applies_if:
             line = "Only if ", self.condition("applies_if", applies_if)
-            yield Row("applies_if", "The score applies", (line,))
+            yield EditableRow("applies_if", "The score applies", (line,))
         for name, question in self.score.questions.items():
             key = f"questions.{name}"
             when = question.ask_if and self.condition(f"{key}.ask_if", question.ask_if)
-            if isinstance(when, Field):
-                yield Row(key, question.name_for_people, (("Asked only if ", when),))
+            if isinstance(when, EditableValue):
+                yield EditableRow(key, question.name_for_people, (("Asked only if ", when),))
 
-    def calculated(self, name: str, value: Calculated) -> Row:
+    def calculated(self, name: str, value: CalculatedSpec) -> EditableRow:
         """Without lines, unless it has a number to change."""
         key = f"calculated.{name}"
         lines = list(self._cases(key, "value", [(c.if_, c.value) for c in value.cases], "Take "))
         if isinstance(value.formula, Comparison | And | Or | Not):
             lines.append(("Yes if ", self.condition(f"{key}.formula", value.formula)))
-        row = Row(key, value.label, tuple(lines))
+        row = EditableRow(key, value.label, tuple(lines))
         return row if row.fields else replace(row, lines=())

@@ -9,7 +9,7 @@ from typing import Any
 
 from waitress.server import create_server
 
-from scoreform.errors import Problem, ScoreformError
+from scoreform.system.errors import Problem, ScoreformError
 from scoreform.web.app import application
 from scoreform.web.guards import LOOPBACK
 from scoreform.web.view import MAX_UPLOAD_BYTES

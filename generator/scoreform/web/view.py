@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from scoreform.accuracy import wording
+from scoreform.accuracy.assessment import CutoffReview
 from scoreform.accuracy.findings import Cutoff
-from scoreform.accuracy.review import Review
 from scoreform.definition.scalars import plain
-from scoreform.errors import ScoreformError
-from scoreform.pages import render
-from scoreform.paper.page import script_of
+from scoreform.formats.html import render
+from scoreform.system.errors import ScoreformError
+from scoreform.targets.paper.page import script_of
 from scoreform.web.boxes import Boxes, Typed
-from scoreform.web.desk import Desk
 from scoreform.web.revising import GENERAL, Problems
+from scoreform.web.session import EditSession
 
 MAX_UPLOAD_BYTES = 100_000_000
 
@@ -28,7 +28,9 @@ class Slider:
     """`box=number`, if one box of the page holds this cut-off and now has another."""
 
 
-def score_page(desk: Desk, url: str, can_wait: bool, problems: Problems | None = None) -> str:
+def score_page(
+    desk: EditSession, url: str, can_wait: bool, problems: Problems | None = None
+) -> str:
     """Unless it `can_wait`, slow parts are marked as busy, and the browser asks again."""
     state = desk.state
     reviews = desk.reviewed(state, can_wait)
@@ -59,11 +61,11 @@ def score_page(desk: Desk, url: str, can_wait: bool, problems: Problems | None =
     )
 
 
-def _review_in(answers: Iterable[object]) -> Review | None:
-    return next((answer for answer in answers if isinstance(answer, Review)), None)
+def _review_in(answers: Iterable[object]) -> CutoffReview | None:
+    return next((answer for answer in answers if isinstance(answer, CutoffReview)), None)
 
 
-def _slider(review: Review, boxes: Boxes, chosen: Typed) -> Slider | None:
+def _slider(review: CutoffReview, boxes: Boxes, chosen: Typed) -> Slider | None:
     cutoffs, in_force = review.overall.cutoffs, review.cutoff_in_force
     if not cutoffs:
         return None
@@ -75,7 +77,7 @@ def _slider(review: Review, boxes: Boxes, chosen: Typed) -> Slider | None:
     return Slider(name, place, cutoff, _adopting(review, cutoff, boxes) if place != start else None)
 
 
-def _adopting(review: Review, cutoff: Cutoff, boxes: Boxes) -> str | None:
+def _adopting(review: CutoffReview, cutoff: Cutoff, boxes: Boxes) -> str | None:
     scale = review.scale
     condition = scale.score.results[scale.tested_from].condition
     stated = condition and scale.definition.graph.threshold(condition)

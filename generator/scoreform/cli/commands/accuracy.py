@@ -14,7 +14,7 @@ from scoreform.cli.terminal import (
 )
 
 if TYPE_CHECKING:
-    from scoreform.accuracy.review import Review
+    from scoreform.accuracy.assessment import CutoffReview
 
 app = typer.Typer()
 
@@ -86,8 +86,8 @@ def accuracy(
     as_json: JsonOption = False,
 ) -> None:
     """Review the cut-off: how many are tested, found and missed at each threshold."""
+    from scoreform.accuracy.assessment import review
     from scoreform.accuracy.report import report_folder, write_report
-    from scoreform.accuracy.review import review
     from scoreform.accuracy.tables import document
     from scoreform.definition.library import load
 
@@ -125,7 +125,7 @@ def accuracy(
     raise typer.Exit(1 if reviewed.overall.is_blind else 0)
 
 
-def _describe(review: "Review") -> None:
+def _describe(review: "CutoffReview") -> None:
     from scoreform.accuracy import wording as say
     from scoreform.accuracy.report import shown
 

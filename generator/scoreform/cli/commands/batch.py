@@ -7,7 +7,7 @@ import typer
 from scoreform.cli.terminal import DATA, JsonOption, ScoreArgument, print_json, progress_bars
 
 if TYPE_CHECKING:
-    from scoreform.register.batch import Batch
+    from scoreform.tables.batch import Batch
 
 app = typer.Typer()
 
@@ -38,7 +38,7 @@ def batch(
     as_json: JsonOption = False,
 ) -> None:
     """Add the total, the result and any problem to every row of a table."""
-    from scoreform.register.batch import batch
+    from scoreform.tables.batch import batch
 
     with progress_bars() as progress:
         scored = batch(score, data, out, mapping, builds, progress, overwrite=overwrite)

@@ -22,7 +22,7 @@ app = typer.Typer()
 
 def _start_java(processes: int = 1) -> None:
     """Before anything heavy is imported, so that the two overlap."""
-    from scoreform.crosstest.workers import workers
+    from scoreform.engines.workers import workers
 
     workers().warm_up(processes)
 
@@ -49,9 +49,9 @@ def build(
     """Write the form and the paper, once both have passed the cross-test."""
     _start_java()
 
-    from scoreform import bundle
+    from scoreform.building import bundle
     from scoreform.crosstest.report import verdict
-    from scoreform.paper.documents import PaperOptions
+    from scoreform.targets.paper.documents import PaperOptions
 
     paper = PaperOptions(card_size, chart_size, tiled, logo)
     with progress_bars() as progress:
@@ -111,7 +111,7 @@ def crosstest(
     from scoreform.crosstest import run
     from scoreform.crosstest.report import coverage, report_page, verdict
     from scoreform.definition.library import load
-    from scoreform.files import Output
+    from scoreform.system.files import Output
 
     definition = load(score)
     page = Output(report, "crosstest", inputs=[form]) if report else None

@@ -8,7 +8,7 @@ import typer
 
 from scoreform.cli.terminal import DATA, JsonOption, print_json, print_table, progress_bars
 from scoreform.derive.options import Direction, Method, Options, Penalty, Validation
-from scoreform.errors import ScoreformError
+from scoreform.system.errors import ScoreformError
 
 if TYPE_CHECKING:
     from scoreform.derive.derivation import Derivation

@@ -11,7 +11,7 @@ def install_engines(as_json: JsonOption = False) -> None:
 
     They go into your cache folder, or into the folder that SCOREFORM_ENGINES names.
     """
-    from scoreform.crosstest.web import tools
+    from scoreform.engines.web import tools
 
     typer.echo("Downloading the engines with npm...", err=True)
     installation = tools.install_engines()

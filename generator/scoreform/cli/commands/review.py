@@ -22,13 +22,13 @@ from scoreform.cli.terminal import (
 )
 
 if TYPE_CHECKING:
-    from scoreform.definition.adaptation_format import Verb
+    from scoreform.adapting.diff import Diff
+    from scoreform.adapting.drafting import Drafted, Edit
+    from scoreform.adapting.moves import MoveCounts
+    from scoreform.adapting.people import Patients
+    from scoreform.definition.adaptations.schema import Verb
     from scoreform.definition.loading import Definition
-    from scoreform.definition.model import Confirmation
-    from scoreform.review.adapting import Drafted, Edit
-    from scoreform.review.diff import Diff
-    from scoreform.review.moves import Tally
-    from scoreform.review.people import Patients
+    from scoreform.definition.schema import Confirmation
 
 app = typer.Typer()
 
@@ -84,9 +84,9 @@ def adapt(
     as_json: JsonOption = False,
 ) -> None:
     """Write a file that holds your changes to a score. With no options, it asks for them."""
+    from scoreform.adapting import drafting as adapting
+    from scoreform.adapting.diff import diff
     from scoreform.definition.library import load
-    from scoreform.review import adapting
-    from scoreform.review.diff import diff
 
     base = load(score)
     if keys:
@@ -126,7 +126,7 @@ def adapt(
 
 
 def _edits(sets: list[str], adds: list[str], drops: list[str], why: list[str]) -> list[Edit]:
-    from scoreform.review.adapting import Edit, typed_value
+    from scoreform.adapting.drafting import Edit, typed_value
 
     if unfinished := [option for option in (*sets, *adds) if "=" not in option]:
         fix = 'Put it in double quotes, as in --set "points.anaemia.if=haemoglobin < 9".'
@@ -144,8 +144,8 @@ def _edits(sets: list[str], adds: list[str], drops: list[str], why: list[str]) -
 
 
 def _ask_for_edits(base: Definition) -> list[Edit]:
-    from scoreform.errors import ScoreformError
-    from scoreform.review.adapting import Edit, adapt, adaptable
+    from scoreform.adapting.drafting import Edit, adapt, adaptable
+    from scoreform.system.errors import ScoreformError
 
     usual = {str(n): entry for n, entry in enumerate(adaptable(base).items(), 1)}
     print_table(["", "Key", "Now"], ((number, *entry) for number, entry in usual.items()))
@@ -165,7 +165,7 @@ def _ask_for_edits(base: Definition) -> list[Edit]:
 
 
 def _ask_about_texts(drafted: Drafted) -> tuple[list[Edit], list[Confirmation]]:
-    from scoreform.review.adapting import Edit, key_of_text
+    from scoreform.adapting.drafting import Edit, key_of_text
 
     definition = drafted.definition
     edited = {change.target for change in definition.adaptation.changes}
@@ -194,7 +194,7 @@ def diff(
     as_json: JsonOption = False,
 ) -> None:
     """Show what differs between two scores, and who would get another result."""
-    from scoreform.review.diff import diff
+    from scoreform.adapting.diff import diff
 
     found = diff(before, after, _patients(data, mapping, outcome, lab))
     if as_json:
@@ -212,7 +212,7 @@ def upgrade(
     as_json: JsonOption = False,
 ) -> None:
     """Move an adaptation on to the latest version of its base, and show what changes."""
-    from scoreform.review.upgrading import upgrade
+    from scoreform.adapting.upgrading import upgrade
 
     done = upgrade(file, version=version, dry_run=dry_run)
     if as_json:
@@ -232,7 +232,7 @@ def _patients(
         if mapping or outcome or lab:
             raise typer.BadParameter("--map, --outcome and --lab need --data.")
         return None
-    from scoreform.review.people import Patients
+    from scoreform.adapting.people import Patients
 
     return Patients(data, mapping, outcome, lab)
 
@@ -276,7 +276,7 @@ def _print_moves(found: Diff) -> None:
             typer.echo(f"- {caution}")
 
 
-def _print_tally(what: str, tally: Tally) -> None:
+def _print_tally(what: str, tally: MoveCounts) -> None:
     typer.echo(f"\nReclassified: {tally.reclassified:,} of {tally.patterns:,} {what}.")
     if tally.still_undecided:
         typer.echo(f"Another {tally.still_undecided:,} stay undecided, with another first action.")
@@ -303,8 +303,8 @@ def pack(
     as_json: JsonOption = False,
 ) -> None:
     """Write one PDF with all that a committee needs in order to sign."""
-    from scoreform.release import prepare
-    from scoreform.review.pack import pack, pack_name, pack_output
+    from scoreform.adapting.pack import pack, pack_name, pack_output
+    from scoreform.releasing.release import prepare
 
     if out is None:
         release = prepare(score, languages)
@@ -337,7 +337,7 @@ def approve(
     as_json: JsonOption = False,
 ) -> None:
     """Record who approved a fingerprint. Any later edit voids the approval."""
-    from scoreform.review.approving import approve
+    from scoreform.adapting.approving import approve
 
     done = approve(score, fingerprint, by, on.date() if on else None, languages)
     if as_json:

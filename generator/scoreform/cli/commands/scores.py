@@ -17,11 +17,12 @@ from scoreform.cli.terminal import (
     print_json,
     print_table,
 )
-from scoreform.errors import Problem, ScoreformError
+from scoreform.system.errors import Problem, ScoreformError
 
 if TYPE_CHECKING:
-    from scoreform.definition.answers import Answer
-    from scoreform.definition.model import Question
+    from scoreform.definition.schema import QuestionSpec
+    from scoreform.authoring import scoring
+    from scoreform.program.answers import Answer
 
 app = typer.Typer()
 
@@ -31,7 +32,7 @@ _WIDTH = 100
 @app.command("list", rich_help_panel=WRITING)
 def list_library(as_json: JsonOption = False) -> None:
     """List the library's scores."""
-    from scoreform.describing import library
+    from scoreform.authoring.describing import library
 
     scores = library()
     if as_json:
@@ -48,7 +49,7 @@ def list_library(as_json: JsonOption = False) -> None:
 @app.command(rich_help_panel=WRITING)
 def show(score: ScoreArgument, as_json: JsonOption = False) -> None:
     """Show a score in words: its limits, questions, points and results."""
-    from scoreform import describing
+    from scoreform.authoring import describing
 
     described = describing.show(score)
     if as_json:
@@ -74,7 +75,7 @@ def new(
     as_json: JsonOption = False,
 ) -> None:
     """Write a commented starter definition, ID.yaml."""
-    from scoreform import authoring
+    from scoreform.authoring import checking as authoring
 
     path = authoring.new(id)
     if as_json:
@@ -89,7 +90,7 @@ def check(
     as_json: JsonOption = False,
 ) -> None:
     """Check definitions, and run their examples."""
-    from scoreform import authoring
+    from scoreform.authoring import checking as authoring
 
     passed = []
     problems: list[Problem] = []
@@ -112,7 +113,7 @@ def check(
 @app.command(rich_help_panel=WRITING)
 def schema(as_json: JsonOption = False) -> None:
     """Print the JSON Schema of a definition, for editors."""
-    from scoreform.authoring import json_schema
+    from scoreform.authoring.checking import json_schema
 
     print_json(json_schema())
 
@@ -128,7 +129,6 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score one person, with the reasons. At a terminal, it asks for what is missing."""
-    from scoreform import scoring
 
     ask = _ask if sys.stdin.isatty() and not as_json else None
     evaluation = scoring.evaluate(score, assignments(answers), language=language, ask=ask)
@@ -139,10 +139,10 @@ def evaluate(
     typer.echo("\n" + "\n".join(evaluation.reasons))
 
 
-def _ask(name: str, question: Question) -> Answer:
-    from scoreform.definition.answers import parse_answer
+def _ask(name: str, question: QuestionSpec) -> Answer:
+    from scoreform.authoring.describing import answers_to
     from scoreform.definition.scalars import InvalidValueError
-    from scoreform.describing import answers_to
+    from scoreform.program.answers import parse_answer
 
     if question.hint:
         typer.echo(question.hint)

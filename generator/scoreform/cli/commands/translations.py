@@ -38,7 +38,7 @@ def translations(
     as_json: JsonOption = False,
 ) -> None:
     """See what is left to translate, exchange it with translators, and record their review."""
-    from scoreform.translating import verb
+    from scoreform.translating import command as verb
 
     status = verb.translations(
         score,

@@ -1,17 +1,17 @@
 """An edited form beside the built one, row by row: what running it on an engine cannot show."""
 
-from scoreform.crosstest.comparison.findings import Comparison, Pair
+from scoreform.crosstest.comparison.findings import FormComparison, Pair
 from scoreform.crosstest.comparison.languages import match_languages
 from scoreform.crosstest.comparison.original import Original, original_of
 from scoreform.crosstest.comparison.rows import compare_rows, require_rows
 from scoreform.crosstest.comparison.wording import compare_wording
 from scoreform.crosstest.edited import EditedForm
-from scoreform.crosstest.engine import Watch
+from scoreform.engines.protocol import Watch
 
-__all__ = ["Comparison", "Original", "compare", "original_of"]
+__all__ = ["FormComparison", "Original", "compare", "original_of"]
 
 
-def compare(theirs: EditedForm, original: Original, watch: Watch) -> Comparison:
+def compare(theirs: EditedForm, original: Original, watch: Watch) -> FormComparison:
     """Raises `ScoreformError` for edits that certainly change a meaning.
 
     `watch` holds the rows that the engine will be asked about.

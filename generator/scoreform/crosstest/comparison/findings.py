@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 
 from scoreform.crosstest.comparison.original import Original
 from scoreform.crosstest.edited import EditedForm
-from scoreform.errors import Problem, ScoreformError
+from scoreform.system.errors import Problem, ScoreformError
 
 UNDO = "Undo that edit, or change the definition and build again."
 _MOST_PROBLEMS = 20
 
 
 @dataclass
-class Comparison:
+class FormComparison:
     """The differences that only a person can judge."""
 
     languages: dict[str, str] = field(default_factory=dict)
@@ -33,7 +33,7 @@ class Pair:
         self.form, self.built = theirs.form, original.form
         self.score = original.release.definition.score
         self.shared = [name for name in self.built.nodes if name in self.form.nodes]
-        self.found = Comparison()
+        self.found = FormComparison()
         self._problems: dict[object, Problem] = {}
 
     def refuse(

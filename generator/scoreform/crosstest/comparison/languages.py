@@ -4,8 +4,8 @@ import re
 
 from scoreform.crosstest.comparison.findings import Pair
 from scoreform.crosstest.screens import as_read
-from scoreform.crosstest.sitting import form_language
-from scoreform.definition.edition import Edition
+from scoreform.crosstest.session import form_language
+from scoreform.i18n.localised import LocalisedScore
 
 
 def match_languages(pair: Pair) -> None:
@@ -23,7 +23,7 @@ def match_languages(pair: Pair) -> None:
             )
 
 
-def _edition_of(language: str, pair: Pair) -> Edition | None:
+def _edition_of(language: str, pair: Pair) -> LocalisedScore | None:
     editions = pair.original.editions
     coded = re.fullmatch(r"(.*?)\s*\(\s*([a-z]{2,3}(?:[-_]\w+)*)\s*\)", language, re.IGNORECASE)
     name, code = (coded[1], coded[2].replace("_", "-")) if coded else (language, "")
@@ -47,7 +47,7 @@ def _edition_of(language: str, pair: Pair) -> Edition | None:
     return held or claimed or (editions[0] if is_only_one else None)
 
 
-def _names(edition: Edition) -> tuple[str, str]:
+def _names(edition: LocalisedScore) -> tuple[str, str]:
     return edition.language_name.casefold(), edition.language.casefold()
 
 
@@ -55,7 +55,7 @@ def _without_region(code: str) -> str:
     return code.partition("-")[0].casefold()
 
 
-def _share_of_texts(language: str, edition: Edition, pair: Pair) -> float:
+def _share_of_texts(language: str, edition: LocalisedScore, pair: Pair) -> float:
     """How many of the edition's texts stand in their own places."""
     same = [
         as_read(pair.form.nodes[name].text(cell, language)) == as_read(text)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, permutations
 
-from scoreform.crosstest.sitting import form_language
-from scoreform.crosstest.xform import XForm
-from scoreform.definition import fields
-from scoreform.definition.edition import Edition, fingerprint
-from scoreform.definition.translations.lookup import Translation, available_languages
-from scoreform.release import Release, prepare
+from scoreform.crosstest.session import form_language
+from scoreform.engines.xform import XForm
+from scoreform.i18n.localised import LocalisedScore, fingerprint
+from scoreform.i18n.translation import Translation, available_languages
+from scoreform.program import fields
+from scoreform.releasing.release import Release, prepare
 
 _MOST_BUILDS_TRIED = 400
 """Every choice and order of five languages."""
@@ -20,7 +20,7 @@ _MOST_BUILDS_TRIED = 400
 class Original:
     release: Release
     """In the languages that the edited form was built in."""
-    editions: tuple[Edition, ...]
+    editions: tuple[LocalisedScore, ...]
     """Those of `release`, then the others."""
     form: XForm
     """With the texts of all `editions`, and the fingerprint of `release`."""
@@ -34,7 +34,7 @@ def stamp_of(form: XForm) -> str:
 
 
 def original_of(form: XForm, asked: Release) -> Original:
-    from scoreform.form.xlsform import score_form  # The workers have no use for openpyxl.
+    from scoreform.targets.xlsform.forms import score_form  # The workers have no use for openpyxl.
 
     definition = asked.definition
     known = {
@@ -52,7 +52,7 @@ def original_of(form: XForm, asked: Release) -> Original:
     return Original(release, editions, XForm.parse(xml, f"{built.form_id}.xlsx"))
 
 
-def _languages_built(form: XForm, asked: Release, known: Sequence[Edition]) -> list[str]:
+def _languages_built(form: XForm, asked: Release, known: Sequence[LocalisedScore]) -> list[str]:
     """Those that give the form's fingerprint, or else those that it has now."""
     named = {form_language(edition): edition for edition in known}
     present = tuple(named[name] for name in form.languages if name in named)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from scoreform.crosstest.comparison.findings import Pair
 from scoreform.crosstest.comparison.original import stamp_of
-from scoreform.crosstest.engine import Watch
-from scoreform.crosstest.xform import EXPRESSIONS, Node, XForm
-from scoreform.definition import fields
-from scoreform.definition.answers import VISIT_DATE
+from scoreform.engines.protocol import Watch
+from scoreform.engines.xform import EXPRESSIONS, FormNode, XForm
+from scoreform.program import fields
+from scoreform.program.answers import VISIT_DATE
 
 _ABOUT_THE_RECORD = (fields.PRACTICE, VISIT_DATE, fields.FINGERPRINT)
 """They decide whether a record counts, in which month, and by which definition."""
@@ -78,7 +78,7 @@ def compare_rows(pair: Pair, watch: Watch) -> None:
     _check_fingerprint(pair)
 
 
-def _filled_otherwise(theirs: Node, ours: Node) -> Iterator[str]:
+def _filled_otherwise(theirs: FormNode, ours: FormNode) -> Iterator[str]:
     if theirs.default and theirs.default.replace(" ", "") != ours.default.replace(" ", ""):
         yield f"has a default, so '{theirs.default}' is stored even if nobody asks it"
     if theirs.trigger:
@@ -87,7 +87,7 @@ def _filled_otherwise(theirs: Node, ours: Node) -> Iterator[str]:
         yield "has a calculation, so the form can overwrite the answer"
 
 
-def _asked_otherwise(theirs: Node, ours: Node, form: XForm) -> Iterator[str]:
+def _asked_otherwise(theirs: FormNode, ours: FormNode, form: XForm) -> Iterator[str]:
     if not ours.is_question:
         if ours.is_note and not theirs.is_note:
             yield "is no longer a note"
@@ -114,16 +114,16 @@ def _asked_otherwise(theirs: Node, ours: Node, form: XForm) -> Iterator[str]:
             yield f"offers '{choice}' twice"
 
 
-def _looks_otherwise(theirs: Node, ours: Node) -> bool:
+def _looks_otherwise(theirs: FormNode, ours: FormNode) -> bool:
     added = set(theirs.appearance.split()).difference(ours.appearance.split())
     return not all(word.startswith(_LAYOUTS) for word in added)
 
 
-def _has_other_type(theirs: Node, ours: Node) -> bool:
+def _has_other_type(theirs: FormNode, ours: FormNode) -> bool:
     return theirs.bind.get("type") != ours.bind.get("type")
 
 
-def _logic(node: Node) -> list[str]:
+def _logic(node: FormNode) -> list[str]:
     return [node.written(column) for column in EXPRESSIONS]
 
 

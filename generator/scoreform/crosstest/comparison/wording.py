@@ -8,10 +8,10 @@ from itertools import dropwhile
 
 from scoreform.crosstest.comparison.findings import UNDO, Pair
 from scoreform.crosstest.screens import NO_TEXT, as_read
-from scoreform.crosstest.sitting import form_language
-from scoreform.crosstest.xform import REFERENCE, Cell, Node
-from scoreform.definition import fields
-from scoreform.definition.model import Measurement
+from scoreform.crosstest.session import form_language
+from scoreform.definition.schema import MeasurementSpec
+from scoreform.engines.xform import REFERENCE, Cell, FormNode
+from scoreform.program import fields
 
 _FIGURE = re.compile(r"\$\{[^}]*\}|\d+(?:[.,]\d+)?|[<>]=?|[≤≥]")
 _COMMON_UNITS = (
@@ -44,7 +44,7 @@ class _Wording:
         self.units = set(_COMMON_UNITS)
         for edition in pair.original.editions:
             for question in edition.score.questions.values():
-                if isinstance(question, Measurement):
+                if isinstance(question, MeasurementSpec):
                     units = question.unit, *map(edition.unit, question.other_units)
                     self.units.update(unit.casefold() for unit in units if unit)
 
@@ -127,7 +127,9 @@ class _Wording:
         names_known_rows = pair.built.nodes.keys() >= set(REFERENCE.findall(text))
         if same_words and names_known_rows and theirs != ours:
             return "has other numbers than the definition"
-        if not isinstance(pair.score.questions.get(self.question_of.get(name, "")), Measurement):
+        if not isinstance(
+            pair.score.questions.get(self.question_of.get(name, "")), MeasurementSpec
+        ):
             return ""
         limits = {f for f in _figures(pair.built.nodes[name].written("constraint")) if f in ours}
         if limits.difference(theirs) and set(theirs).difference(ours):
@@ -190,7 +192,7 @@ def _added_rows(pair: Pair) -> Iterator[str]:
             yield name
 
 
-def _shown_by(node: Node) -> list[str]:
+def _shown_by(node: FormNode) -> list[str]:
     texts = (text for cell in node.texts.values() for text in cell.values())
     return [name for text in texts for name in REFERENCE.findall(text)]
 

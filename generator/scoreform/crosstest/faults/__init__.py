@@ -4,17 +4,17 @@ import pickle
 import time
 from collections import Counter
 
-from scoreform.crosstest.cases import Plan, plan_for
+from scoreform.cases.plan import Plan, plan_for
 from scoreform.crosstest.faults.planting import Fault, faults_in
 from scoreform.crosstest.faults.report import Fate, FaultReport, Survivor
-from scoreform.crosstest.jvm import VERSION
-from scoreform.crosstest.sitting import Job
-from scoreform.crosstest.workers import cores, workers
-from scoreform.crosstest.xform import XForm
+from scoreform.crosstest.session import Job
 from scoreform.definition.library import ScoreLike
-from scoreform.form.xlsform import score_form
-from scoreform.progress import Progress, silently
-from scoreform.release import prepare
+from scoreform.engines.jvm import VERSION
+from scoreform.engines.workers import cores, workers
+from scoreform.engines.xform import XForm
+from scoreform.releasing.release import prepare
+from scoreform.system.progress import Progress, silently
+from scoreform.targets.xlsform.forms import score_form
 
 __all__ = ["Fate", "FaultReport", "Survivor", "plant_faults"]
 

@@ -12,11 +12,11 @@ from zlib import crc32
 
 import numpy as np
 
-from scoreform.crosstest.engine import reading
 from scoreform.crosstest.expectation import TOLERANCE
 from scoreform.crosstest.faults.planting import Fault
 from scoreform.crosstest.faults.rows import ALWAYS_NOTICED, Rows, is_output
 from scoreform.crosstest.faults.syntax import Tree, parse
+from scoreform.engines.protocol import reading
 
 Column = Any
 """One number for each step. Empty is NaN, a date is YYYYMMDD, and a text is a huge number."""

@@ -31,7 +31,7 @@ from scoreform.crosstest.faults.planting import FINE_ROUNDING, Fault
 from scoreform.crosstest.faults.report import Fate
 from scoreform.crosstest.faults.rows import ALWAYS_NOTICED, Rows, is_output
 from scoreform.crosstest.faults.syntax import Tree, parse, walk
-from scoreform.crosstest.xform import Node
+from scoreform.engines.xform import FormNode
 
 # What Enketo does. Web Forms does neither, so each is left open.
 _READS_HIDDEN = z3.And(z3.Not(ON_JAVAROSA), z3.Bool("reads hidden answers"))
@@ -171,7 +171,7 @@ def _differences(built: _Row, changed: _Row) -> Iterable[Term]:
     yield built.is_refused != changed.is_refused
 
 
-def _entered(node: Node) -> tuple[Value, Term]:
+def _entered(node: FormNode) -> tuple[Value, Term]:
     """What a field holds, and the limits that its type sets to that."""
     type = node.bind.get("type")
     number = (z3.Real if type == "decimal" else z3.Int)(node.name)

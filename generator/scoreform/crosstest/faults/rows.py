@@ -2,9 +2,9 @@
 
 from scoreform.crosstest.faults.planting import COLUMNS
 from scoreform.crosstest.faults.syntax import parse
-from scoreform.crosstest.xform import XForm
-from scoreform.definition import fields
-from scoreform.definition.expression import TOTAL
+from scoreform.engines.xform import XForm
+from scoreform.expressions.nodes import TOTAL
+from scoreform.program import fields
 
 ALWAYS_NOTICED = (fields.RESULT, TOTAL)
 """With a refused value in a field, the form cannot be finished, and only these two count."""

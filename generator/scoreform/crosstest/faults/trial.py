@@ -9,22 +9,22 @@ from functools import lru_cache, partial
 from itertools import product
 from math import prod
 
-from scoreform.crosstest.cases import Plan
+from scoreform.cases.plan import Plan
+from scoreform.cases.space import joined
 from scoreform.crosstest.expectation import Expectation, State
 from scoreform.crosstest.faults.forecast import Forecast
 from scoreform.crosstest.faults.planting import FINE_ROUNDING, Fault
 from scoreform.crosstest.faults.proof import Prover
 from scoreform.crosstest.faults.report import Fate
 from scoreform.crosstest.faults.rows import Rows
-from scoreform.crosstest.javarosa import JavaRosaRecord
 from scoreform.crosstest.scenarios import Findings, Step, steps_of
-from scoreform.crosstest.sitting import Job, Sitting
-from scoreform.crosstest.space import joined
-from scoreform.definition.answers import Answer, Answers
-from scoreform.definition.fields import fields_of
-from scoreform.definition.graph import Graph
-from scoreform.definition.model import Measurement, Question
-from scoreform.errors import Problem, ScoreformError
+from scoreform.crosstest.session import FormSession, Job
+from scoreform.definition.schema import MeasurementSpec, QuestionSpec
+from scoreform.engines.javarosa import JavaRosaRecord
+from scoreform.program.answers import Answer, Answers
+from scoreform.program.fields import fields_of
+from scoreform.program.program import Program
+from scoreform.system.errors import Problem, ScoreformError
 
 _BEFORE_PROVING = 20
 _DEEPEST = 20_000
@@ -45,7 +45,7 @@ class Trial:
     def __init__(self, job: Job, plan: Plan) -> None:
         self.job = job
         self.plainest = plan.space.plainest()
-        self.expectation = expectation = Expectation(Graph(job.editions[0].score))
+        self.expectation = expectation = Expectation(Program(job.editions[0].score))
         self.watch = expectation.everything
         self.steps: list[Step] = [partial(_case, a, expectation.of(a)[1]) for a in plan.cases()]
         self.steps += (step for _, step in steps_of(expectation, plan))
@@ -55,19 +55,19 @@ class Trial:
 
     def _submissions(self) -> Iterator[str]:
         """The record of the form as built, after each step."""
-        with Sitting(self.job, self.expectation, self.watch) as sitting:
-            assert isinstance(sitting.record, JavaRosaRecord)
+        with FormSession(self.job, self.expectation, self.watch) as session:
+            assert isinstance(session.record, JavaRosaRecord)
             for step in self.steps:
-                if any(step(sitting)):
+                if any(step(session)):
                     cause = "The form fails its cross-test, so every fault would seem to be caught."
                     fix = "Cross-test it without faults to see why."
                     raise ScoreformError(Problem(cause, fix, self.job.form.file))
-                yield sitting.record.submission()
+                yield session.record.submission()
 
     def fails(self, job: Job, steps: Iterable[Step]) -> bool:
         try:
-            with Sitting(job, self.expectation, self.watch) as sitting:
-                return any(mismatch for step in steps for mismatch in step(sitting))
+            with FormSession(job, self.expectation, self.watch) as session:
+                return any(mismatch for step in steps for mismatch in step(session))
         except ScoreformError:  # JavaRosa refuses the form.
             return True
 
@@ -106,15 +106,15 @@ class Trial:
         return [partial(_case, case, self.expectation.of(case)[1]) for case in cases]
 
 
-def _every_answer(question: Question) -> list[Answer]:
+def _every_answer(question: QuestionSpec) -> list[Answer]:
     """Empty if there are too many. Other units and dates of birth give the same whole numbers."""
     unknown: list[Answer] = [None] if question.optional else []
-    if not isinstance(question, Measurement):
+    if not isinstance(question, MeasurementSpec):
         return [*question.answers, *unknown]
     low, high = map(int, question.range)
     is_few = question.whole and high - low < _MOST_TRIED
     return [*map(Decimal, range(low, high + 1)), *unknown] if is_few else []
 
 
-def _case(answers: Answers, expected: State, sitting: Sitting) -> Findings:
-    yield sitting.check_against(answers, expected)
+def _case(answers: Answers, expected: State, session: FormSession) -> Findings:
+    yield session.check_against(answers, expected)

@@ -32,7 +32,7 @@ _TWO_TESTS = "Two tests say little about their own accuracy: it rests on the pre
 
 
 @dataclass(frozen=True)
-class Point:
+class Estimate:
     """The model at some parameters."""
 
     log_likelihood: float
@@ -65,7 +65,7 @@ class Posterior:
                 self.mean[place] = (low + high) / 2
                 self.precision[place] = (2 * Z / max(high - low, 1e-3)) ** 2
 
-    def at(self, parameters: Floats) -> Point:
+    def at(self, parameters: Floats) -> Estimate:
         sensitivity, specificity = parameters[: self.effect].reshape(2, -1, 1)
         effect, coefficients = parameters[self.effect], parameters[self.effect + 1 :]
         # With this factor, a sensitivity is the average over the random effect.
@@ -87,7 +87,7 @@ class Posterior:
             [(slopes * (sensitivity * effect / widening + NODES)).sum()],
             (diseased - logistic(before)) @ self.columns,
         ]
-        return Point(float(each.sum()), np.concatenate(gradient), diseased)
+        return Estimate(float(each.sum()), np.concatenate(gradient), diseased)
 
     def _log_chances(self, probits: Floats) -> Floats:
         chances: Floats = self.positive @ log_ndtr(probits) + self.negative @ log_ndtr(-probits)

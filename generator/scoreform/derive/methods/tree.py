@@ -21,9 +21,9 @@ PRICES = np.geomspace(0.5, 0.001, 20)
 
 
 @dataclass(frozen=True)
-class Node:
+class TreeNode:
     as_leaf: Leaf
-    children: tuple["Node", ...]
+    children: tuple["TreeNode", ...]
 
 
 def fit(study: Study, options: Options, random: Generator) -> Fit:
@@ -57,14 +57,14 @@ def fit(study: Study, options: Options, random: Generator) -> Fit:
     return Fit(tree, details=lambda: {"leaves": table})
 
 
-def _grown(study: Study, terms: Sequence[Term], cost: float) -> Node:
+def _grown(study: Study, terms: Sequence[Term], cost: float) -> TreeNode:
     columns = np.array([term.of(study.values) == 1 for term in terms]).T
     grower = DecisionTreeClassifier(
         max_depth=DEEPEST, min_samples_split=20, min_samples_leaf=7, random_state=0
     )
     nodes = grower.fit(columns, study.outcome, np.where(study.outcome, cost, 1)).tree_
 
-    def node(number: int, path: Branches, rows: Indices) -> Node:
+    def node(number: int, path: Branches, rows: Indices) -> TreeNode:
         children = []
         for holds, child in (True, nodes.children_right), (False, nodes.children_left):
             if child[number] >= 0:
@@ -77,12 +77,12 @@ def _grown(study: Study, terms: Sequence[Term], cost: float) -> Node:
                 ]
                 below = rows[columns[rows, nodes.feature[number]] == holds]
                 children.append(node(child[number], (*needed, (term, holds)), below))
-        return Node(Leaf(path, len(rows), int(study.outcome[rows].sum())), tuple(children))
+        return TreeNode(Leaf(path, len(rows), int(study.outcome[rows].sum())), tuple(children))
 
     return node(0, (), np.arange(len(study.outcome)))
 
 
-def _pruned(root: Node, cost: float, price: float) -> Tree:
+def _pruned(root: TreeNode, cost: float, price: float) -> Tree:
     """scikit-learn prunes by impurity, and so keeps splits that change nobody's result."""
     cutoff = 1 / (1 + cost)
 
@@ -92,7 +92,7 @@ def _pruned(root: Node, cost: float, price: float) -> Tree:
     def bill(leaves: Sequence[Leaf]) -> float:
         return sum(map(mistakes, leaves)) + len(leaves) * price * mistakes(root.as_leaf)
 
-    def cheapest(node: Node) -> list[Leaf]:
+    def cheapest(node: TreeNode) -> list[Leaf]:
         split = [leaf for child in node.children for leaf in cheapest(child)]
         return split if split and bill(split) < bill([node.as_leaf]) else [node.as_leaf]
 

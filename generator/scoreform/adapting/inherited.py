@@ -1,0 +1,38 @@
+"""The worked examples of an adaptation's base, run on the adaptation."""
+
+from dataclasses import dataclass
+
+from scoreform.definition.adaptations.applying import Adapted, examples_through
+from scoreform.definition.loading import Definition
+from scoreform.program.answers import parse_answers
+from scoreform.reference.evaluator import Evaluator
+from scoreform.reference.examples import differences, with_unknowns
+
+
+@dataclass(frozen=True)
+class InheritedExample:
+    owner: str
+    case: str
+    differences: tuple[str, ...]
+    """Empty if it still holds."""
+
+    def __str__(self) -> str:
+        return f"{self.case} ({self.owner}): {' '.join(self.differences) or 'it holds.'}"
+
+
+def inherited_examples(definition: Definition) -> list[InheritedExample]:
+    """One that differs is news for the ministry, and no fault. Without a base there are none."""
+    if not isinstance(definition, Adapted):
+        return []
+    score, evaluator = definition.score, Evaluator(definition.graph)
+    found = []
+    for owner, example, given in examples_through(definition.base):
+        answers, faults = parse_answers(score, given)
+        causes = [f"{name}: {faults[name].cause}" for name in score.questions if name in faults]
+        if not causes:
+            outcome = evaluator.evaluate(with_unknowns(score, answers))
+            causes = [
+                cause for _, cause, _ in differences(definition.graph, example.expect, outcome)
+            ]
+        found.append(InheritedExample(owner, example.case, tuple(causes)))
+    return found

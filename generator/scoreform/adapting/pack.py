@@ -1,0 +1,140 @@
+"""The committee's pack: one PDF with all that is needed to sign a fingerprint."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from pypdf import PdfWriter
+
+from scoreform.adapting.diff import diff
+from scoreform.adapting.screens import screens_of
+from scoreform.adapting.wording import entries, said_of, sentence, title
+from scoreform.building.bundle import Bundle, bundles
+from scoreform.crosstest.report import coverage
+from scoreform.crosstest.run import CrossTest
+from scoreform.definition.adaptations.applying import lineage
+from scoreform.definition.adaptations.schema import SECTIONS, is_logic
+from scoreform.definition.library import ScoreLike
+from scoreform.definition.marks import texts_of
+from scoreform.definition.schema import Confirmation, Score
+from scoreform.formats.html import render
+from scoreform.i18n.localised import LocalisedScore
+from scoreform.i18n.words import Words
+from scoreform.releasing.release import Release, prepare
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.files import Output
+from scoreform.system.progress import Progress, silently
+from scoreform.targets.paper.page import script_of
+from scoreform.targets.paper.pdf import to_pdf
+
+if TYPE_CHECKING:
+    from scoreform.adapting.people import Patients
+
+_MAIN_SOURCE = "The main source"
+
+
+@dataclass(frozen=True)
+class Pack:
+    score: str
+    fingerprint: str
+    crosstest: CrossTest
+    pages: int
+    pdf: bytes
+
+    @property
+    def file_name(self) -> str:
+        return pack_name(self.score, self.fingerprint)
+
+    def save(self, path: Path | None = None, overwrite: bool = False) -> Path:
+        """A pack that has been edited may hold signatures, so it is kept."""
+        output = pack_output(path or Path(self.file_name), overwrite)
+        output.write(self.pdf)
+        return output.path
+
+
+def pack_name(score: str, fingerprint: str) -> str:
+    return f"{score}-pack-{fingerprint}.pdf"
+
+
+def pack_output(path: Path, overwrite: bool) -> Output:
+    if path.suffix.lower() != ".pdf":
+        raise ScoreformError(Problem("The pack is a PDF.", "End the name in .pdf.", path))
+    return Output(path, "pack", overwrite=overwrite)
+
+
+class _Number(NamedTuple):
+    name: str
+    words: str
+    source: str
+
+
+def pack(
+    score: ScoreLike | Bundle,
+    *,
+    against: ScoreLike | None = None,
+    languages: Sequence[str] | None = None,
+    patients: Patients | None = None,
+    progress: Progress = silently,
+) -> Pack:
+    """It builds and cross-tests the score, unless it is given the bundle.
+
+    The score is compared with `against`, or else with the original that it adapts.
+    """
+    release = score.release if isinstance(score, Bundle) else prepare(score, languages)
+    definition = release.definition
+    original = lineage(definition)[0]
+    compared = diff(against or original, definition, patients)
+    (bundle,) = [score] if isinstance(score, Bundle) else bundles([release], progress=progress)
+
+    words = Words(LocalisedScore(definition.score, approval=release.editions[0].approval))
+    html = render(
+        "review/pack.html",
+        score=definition.score,
+        release=release,
+        about=words.about(),
+        confirmed=_confirmed(release),
+        diff=compared,
+        is_compared=bool(against) or original is not definition,
+        numbers=list(_numbers(words)),
+        test=bundle.crosstest,
+        coverage=coverage(bundle.crosstest),
+        script_of=script_of,
+        screens={e.language: screens_of(bundle.form.xlsx, e) for e in release.editions},
+    )
+    book = PdfWriter(clone_from=BytesIO(to_pdf(html)))
+    for edition in release.editions:
+        card = BytesIO(bundle.files[f"card-{edition.language}.pdf"])
+        book.append(card, f"Card: {edition.language_name}")
+    book.write(pdf := BytesIO())
+    facts = definition.score.id, release.fingerprint, bundle.crosstest
+    return Pack(*facts, len(book.pages), pdf.getvalue())
+
+
+def _confirmed(release: Release) -> list[Confirmation]:
+    """Less those of texts that have been reworded since, or whose language is not built."""
+    scores = release.definition.score, *(edition.score for edition in release.editions)
+    texts = {text for score in scores for text in texts_of(score).values()}
+    return [c for c in scores[0].confirmed if c.is_of_unit or c.says in texts]
+
+
+def _numbers(words: Words) -> Iterator[_Number]:
+    """Every part of the logic, with its source."""
+    score = words.edition.score
+    for key, said in said_of(words, score).items():
+        if is_logic((key,)):
+            yield _Number(sentence(title(key)), said.words, _source_of_key(score, key))
+    for section in SECTIONS:
+        for entry in entries(words, section):
+            # A question's range is seldom the paper's, so it is not credited to it unasked.
+            source = entry.source("Not stated" if section == "questions" else _MAIN_SOURCE)
+            if summary := entry.summary(logic_only=True):
+                yield _Number(entry.name, summary, source)
+
+
+def _source_of_key(score: Score, key: str) -> str:
+    changed = any(c.key == key for origin in score.adapted_from for c in origin.changes)
+    return "Adapted" if changed else _MAIN_SOURCE

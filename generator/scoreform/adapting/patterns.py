@@ -1,0 +1,259 @@
+"""Every kind of patient that either of two scores can tell apart, put to both.
+
+The cross-test's factors supply the answers. Factors that only add points are pooled by what they
+add to the two totals, so that a score of many items is still counted exactly.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice, product
+from math import prod
+from operator import add
+from random import Random
+from typing import NamedTuple
+
+from scoreform.adapting.joint import joint_factors, joint_graph
+from scoreform.cases.levels import any_value
+from scoreform.cases.patterns import (
+    Factor,
+    is_continuous,
+    view,
+    watched_in,
+)
+from scoreform.cases.space import joined
+from scoreform.definition.schema import MeasurementSpec, QuestionSpec, ResultSpec, Score
+from scoreform.expressions.nodes import POINTS, Expression, Variable, names
+from scoreform.program.answers import Answer, Answers
+from scoreform.program.program import Program
+from scoreform.reference.evaluator import Evaluator, Outcome
+
+MOST_CASES = 30_000
+"""That are put to both scores for an exact count. Beyond it a sample is taken."""
+MOST_ANSWERS = 600_000
+"""In all those cases together, since the work grows with the number of questions too."""
+SAMPLE = 2_000
+MOST_WITNESSES = 6
+"""Kept of the patterns that share a pool."""
+
+
+class Compared(NamedTuple):
+    """Patterns that are known to fare alike, under each score."""
+
+    before: Outcome
+    after: Outcome
+    patterns: int
+    fully_answered: bool
+    witnesses: Sequence[Answers]
+
+
+@dataclass(frozen=True)
+class _Option:
+    """One pattern of a part or, in a pool, all those that add the same points."""
+
+    witnesses: list[Answers]
+    patterns: int = 1
+    sums: tuple[Decimal, ...] = (Decimal(0),) * 4
+    """The least and the most that it adds to one total, then to the other."""
+    fully_answered: bool = True
+
+
+_ALONE = _Option([{}])
+"""What a pool holds before anything is added, and for someone who is never asked its questions."""
+
+
+@dataclass(frozen=True)
+class _Part:
+    """Questions that are scored together, with an option for each of their patterns."""
+
+    questions: tuple[str, ...]
+    options: list[_Option]
+    only_adds: bool = False
+    is_continuous: bool = False
+    may_be_refused: bool = False
+
+
+class _Side:
+    """One of the two scores."""
+
+    def __init__(self, graph: Program, joint: Program) -> None:
+        self.graph = graph
+        self.evaluator = Evaluator(graph)
+        self.watched = watched_in(graph)
+        self.last_gate = max((gate.after for gate in graph.gates), default=0)
+        self.narrower = {
+            name: question
+            for name, question in graph.score.questions.items()
+            if _limits(question) != _limits(joint.score.questions[name])
+        }
+
+    def accepted(self, answers: Answers) -> Answers:
+        """An answer that its form would refuse is left out, so that there is no result."""
+        refused = [
+            n for n, q in self.narrower.items() if n in answers and not _takes(q, answers[n])
+        ]
+        return {n: a for n, a in answers.items() if n not in refused} if refused else answers
+
+    def watching(self, questions: Sequence[str]) -> list[Expression]:
+        behind = self.graph.behind
+        return [seen for seen in self.watched if not behind(names(seen)).isdisjoint(questions)]
+
+    def cut_down_to(self, questions: Sequence[str], watched: list[Expression]) -> Score:
+        """Only what these questions feed, asked whatever came before."""
+        score = self.graph.score
+        own = [name for name in questions if name in score.questions]
+        read = self.graph.behind([*own, *names(*watched)])
+        return Score.model_construct(
+            id=score.id,
+            settings=score.settings,
+            questions={name: part for name, part in score.questions.items() if name in read},
+            calculated={name: part for name, part in score.calculated.items() if name in read},
+            points={name: part for name, part in score.points.items() if POINTS + name in read},
+            results={"any": ResultSpec.model_construct()},
+        )
+
+    def only_adds(self, questions: Sequence[str]) -> bool:
+        place = self.graph.place
+        after_gates = all(place.get(name, self.last_gate) >= self.last_gate for name in questions)
+        return after_gates and all(
+            isinstance(seen, Variable)
+            and seen.name.startswith(POINTS)
+            and seen.name not in self.graph.used
+            for seen in self.watching(questions)
+        )
+
+
+def _limits(question: QuestionSpec) -> Hashable:
+    values = (
+        question.range if isinstance(question, MeasurementSpec) else frozenset(question.answers)
+    )
+    return question.optional, values
+
+
+def _takes(question: QuestionSpec, answer: Answer) -> bool:
+    if answer is None:
+        return question.optional
+    if isinstance(question, MeasurementSpec):
+        return isinstance(answer, Decimal) and question.range.low <= answer <= question.range.high
+    return answer in question.answers
+
+
+class Patterns:
+    def __init__(self, before: Program, after: Program) -> None:
+        self.joint = joint_graph(before, after)
+        self.sides = _Side(before, self.joint), _Side(after, self.joint)
+        factors = list(joint_factors(self.joint))
+        self.parts = [self._part(factor) for factor in factors]
+        self.digits = self._digits()
+        self.is_sample = self.digits is None or not all(factor.complete for factor in factors)
+
+    def compared(self) -> Iterator[Compared]:
+        seen = set()
+        for answers, before, after, pool in self._all() if self.digits else self._sample():
+            asked = {*before.asked, *after.asked}
+            given = tuple((name, answer) for name, answer in answers.items() if name in asked)
+            if given not in seen:
+                seen.add(given)
+                alike = [{**answers, **others} for others in pool.witnesses]
+                is_full = all(answer is not None for _, answer in given)
+                yield Compared(before, after, pool.patterns, is_full, alike)
+
+    def _part(self, factor: Factor) -> _Part:
+        """The factor's answers, one for each way in which the two scores together see them."""
+        questions = factor.questions
+        watching = [side.watching(questions) for side in self.sides]
+        continuous = any(map(is_continuous, (side.graph for side in self.sides), watching))
+        refusable = any(side.narrower.keys() & questions for side in self.sides)
+        only_adds = not (continuous or refusable) and all(
+            s.only_adds(questions) for s in self.sides
+        )
+        old, new = map(_Side.cut_down_to, self.sides, [questions] * 2, watching)
+        first = Evaluator(Program(old))
+        # Most parts are alike on both sides, and an evaluator remembers what it has worked out.
+        is_alike = old == new.model_copy(update={"id": old.id})
+        evaluators = first, first if is_alike else Evaluator(Program(new))
+        options: dict[Hashable, _Option] = {}
+        reads = [names(*watched) for watched in watching]
+        looking = list(zip(self.sides, watching, reads, evaluators, strict=True))
+        variants = (answers for pattern in factor.patterns for answers in pattern.variants)
+        for answers in sorted(variants, key=lambda answers: None in answers.values()):
+            views: list[Hashable] = []
+            sums: list[Decimal] = []
+            for side, watched, read, evaluator in looking:
+                outcome = evaluator.evaluate(side.accepted(answers))
+                views += (view(evaluator, seen, outcome.values) for seen in watched)
+                own = {*questions, *read}
+                views += (
+                    frozenset(own.intersection(n)) for n in (outcome.assumed, outcome.unanswered)
+                )
+                spans = [outcome.span(name) for name in read] if only_adds else []
+                sums += (sum((span[end] for span in spans if span), Decimal(0)) for end in (0, 1))
+            option = _Option([answers], 1, tuple(sums), None not in answers.values())
+            options.setdefault(tuple(views), option)
+        return _Part(questions, list(options.values()), only_adds, continuous, refusable)
+
+    def _digits(self) -> list[_Part] | None:
+        """The parts that steer, then those that only add, as one. None if they are too many."""
+        if any(part.is_continuous for part in self.parts):
+            return None
+        steering = [part for part in self.parts if not part.only_adds]
+        most = min(MOST_CASES, MOST_ANSWERS // len(self.joint.score.questions))
+        room = most // prod(len(part.options) for part in steering)
+        pool = _Part((), [_ALONE])
+        for part in self.parts:
+            pool = _pooled(pool, part) if part.only_adds else pool
+            if len(pool.options) > room:
+                return None
+        return [*steering, pool]
+
+    def outcomes(self, answers: Answers) -> tuple[Outcome, Outcome]:
+        before, after = (side.evaluator.evaluate(side.accepted(answers)) for side in self.sides)
+        return before, after
+
+    def _all(self) -> Iterator[tuple[Answers, Outcome, Outcome, _Option]]:
+        """As an odometer turns, skipping the parts that neither form gets to."""
+        assert self.digits
+        turned = [0] * len(self.digits)
+        while True:
+            options = [part.options[n] for part, n in zip(self.digits, turned, strict=True)]
+            answers = joined([option.witnesses[0] for option in options])
+            before, after = self.outcomes(answers)
+            asked = {*before.asked, *after.asked}
+            reached = (n for n, part in enumerate(self.digits) if asked & {*part.questions})
+            place = max(reached, default=0)
+            yield answers, before, after, options[-1] if place == len(turned) - 1 else _ALONE
+            while place >= 0 and turned[place] + 1 == len(self.digits[place].options):
+                place -= 1
+            if place < 0:
+                return
+            turned[place:] = [turned[place] + 1, *[0] * (len(turned) - place - 1)]
+
+    def _sample(self) -> Iterator[tuple[Answers, Outcome, Outcome, _Option]]:
+        """Half are fully answered, which chance alone would seldom give."""
+        random = Random(0)
+        for number in range(SAMPLE):
+            answers: dict[str, Answer] = {}
+            for part in self.parts:
+                options = [o for o in part.options if o.fully_answered or number % 2]
+                answers |= random.choice(options).witnesses[0]
+                for name in part.questions if part.is_continuous else ():
+                    question = self.joint.score.questions[name]
+                    if isinstance(question, MeasurementSpec) and answers[name] is not None:
+                        answers[name] = any_value(question, random)
+            yield answers, *self.outcomes(answers), _ALONE
+
+
+def _pooled(pool: _Part, part: _Part) -> _Part:
+    alike: dict[tuple[tuple[Decimal, ...], bool], list[tuple[_Option, _Option]]] = {}
+    for so_far, option in product(pool.options, part.options):
+        sums = tuple(map(add, so_far.sums, option.sums))
+        is_full = so_far.fully_answered and option.fully_answered
+        alike.setdefault((sums, is_full), []).append((so_far, option))
+    options = []
+    for (sums, is_full), pairs in alike.items():
+        witnesses = (
+            {**w, **option.witnesses[0]} for so_far, option in pairs for w in so_far.witnesses
+        )
+        patterns = sum(so_far.patterns for so_far, _ in pairs)
+        options.append(_Option(list(islice(witnesses, MOST_WITNESSES)), patterns, sums, is_full))
+    return _Part((*pool.questions, *part.questions), options)

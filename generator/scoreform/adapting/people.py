@@ -1,0 +1,145 @@
+"""Two scores on one register: who moves, and what becomes of the tests and the missed cases.
+
+Only counts leave this module.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+from scoreform.accuracy import wording
+from scoreform.accuracy.assessment import review
+from scoreform.accuracy.findings import Cutoff
+from scoreform.accuracy.intervals import Estimate
+from scoreform.accuracy.outcomes import set_aside
+from scoreform.accuracy.scale import Scale
+from scoreform.adapting.moves import Classified, MoveCounts, Ranking
+from scoreform.definition.loading import Definition
+from scoreform.program.fields import LAB_RESULT, RESULT
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.tables.columns import MappingLike, Register
+from scoreform.tables.scoring import PROBLEM, possible_field, score_rows
+from scoreform.tables.source import SourceLike
+
+
+@dataclass(frozen=True)
+class Patients:
+    """A register, and where its outcomes are, as `accuracy` takes them."""
+
+    data: SourceLike
+    mapping: MappingLike | None = None
+    outcome: str | None = None
+    lab: SourceLike | None = None
+
+    @property
+    def has_outcomes(self) -> bool:
+        return bool(self.outcome or self.lab)
+
+
+@dataclass(frozen=True)
+class LocalAccuracy:
+    n: int
+    """People whom the score applies to, and whose outcome is known."""
+    auroc: Estimate | None
+    in_force: Cutoff
+    cautions: tuple[str, ...]
+
+    def figures(self) -> dict[str, str]:
+        """Each in words, with its 95% interval."""
+        cutoff, shown = self.in_force, wording.with_interval
+        return {
+            "People with a known outcome": f"{self.n:,}",
+            "Cases found among them": wording.value(cutoff.true_positives, "{:,}".format),
+            "Cases missed among them": wording.value(cutoff.false_negatives, "{:,}".format),
+            "Tested per 1,000": shown(cutoff.tested, wording.per_1000),
+            "Missed per 1,000": shown(cutoff.missed, wording.per_1000),
+            "Sensitivity": shown(cutoff.sensitivity, wording.percent),
+            "Specificity": shown(cutoff.specificity, wording.percent),
+            "Area under the ROC curve": shown(self.auroc, wording.area),
+        }
+
+
+@dataclass(frozen=True)
+class Effect:
+    """Of one score."""
+
+    tested_from: str
+    """The label of the mildest result that counts as tested."""
+    tested: int
+    """The undecided count as tested if they could have that result."""
+    accuracy: LocalAccuracy | None
+
+    def figures(self) -> dict[str, str]:
+        return {
+            "Counted as tested": f"{self.tested_from} or above",
+            "People tested": f"{self.tested:,}",
+            **(self.accuracy.figures() if self.accuracy else {}),
+        }
+
+
+@dataclass(frozen=True)
+class People:
+    file: str
+    people: MoveCounts
+    before: Effect
+    after: Effect
+    cautions: tuple[str, ...]
+
+    def figures(self) -> Iterator[tuple[str, str, str]]:
+        after = self.after.figures()
+        return ((name, was, after[name]) for name, was in self.before.figures().items())
+
+
+def compare_people(before: Definition, after: Definition, patients: Patients) -> People:
+    questions = {**before.score.questions, **after.score.questions}
+    register = Register(patients.data, patients.mapping, questions)
+    is_real = {"is_real": set_aside(register).is_null()}
+    old, new = (
+        register.collect(score_rows(definition, register, is_real, details=True)).filter("is_real")
+        for definition in (before, after)
+    )
+    pairs = pl.DataFrame({"old": _verdicts(before, old), "new": _verdicts(after, new)})
+    counted = [
+        (_verdict(was), _verdict(now), people)
+        for was, now, people in pairs.group_by("old", "new").len().sort("old", "new").rows()
+        if was[RESULT] or now[RESULT]
+    ]
+    tally = Ranking(before.score, after.score).tally(counted)
+    if not tally.patterns:
+        cause = " ".join(["No row can be scored.", *new[PROBLEM].head(1)])
+        fix = "Run 'scoreform batch' to see why."
+        raise ScoreformError(Problem(cause, fix, register.table.path))
+
+    effects = _effect(before, old, patients), _effect(after, new, patients)
+    cautions = [c for effect in effects if effect.accuracy for c in effect.accuracy.cautions]
+    if left_out := len(pairs) - tally.patterns:
+        rows = wording.counted(left_out, "row")
+        cautions.append(f"{rows} could not be scored. 'scoreform batch' says why.")
+    if not patients.has_outcomes:
+        cautions.append("No outcomes were given (--outcome or --lab), so missed cases are unknown.")
+    return People(register.table.path.name, tally, *effects, tuple(dict.fromkeys(cautions)))
+
+
+def _verdicts(definition: Definition, rows: pl.DataFrame) -> pl.Series:
+    return rows.select(RESULT, *map(possible_field, definition.score.results)).to_struct()
+
+
+def _verdict(row: dict[str, str | None]) -> Classified:
+    prefix = possible_field("")
+    possible = (name.removeprefix(prefix) for name in row if name != RESULT and row[name])
+    return Classified(row[RESULT], tuple(possible))
+
+
+def _effect(definition: Definition, rows: pl.DataFrame, patients: Patients) -> Effect:
+    scale = Scale.of(definition, rows, None)
+    tested = rows.select(scale.places()["may_test"].sum()).item()
+    accuracy = None
+    if patients.has_outcomes:
+        outcome = patients.outcome or LAB_RESULT
+        found = review(
+            definition, patients.data, outcome, mapping=patients.mapping, lab=patients.lab, by=()
+        )
+        overall = found.overall
+        accuracy = LocalAccuracy(overall.n, overall.auroc, overall.in_force, found.cautions)
+    return Effect(definition.score.results[scale.tested_from].label, tested, accuracy)

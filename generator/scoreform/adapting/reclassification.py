@@ -1,0 +1,138 @@
+"""Which kinds of patient get another result, each with an example in words."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from heapq import nsmallest
+from operator import itemgetter
+
+from scoreform.adapting.joint import mismatch
+from scoreform.adapting.moves import DIRECTIONS, Classified, Direction, MoveCounts, Ranking
+from scoreform.adapting.patterns import Compared, Patterns
+from scoreform.definition.library import ScoreLike, load
+from scoreform.definition.scalars import Span
+from scoreform.expressions.nodes import POINTS, TOTAL, names
+from scoreform.expressions.types import NO, YES
+from scoreform.i18n.localised import LocalisedScore
+from scoreform.i18n.words import Words
+from scoreform.program.answers import Answers, answer_text
+from scoreform.program.program import Program
+from scoreform.reference.evaluator import Outcome
+from scoreform.system.errors import Problem, ScoreformError
+
+MOST_EXAMPLES = 15
+
+
+@dataclass(frozen=True)
+class MovedPatient:
+    description: str
+    """What sets this patient apart. Every other answer is no, or earns nothing."""
+    answers: dict[str, str]
+    """As `evaluate` takes them."""
+    total_before: str
+    total_after: str
+    before: str
+    after: str
+    direction: Direction
+
+    @property
+    def totals(self) -> str:
+        same = self.total_before == self.total_after
+        return self.total_after if same else f"{self.total_after} (was {self.total_before})"
+
+
+@dataclass(frozen=True)
+class Reclassification:
+    fully_answered: MoveCounts
+    with_unknowns: MoveCounts
+    """Every pattern, the fully answered ones included."""
+    is_sample: bool
+    """There were too many patterns to count, so a count of 0 proves nothing."""
+    examples: tuple[MovedPatient, ...]
+    """Those who move to a less urgent result come first."""
+
+
+def reclassification(before: ScoreLike, after: ScoreLike) -> Reclassification:
+    old, new = load(before).graph, load(after).graph
+    if reason := mismatch(old.score, new.score):
+        fix = "Keep the question as it was. Another unit can be offered with 'other_units'."
+        raise ScoreformError(Problem(f"The patterns cannot be compared: {reason}", fix))
+    patterns, ranking = Patterns(old, new), Ranking(old.score, new.score)
+    compared = list(patterns.compared())
+    return Reclassification(
+        ranking.tally((*_verdicts(c), c.patterns) for c in compared if c.fully_answered),
+        ranking.tally((*_verdicts(c), c.patterns) for c in compared),
+        patterns.is_sample,
+        tuple(_examples(patterns, ranking, compared)),
+    )
+
+
+def _verdicts(case: Compared) -> tuple[Classified, Classified]:
+    before, after = case.before, case.after
+    return Classified(before.result, before.possible), Classified(after.result, after.possible)
+
+
+def _examples(
+    patterns: Patterns, ranking: Ranking, compared: list[Compared]
+) -> Iterator[MovedPatient]:
+    """The kinds of move take turns, so that a common one does not crowd out the others."""
+    turns: Counter[Hashable] = Counter()
+    moved = []
+    for case in compared:
+        if direction := ranking.direction(*_verdicts(case)):
+            for answers in case.witnesses:
+                turns[kind := (_verdicts(case), case.fully_answered)] += 1
+                rank = DIRECTIONS.index(direction), not case.fully_answered, turns[kind]
+                moved.append((rank, case, answers, direction))
+    for _, case, answers, direction in nsmallest(MOST_EXAMPLES, moved, key=itemgetter(0)):
+        old, new = _verdicts(case)
+        asked = {*case.before.asked, *case.after.asked}
+        given = {name: answers[name] for name in patterns.joint.place if name in asked}
+        yield MovedPatient(
+            ", ".join(_traits(patterns, given)) or "No finding",
+            {name: answer_text(answer) for name, answer in given.items()},
+            _total(case.before),
+            _total(case.after),
+            old.label(ranking.before),
+            new.label(ranking.after),
+            direction,
+        )
+
+
+def _total(outcome: Outcome) -> str:
+    span = outcome.span(TOTAL)
+    return str(Span(round(span.low, 2), round(span.high, 2))) if span else "none"
+
+
+def _traits(patterns: Patterns, given: Answers) -> Iterator[str]:
+    outcomes = patterns.outcomes(given)
+    graphs = [side.graph for side in patterns.sides]
+    for part in patterns.parts:
+        read = [names(*side.watching(part.questions)) for side in patterns.sides]
+        earned = {
+            graph.score.points[name.removeprefix(POINTS)].label: None
+            for graph, outcome, watched in zip(graphs, outcomes, read, strict=True)
+            for name in watched
+            if name.startswith(POINTS) and outcome.exact(name)
+        }
+        asked = [name for name in part.questions if name in given]
+        unknown = [name for name in asked if given[name] is None]
+        steers = any(not name.startswith(POINTS) for watched in read for name in watched)
+        shown = asked if earned or steers or part.may_be_refused else unknown
+        said = ", ".join(_answered(graphs, name, given) for name in shown if given[name] != NO)
+        if said and earned and len(asked) > 1:
+            yield f"{', '.join(earned)} ({said})"
+        elif said or earned:
+            yield said or ", ".join(earned)
+
+
+def _answered(graphs: list[Program], name: str, given: Answers) -> str:
+    answer = given[name]
+    offering = (g for g in graphs[::-1] if name in g.place)
+    graph = max(offering, key=lambda g: answer in (g.vocabulary.answers[name] or ()))
+    words = Words(LocalisedScore(graph.score))
+    if answer is None or answer == YES:
+        return words.name(name) if answer else f"{words.name(name)} unknown"
+    assert isinstance(answer, str | Decimal)
+    return f"{words.name(name)}: {words.answer(name, answer)}"

@@ -1,0 +1,82 @@
+"""Starting a definition, and checking it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scoreform.adapting.inherited import inherited_examples
+from scoreform.definition.adaptations.applying import lineage
+from scoreform.definition.library import ScoreLike, in_library, library_ids
+from scoreform.definition.loading import Definition
+from scoreform.definition.scalars import ID_FIX, ID_PATTERN
+from scoreform.definition.schema import Score
+from scoreform.definition.versions import corrections_since
+from scoreform.i18n.translation import Translation
+from scoreform.releasing.fitness import require_fit_for_use, unconfirmed_texts
+from scoreform.releasing.release import Release, prepare
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.files import write_file
+from scoreform.system.resources import TEMPLATES
+
+
+@dataclass(frozen=True)
+class Checked:
+    id: str
+    fingerprint: str
+    examples: int
+    remarks: tuple[str, ...]
+    """Worth a look, but no reason to stop a build."""
+
+
+def new(id: str, folder: Path | str = ".") -> Path:
+    """Write a commented starter file, `<id>.yaml`."""
+    id = id.removesuffix(".yaml")
+    if not re.fullmatch(ID_PATTERN, id):
+        raise ScoreformError(Problem(f"'{id}' cannot be an id.", ID_FIX))
+    if id in library_ids():
+        fix = "Choose another id. To change a library score, use 'scoreform adapt'."
+        raise ScoreformError(Problem(f"The library already has '{id}'.", fix))
+    path = Path(folder, f"{id}.yaml")
+    write_file(path, (TEMPLATES / "starter.yaml").read_text("utf-8").replace("{id}", id))
+    return path
+
+
+def check(score: ScoreLike) -> Checked:
+    """Check a definition, its translations and its examples. Raises `ScoreformError`."""
+    release = prepare(score)
+    require_fit_for_use(release)
+    own = release.definition.score
+    return Checked(own.id, release.fingerprint, len(own.examples), tuple(remarks(release)))
+
+
+def remarks(release: Release) -> Iterator[str]:
+    definition, score = release.definition, release.definition.score
+    yield from _later_versions(definition)
+    for edition in release.editions:
+        yield from map(str, Translation(definition, edition.language).unused())
+    for text in unconfirmed_texts(release):
+        yield f"{text.confirmation.text} was approved as it stands, but {text}"
+    differing = (example for example in inherited_examples(definition) if example.differences)
+    yield from (f"An example of the base now differs. {example}" for example in differing)
+    if not (score.examples or score.adapted_from):
+        yield "It has no examples, so nothing shows that it matches its source."
+    used = definition.graph.used | {name for name, value in score.calculated.items() if value.show}
+    for name in *score.questions, *score.settings, *score.calculated:
+        if name not in used:
+            yield f"Nothing uses '{name}'. Was an item left out?"
+
+
+def _later_versions(definition: Definition) -> Iterator[str]:
+    original, *adaptations = lineage(definition)
+    id, version = original.score.id, original.score.version
+    if in_library(original) and (corrections := corrections_since(id, version)):
+        listed = " ".join(f"Version {later}: {text}" for later, text in corrections.items())
+        how = f"scoreform upgrade {adaptations[0].document.file}" if adaptations else f"use {id}"
+        yield f"Version {version} of {id} has been corrected. {listed} To move on: {how}"
+
+
+def json_schema() -> dict[str, Any]:
+    """For editors, to complete and check the keys of a definition."""
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Score.model_json_schema()}

@@ -1,0 +1,107 @@
+"""Scoring one person."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+
+from scoreform.definition.library import ScoreLike, load
+from scoreform.definition.scalars import Span, plain
+from scoreform.definition.schema import QuestionSpec, Score
+from scoreform.expressions.nodes import POINTS, PROBABILITY
+from scoreform.expressions.types import NO, UNKNOWN, YES
+from scoreform.i18n.words import Words
+from scoreform.program.answers import Answer, parse_answers
+from scoreform.reference.evaluator import Evaluator, Value, rounded
+from scoreform.reference.examples import with_unknowns
+from scoreform.reference.explain import actions, explanation
+from scoreform.releasing.fitness import misleading_texts
+from scoreform.releasing.release import prepare
+from scoreform.system.errors import Problem, ScoreformError
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    result: str
+    """A result's name, `undecided` or `not_applicable`."""
+    actions: tuple[str, ...]
+    total: Decimal | None
+    """None while it is a range, or if there is none. So is the probability."""
+    total_min: Decimal | None
+    total_max: Decimal | None
+    probability: Decimal | None
+    probability_min: Decimal | None
+    probability_max: Decimal | None
+    possible: tuple[str, ...]
+    needed: tuple[str, ...]
+    """The unknown answers that stand between an undecided person and a result."""
+    points: Mapping[str, Decimal | str | None]
+    calculated: Mapping[str, Decimal | str | None]
+    reasons: tuple[str, ...]
+
+
+def evaluate(
+    score: ScoreLike,
+    answers: Mapping[str, object],
+    *,
+    language: str | None = None,
+    ask: Callable[[str, QuestionSpec], Answer] | None = None,
+) -> Evaluation:
+    """Answers are text as it is typed (`yes`, `37.5`, `80 g/L`, `unknown`), or Python's own values.
+
+    `ask` is called for each answer that is missing. Without it, an optional question that is left
+    out is unknown, and any other raises `ScoreformError`.
+    """
+    definition = load(score)
+    release = prepare(definition, [language or definition.score.language])
+    if problems := misleading_texts(release):
+        raise ScoreformError(*problems)
+    edition = release.editions[0]
+    evaluator = Evaluator(definition.graph)
+    given = _read(definition.score, answers)
+    while ask and (missing := evaluator.evaluate(given).unanswered):
+        given[missing[0]] = ask(missing[0], edition.score.questions[missing[0]])
+    outcome = evaluator.evaluate(with_unknowns(definition.score, given))
+    if outcome.result is None:
+        cause = f"There is no answer to: {', '.join(outcome.unanswered)}."
+        raise ScoreformError(
+            Problem(cause, "Give each as name=value. 'scoreform show' lists them.")
+        )
+
+    low, high = outcome.span(PROBABILITY) or (None, None)
+    items = definition.score.points if outcome.scored else ()
+    return Evaluation(
+        result=outcome.result,
+        actions=tuple(actions(edition, outcome)),
+        total=outcome.total,
+        total_min=outcome.total_min,
+        total_max=outcome.total_max,
+        probability=outcome.probability,
+        probability_min=low,
+        probability_max=high,
+        possible=outcome.possible,
+        needed=outcome.needed,
+        points={item: _exact(outcome.values[POINTS + item]) for item in items},
+        calculated={name: _exact(outcome.values[name]) for name in definition.score.calculated},
+        reasons=tuple(explanation(Words(edition), outcome)),
+    )
+
+
+def _read(score: Score, answers: Mapping[str, object]) -> dict[str, Answer]:
+    given, faults = parse_answers(score, {n.lower(): _typed(value) for n, value in answers.items()})
+    if faults:
+        raise ScoreformError(*(Problem(e.cause, e.fix, place=name) for name, e in faults.items()))
+    return given
+
+
+def _typed(value: object) -> str:
+    if isinstance(value, bool):
+        return YES if value else NO
+    if isinstance(value, float):
+        return f"{value:.15g}"  # Drops binary noise such as 0.30000000000000004.
+    return UNKNOWN if value is None else str(value)
+
+
+def _exact(value: Value) -> Decimal | str | None:
+    if isinstance(value, Decimal):
+        return Decimal(plain(rounded(value)))
+    return None if isinstance(value, Span) else value

@@ -1,0 +1,1 @@
+"""Made-up patients, for the cross-test, `diff` and the training sheets."""

@@ -1,0 +1,219 @@
+"""The ways in which a score can treat a patient, each with patients who show it.
+
+Questions that feed one item or one test form a factor, such as weight and height. A factor's
+pattern is all that the rest of the score can see of it: its points, its tests' truth, and any rule
+for unknowns that was applied. The decision space is every combination of the factors' patterns.
+"""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, product
+from math import prod
+from random import Random
+
+from scoreform.cases.levels import Levels, any_value, levels_of
+from scoreform.cases.solving import Aim, around
+from scoreform.definition.schema import MeasurementSpec, Score
+from scoreform.expressions.nodes import (
+    POINTS,
+    Comparison,
+    Expression,
+    Is,
+    Variable,
+    names,
+    operands,
+    walk,
+)
+from scoreform.program.answers import Answer, Answers
+from scoreform.program.display import has_fixed_values
+from scoreform.program.program import Program
+from scoreform.reference.evaluator import Evaluator, Values
+
+MOST_COMBINATIONS = 1_024
+"""Of one factor's answers. Beyond it they are sampled."""
+
+_MOST_BACKGROUNDS = 24
+_SOLVED_AT_RANDOM = 12
+
+
+@dataclass(frozen=True)
+class Pattern:
+    variants: list[Answers]
+    """Answers to the factor's questions that all give this pattern, the plainest first."""
+    values: Values
+    """What the evaluator makes of the first."""
+
+    @property
+    def answers(self) -> Answers:
+        return self.variants[0]
+
+
+@dataclass(frozen=True)
+class Factor:
+    questions: tuple[str, ...]
+    items: tuple[str, ...]
+    """As `points.<item>`."""
+    patterns: list[Pattern]
+    complete: bool
+    """False if the combinations of its answers were too many, and were sampled."""
+    decides: bool
+    """A rule, a result or `applies_if` tests it directly."""
+
+
+def factors_of(graph: Program, most: int = MOST_COMBINATIONS) -> list[Factor]:
+    evaluator = Evaluator(Program(without_gates(graph.score)))
+    watched = watched_in(graph)
+    together = [graph.questions_behind(names(seen)) for seen in watched]
+    together += (
+        graph.questions_behind([n]) for n in graph.order if not graph.waits_for_scoring([n])
+    )
+    random = Random(0)
+    return [
+        _factor(evaluator, group, [w for w in watched if _reads_any(graph, w, group)], most, random)
+        for group in connected(graph.score.questions, together)
+    ]
+
+
+def without_gates(score: Score) -> Score:
+    """The same score, but asking every question whatever came before."""
+    rules = tuple(rule.model_copy(update={"stop": False}) for rule in score.rules)
+    return score.model_copy(update={"applies_if": None, "rules": rules})
+
+
+def connected(members: Iterable[str], links: Iterable[Sequence[str]]) -> list[tuple[str, ...]]:
+    """The members, in order, in the smallest groups that keep each link's members together."""
+    group_of = {member: {member} for member in members}
+    for link in links:
+        merged = set().union(*(group_of[member] for member in link))
+        group_of |= dict.fromkeys(merged, merged)
+    return list(
+        dict.fromkeys(tuple(m for m in group_of if m in group) for group in group_of.values())
+    )
+
+
+def watched_in(graph: Program) -> list[Expression]:
+    """The points, tests and numbers through which answers reach the total and the result."""
+    late = [name for name in graph.branches if graph.waits_for_scoring([name])]
+    waiting = [Variable(POINTS + item) for item in graph.score.points] + _decisive(graph)
+    waiting += (part for name in late for branch in graph.branches[name] for part in branch if part)
+    watched = []
+    for expression in waiting:
+        is_atom = isinstance(expression, Variable | Is | Comparison)
+        if is_atom and not graph.waits_for_scoring(names(expression)):
+            watched.append(expression)
+        else:
+            waiting += operands(expression)
+    return list(dict.fromkeys(watched))
+
+
+def _decisive(graph: Program) -> list[Expression]:
+    tests = [graph.score.applies_if, *(branch.condition for branch in graph.score.decisions)]
+    return [test for test in tests if test]
+
+
+def _reads_any(graph: Program, expression: Expression, questions: Iterable[str]) -> bool:
+    return not graph.behind(names(expression)).isdisjoint(questions)
+
+
+def _factor(
+    evaluator: Evaluator,
+    questions: tuple[str, ...],
+    watched: list[Expression],
+    most: int,
+    random: Random,
+) -> Factor:
+    graph = evaluator.graph
+    levels = {name: levels_of(graph, name) for name in questions}
+    coarse = list(
+        combinations({name: level.coarse for name, level in levels.items()}, most, random)
+    )
+    variants = chain(coarse, _beside_thresholds(levels, random), _solved(evaluator, coarse, random))
+    items = tuple(w.name for w in watched if isinstance(w, Variable) and w.name.startswith(POINTS))
+
+    found: dict[Hashable, Pattern] = {}
+    seen = set()
+    for place, answers in enumerate(variants):
+        if (key := tuple(answers.values())) in seen:
+            continue
+        seen.add(key)
+        outcome = evaluator.evaluate(answers)
+        assumed = tuple(name for name in outcome.assumed if name in questions or name in items)
+        views = [view(evaluator, expression, outcome.values) for expression in watched]
+        # A continuous term has a value for every answer, so only the coarse ones count apart.
+        if (
+            place >= len(coarse)
+            and (*views, assumed) not in found
+            and is_continuous(graph, watched)
+        ):
+            next(iter(found.values())).variants.append(answers)
+        else:
+            found.setdefault((*views, assumed), Pattern([], outcome.values)).variants.append(
+                answers
+            )
+
+    direct = set(walk(*_decisive(graph)))
+    decides = any(expression in direct for expression in watched)
+    complete = prod(len(level.coarse) for level in levels.values()) <= most
+    return Factor(questions, items, list(found.values()), complete, decides)
+
+
+def is_continuous(graph: Program, watched: list[Expression]) -> bool:
+    numbers = (w.name for w in watched if isinstance(w, Variable) and graph.vocabulary.is_number(w))
+    return any(name in graph.place or not has_fixed_values(graph, name) for name in numbers)
+
+
+def view(evaluator: Evaluator, watched: Expression, values: Values) -> Hashable:
+    if isinstance(watched, Variable):
+        return values[watched.name]
+    try:
+        return evaluator.truth(watched, values)
+    except ArithmeticError:  # A test that another one guards.
+        return None
+
+
+def combinations(levels: dict[str, list[Answer]], most: int, random: Random) -> Iterator[Answers]:
+    """All of them or, beyond `most`, the uniform ones with each single change, and a sample."""
+    if prod(map(len, levels.values())) <= most:
+        yield from (dict(zip(levels, chosen, strict=True)) for chosen in product(*levels.values()))
+        return
+    for place in range(2):
+        uniform = {name: answers[place % len(answers)] for name, answers in levels.items()}
+        yield from ({**uniform, name: a} for name, answers in levels.items() for a in answers)
+    for _ in range(most // 2):
+        yield {name: random.choice(answers) for name, answers in levels.items()}
+
+
+def _beside_thresholds(levels: dict[str, Levels], random: Random) -> Iterator[Answers]:
+    for name, level in levels.items():
+        if level.fine:
+            others = {n: other.coarse[: 1 if n == name else None] for n, other in levels.items()}
+            for background in combinations(others, _MOST_BACKGROUNDS, random):
+                yield from ({**background, name: answer} for answer in level.fine)
+
+
+def _solved(evaluator: Evaluator, coarse: list[Answers], random: Random) -> Iterator[Answers]:
+    """Several ways onto each threshold of a computed number, since only some trip a phone up."""
+    graph = evaluator.graph
+    questions = {name: graph.score.questions[name] for name in coarse[0]}
+    numbers = {name: q for name, q in questions.items() if isinstance(q, MeasurementSpec)}
+    known = [answers for answers in coarse if None not in answers.values()]
+    for test in computed_tests(graph) if numbers else ():
+        read = [name for name in graph.questions_behind(names(test)) if name in numbers]
+        if graph.waits_for_scoring(names(test)) or not read:
+            continue
+        backgrounds = random.sample(known, min(len(known), _MOST_BACKGROUNDS))
+        for _ in range(_SOLVED_AT_RANDOM if len(read) > 1 else 0):
+            drawn = {name: any_value(numbers[name], random) for name in read}
+            backgrounds.append({**random.choice(known), **drawn})
+        tried = set()
+        for background, name in product(backgrounds, read):
+            if (key := tuple({**background, name: None}.values())) not in tried:
+                tried.add(key)
+                yield from around(evaluator, Aim(test.left, test.right), background, name)
+
+
+def computed_tests(graph: Program) -> list[Comparison]:
+    """The comparisons other than those of an answer with a number."""
+    nodes = dict.fromkeys(walk(*(condition for _, condition in graph.conditions())))
+    tests = ((node, graph.threshold(node)) for node in nodes if isinstance(node, Comparison))
+    return [test for test, threshold in tests if not (threshold and threshold.name in graph.place)]

@@ -1,0 +1,114 @@
+"""Which patients the cross-test tries, and what it may then claim."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+
+from scoreform.cases import sampling
+from scoreform.cases.boundaries import Boundaries
+from scoreform.cases.patterns import MOST_COMBINATIONS, Factor, factors_of
+from scoreform.cases.space import Space, space_of
+from scoreform.program.answers import Answers
+from scoreform.program.program import Program
+from scoreform.reference.evaluator import Evaluator
+from scoreform.reference.examples import example_answers
+from scoreform.system.errors import Problem, ScoreformError
+
+BUDGET = 10_000
+"""The largest decision space that is tried in full unless `exhaustive` is asked for."""
+LARGEST_SPACE = 100_000_000
+
+_BACKGROUNDS_TRIED = 60
+
+
+@dataclass(frozen=True)
+class Plan:
+    listed: dict[str, list[Answers]]
+    """The cases other than the decision space, by what they are for."""
+    space: Space
+    sweeps: bool
+    """Whether every case of `space` is tried."""
+
+    @property
+    def exhaustive(self) -> bool:
+        return self.sweeps and self.space.complete
+
+    def cases(self) -> Iterator[Answers]:
+        for cases in self.listed.values():
+            yield from cases
+        if self.sweeps:
+            yield from self.space.cases()
+
+    def sample(self, size: int) -> "Plan":
+        """The examples and about `size` of the other cases, for a slow engine."""
+        others = [
+            c for purpose, cases in self.listed.items() if purpose != "examples" for c in cases
+        ]
+        random = Random(0)
+        # In runs of two, which keeps a changed answer after the one that it changes.
+        runs = sorted(random.sample(range(len(others) // 2), min(size, len(others)) // 2))
+        drawn = [case for run in runs for case in others[2 * run : 2 * run + 2]]
+        return Plan(
+            {"examples": self.listed.get("examples", []), "sample": drawn}, self.space, False
+        )
+
+
+def plan_for(graph: Program, exhaustive: bool = False) -> Plan:
+    evaluator, random = Evaluator(graph), Random(0)
+    factors = factors_of(graph, 2**16 if exhaustive else MOST_COMBINATIONS)
+    space = space_of(evaluator, factors)
+    if exhaustive and space.size > LARGEST_SPACE:
+        cause = f"There are {space.size:,} patterns, over the limit of {LARGEST_SPACE:,}."
+        raise ScoreformError(Problem(cause, "Leave out --exhaustive.", graph.score.id))
+    sweeps = exhaustive or space.size <= BUDGET
+    patients = sampling.at_random(graph, space, random)
+    boundaries = Boundaries(evaluator, [space.plainest(), *patients])
+    listed = {
+        "examples": example_answers(graph.score),
+        "thresholds": [c for factor in factors for c in _in_full(evaluator, space, factor, random)],
+        "changes": list(_changed_to_unknown(space, factors)),
+        "boundaries": [
+            *boundaries.of_results(),
+            *boundaries.of_probability(),
+            *boundaries.of_figures(),
+        ],
+        "pairs": sampling.with_every_pair(evaluator, space, random),
+        "random": patients,
+    }
+    if not (sweeps and space.complete):
+        listed["boundaries"] += sampling.at_each_total(evaluator, space)
+        listed["branches"] = list(sampling.down_each_branch(evaluator, space, factors, random))
+    return Plan({purpose: cases for purpose, cases in listed.items() if cases}, space, sweeps)
+
+
+def _in_full(
+    evaluator: Evaluator, space: Space, factor: Factor, random: Random
+) -> Iterator[Answers]:
+    """Every variant of a factor, on backgrounds against which its patterns make a difference."""
+    backgrounds = [space.plainest()]
+    if factor.decides:
+        backgrounds += space.stops[:_BACKGROUNDS_TRIED]
+        backgrounds += (space.draw(random) for _ in range(_BACKGROUNDS_TRIED))
+    told_apart: set[tuple[int, int]] = set()
+    for background in backgrounds:
+        cases = ({**background, **pattern.answers} for pattern in factor.patterns[:32])
+        verdicts = [(o.possible, o.rule, o.scored) for o in map(evaluator.evaluate, cases)]
+        pairs = {(i, j) for i, a in enumerate(verdicts) for j, b in enumerate(verdicts) if a != b}
+        if background is backgrounds[0] or not pairs <= told_apart:
+            told_apart |= pairs
+            yield from (
+                {**background, **v} for pattern in factor.patterns for v in pattern.variants
+            )
+
+
+def _changed_to_unknown(space: Space, factors: list[Factor]) -> Iterator[Answers]:
+    """A measurement is entered and then withdrawn, which leaves it behind in a hidden field."""
+    plainest = space.plainest()
+    for factor in factors:
+        variants = [variant for pattern in factor.patterns for variant in pattern.variants]
+        optional = [name for name in factor.questions if any(v[name] is None for v in variants)]
+        for name in optional:
+            for pattern in factor.patterns[:8]:
+                if not isinstance(pattern.answers[name], str | None):
+                    yield {**plainest, **pattern.answers}
+                    yield {**plainest, **pattern.answers, name: None}

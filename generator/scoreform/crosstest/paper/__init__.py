@@ -1,0 +1,1 @@
+"""Reading the printed pages back, and comparing what they say with the evaluator."""

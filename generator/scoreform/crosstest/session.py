@@ -1,0 +1,233 @@
+"""One form, filled in for patient after patient and compared with the evaluator each time."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from importlib import import_module
+from typing import Literal
+
+from scoreform.crosstest.expectation import Expectation, State
+from scoreform.engines.protocol import Engine, Loading, Reading, Watch
+from scoreform.engines.xform import XForm
+from scoreform.i18n.localised import LocalisedScore
+from scoreform.program import fields
+from scoreform.program.answers import VISIT_DATE, Answer, Answers, Born
+from scoreform.program.program import Program
+
+EngineName = Literal["javarosa", "web-forms", "enketo"]
+_ENGINES = {
+    "javarosa": ("javarosa", "JavaRosaRecord"),
+    "web-forms": ("web", "open_in_web_forms"),
+    "enketo": ("web", "open_in_enketo"),
+}
+_KEPT_MISMATCHES = 3
+_MOST_CHANGES_ONE_BY_ONE = 3
+"""Each answer recomputes all that follows from the total, so more than these go in together."""
+# No choice can have these names.
+_UNANSWERED, _IN_PART = "(unanswered)", "(in part)"
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that is needed to test a form, in this process or in another."""
+
+    form: XForm
+    editions: tuple[LocalisedScore, ...]
+    engine: EngineName = "javarosa"
+    context: Mapping[str, str] = field(default_factory=dict)
+    """Answers to questions that a programme has added around the score."""
+    fingerprint: str = ""
+    """What the form must hold, if that is known."""
+    as_built: bool = True
+    """Then a row that is missing counts as one that is never shown."""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """The code of each language that the form does not call as a build would."""
+
+    def edition_in(self, language: str) -> LocalisedScore | None:
+        """None if there are no texts to compare with."""
+        code = self.renamed.get(language)
+        fitting = (e for e in self.editions if e.language == code or form_language(e) == language)
+        return next(fitting, None)
+
+
+def form_language(edition: LocalisedScore) -> str:
+    """As a built form names it."""
+    return f"{edition.language_name} ({edition.language})"
+
+
+@dataclass(frozen=True)
+class FieldMismatch:
+    field: str
+    expected: Reading
+    found: Reading
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    answers: Answers
+    differences: tuple[FieldMismatch, ...]
+    before: Answers | None = None
+    """The answers that these replaced in the same record."""
+    doing: str = ""
+    """Anything done besides answering, such as reopening a draft."""
+    context: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class RunTally:
+    engine: str = ""
+    cases: Counter[str] = field(default_factory=Counter)
+    """By what they are for."""
+    results: Counter[str] = field(default_factory=Counter)
+    screens_read: set[str] = field(default_factory=set)
+    """The results whose screens were read."""
+    mismatches: int = 0
+    first_mismatches: list[Mismatch] = field(default_factory=list)
+
+    def count(self, purpose: str, mismatch: Mismatch | None) -> None:
+        self.cases[purpose] += 1
+        if mismatch:
+            self.mismatches += 1
+            if len(self.first_mismatches) < _KEPT_MISMATCHES:
+                self.first_mismatches.append(mismatch)
+
+    def add(self, other: "RunTally") -> None:
+        self.engine = other.engine
+        self.cases += other.cases
+        self.results += other.results
+        self.screens_read |= other.screens_read
+        self.mismatches += other.mismatches
+        self.first_mismatches += other.first_mismatches
+
+
+def _refusal(box: str, text: str) -> FieldMismatch:
+    return FieldMismatch(box, f"accepts {text}", "refuses it")
+
+
+def open_engine(name: EngineName) -> Engine:
+    module, opener = _ENGINES[name]
+    engine: Engine = getattr(import_module(f"scoreform.engines.{module}"), opener)
+    return engine
+
+
+class FormSession:
+    """Changes only the answers that differ, as a health worker who goes back would."""
+
+    def __init__(
+        self, job: Job, expectation: Expectation | None = None, watch: Watch | None = None
+    ) -> None:
+        self.job = job
+        self.score = job.editions[0].score
+        self.expectation = expectation or Expectation(Program(self.score))
+        spoken_of, present = watch or self.expectation.everything, job.form.nodes.keys()
+        self.watch = Watch(
+            spoken_of.values.intersection(present), spoken_of.visible.intersection(present)
+        )
+        self.record = open_engine(job.engine)(job.form, self.watch)
+        self.tally = RunTally(self.record.engine)
+        self._absent = dict.fromkeys(spoken_of.visible.difference(present), False)
+        self._entries = lru_cache(8_192)(self._entries_for)
+        self._begin()
+
+    def __enter__(self) -> "FormSession":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.record.close()
+
+    def start_again(self) -> None:
+        self.record.start_again()
+        self._begin()
+
+    def _begin(self) -> None:
+        self._entered: dict[str, str] = {}
+        self._settled: dict[str, Answer] = dict.fromkeys(self.score.questions, _UNANSWERED)
+        """The answers that the record holds in full. A hidden question's has to wait."""
+        self._answers: Answers | None = None
+        self._refused: list[FieldMismatch] = []
+        for name, text in self.job.context.items():
+            self.record.store(name, text)
+
+    def run(self, purpose: str, cases: Iterable[Answers]) -> None:
+        for answers in cases:
+            self.tally.count(purpose, self.check(answers))
+
+    def check(self, answers: Answers, doing: str = "") -> Mismatch | None:
+        outcome, expected = self.expectation.of(answers)
+        self.tally.results[outcome.result or ""] += 1
+        return self.check_against(answers, expected, doing)
+
+    def check_against(self, answers: Answers, expected: State, doing: str = "") -> Mismatch | None:
+        before = self._answers
+        self.fill(answers)
+        differences = self.differences(expected)
+        return (
+            Mismatch(answers, differences, before, doing, self.job.context) if differences else None
+        )
+
+    def differences(self, expected: State) -> tuple[FieldMismatch, ...]:
+        found = self.record.read()
+        if not self._refused and found.items() <= expected.items():
+            lacks_nothing = not self.job.as_built or self._absent.items() <= expected.items()
+            if lacks_nothing:
+                return ()
+        agree = self.expectation.agree
+        held = {**found, **self._absent} if self.job.as_built else found
+        differing = (
+            n for n, value in held.items() if n in expected and not agree(n, expected[n], value)
+        )
+        return (
+            *self._refused,
+            *(FieldMismatch(n, expected[n], held[n]) for n in sorted(differing)),
+        )
+
+    def fill(self, answers: Answers) -> None:
+        self._answers = answers
+        self._refused = []
+        settled = self._settled
+        changed = {
+            name: answer
+            for name, held in settled.items()
+            if (answer := answers.get(name, _UNANSWERED)) != held
+        }
+        if len(changed) > _MOST_CHANGES_ONE_BY_ONE and isinstance(self.record, Loading):
+            texts = dict(entry for pair in changed.items() for entry in self._entries(*pair))
+            refused = self.record.load(texts)
+            self._refused = [_refusal(box, texts[box]) for box in refused]
+            self._entered |= texts
+            settled |= changed
+            return
+        for name, answer in changed.items():
+            settled[name] = answer if self._give(name, answer) else _IN_PART
+
+    def _give(self, name: str, answer: Answer) -> bool:
+        """Whether every field of the answer could be entered."""
+        record, entered = self.record, self._entered
+        for box, text in self._entries(name, answer):
+            held = entered.get(box, "")
+            # The main unit need not be chosen until another one has been.
+            if held == text or (text == fields.MAIN_UNIT and not held and box != name):
+                continue
+            if not record.is_shown(box):
+                return False
+            if not text:
+                record.store(box, text)
+            elif not record.enter(box, text):
+                self._refused.append(_refusal(box, text))
+                return False
+            entered[box] = text
+        return True
+
+    def _entries_for(self, name: str, answer: Answer) -> list[tuple[str, str]]:
+        question = self.score.questions[name]
+        if answer == _UNANSWERED:
+            return [(box, "") for box in fields.fields_of(name, question)]
+        visit = [(VISIT_DATE, answer.visit.isoformat())] if isinstance(answer, Born) else []
+        return [*visit, *fields.entries(name, question, answer).items()]
+
+    def force(self, name: str, box: str, text: str) -> None:
+        """Put a value into one field of question `name`, past the form's own limits."""
+        self.record.store(box, text)
+        self._entered[box] = text
+        self._settled[name] = _IN_PART

@@ -1,5 +1,0 @@
-"""ODK Web Forms and Enketo. They run in Node, behind the drivers in this folder."""
-
-from scoreform.crosstest.web.record import open_in_enketo, open_in_web_forms
-
-__all__ = ["open_in_enketo", "open_in_web_forms"]

@@ -1,0 +1,1 @@
+"""A base score with a ministry's changes."""

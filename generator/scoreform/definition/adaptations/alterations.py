@@ -1,0 +1,85 @@
+"""What differs between a score and its adaptation, value by value, however it was written."""
+
+from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+from scoreform.definition.adaptations.schema import SECTIONS, one_line
+from scoreform.definition.document import Key, dotted
+from scoreform.definition.schema import Confirmation, Score
+from scoreform.definition.validation import Part
+
+_COMPARED = (
+    *SECTIONS,
+    *("applies_if", "probability", "screens", "record"),
+    *("use_for", "not_for", "if_not_applicable", "if_undecided"),
+)
+
+
+class Alteration(NamedTuple):
+    key: Key
+    """As the base numbers its lists."""
+    new_key: Key
+    was: str | None
+    to: str | None
+
+    def confirming(self, place: str, says: str) -> Confirmation:
+        return Confirmation.model_construct(
+            text=place, says=says, change=dotted(self.key), was=self.was, to=self.to
+        )
+
+    def is_named_by(self, confirmation: Confirmation) -> bool:
+        named = confirmation.change, confirmation.was, confirmation.to
+        return named == (dotted(self.key), self.was, self.to)
+
+
+def alterations(base: Score, adapted: Score) -> list[Alteration]:
+    old, new = (
+        _without_sources({key: data[key] for key in _COMPARED if key in data}, ())
+        for data in (base.data(), adapted.data())
+    )
+    return list(_compared(old, new, (), ()))
+
+
+def _without_sources(value: Any, key: Key) -> Any:
+    if isinstance(value, list):
+        return [_without_sources(inner, (*key, place)) for place, inner in enumerate(value)]
+    if not isinstance(value, dict) or key[2:] in (("choices",), ("table",)):
+        return value
+    kept = (name for name in value if name != "source" or len(key) < 2)
+    return {name: _without_sources(value[name], (*key, name)) for name in kept}
+
+
+def _compared(old: Any, new: Any, key: Key, new_key: Key) -> Iterator[Alteration]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for name in old | new:
+            yield from _compared(old.get(name), new.get(name), (*key, name), (*new_key, name))
+    elif isinstance(old, list) and isinstance(new, list):
+        matcher = SequenceMatcher(None, list(map(repr, old)), list(map(repr, new)))
+        for _, start, end, new_start, new_end in matcher.get_opcodes():
+            for was, now in zip_longest(range(start, end), range(new_start, new_end)):
+                yield from _compared(
+                    None if was is None else old[was],
+                    None if now is None else new[now],
+                    (*key, end if was is None else was),
+                    (*new_key, new_end if now is None else now),
+                )
+    elif old != new:
+        yield Alteration(key, new_key, old and one_line(old), new and one_line(new))
+
+
+def values_in(value: object, key: Key = ()) -> Iterator[tuple[Key, object]]:
+    """Each text, number, range and expression of a score, with its key."""
+    if isinstance(value, Part):
+        for name, field in type(value).model_fields.items():
+            if not isinstance(value, Score) or name in _COMPARED:
+                yield from values_in(getattr(value, name), (*key, field.alias or name))
+    elif isinstance(value, Mapping):
+        for name, inner in value.items():
+            yield from values_in(inner, (*key, name))
+    elif type(value) is tuple:
+        for place, inner in enumerate(value):
+            yield from values_in(inner, (*key, place))
+    elif value is not None:
+        yield key, value

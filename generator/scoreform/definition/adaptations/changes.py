@@ -1,0 +1,193 @@
+"""Making an adaptation's changes in a copy of its base."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from scoreform.definition.adaptations.schema import (
+    LISTS,
+    SECTIONS,
+    Adaptation,
+    Change,
+    entry_of,
+    is_logic,
+    one_line,
+    parse_key,
+)
+from scoreform.definition.adaptations.tree import YamlNode
+from scoreform.definition.document import Document, Key, dotted
+from scoreform.definition.loading import Definition, read_score
+from scoreform.definition.scalars import InvalidValueError
+from scoreform.definition.schema import NOT_FINGERPRINTED, Score
+from scoreform.system.errors import Problem, ScoreformError, did_you_mean
+
+_FIXED_KEYS = (
+    *("format", "id", "version", "language", "languages", "adapted_from", "examples"),
+    *NOT_FINGERPRINTED,
+)
+
+
+class AdaptedTree:
+    """Every key, and every number of a list's entry, is read as the base has it."""
+
+    def __init__(self, adaptation: Adaptation, document: Document, base: Definition) -> None:
+        self.adaptation, self.document, self.base = adaptation, document, base
+        self.name = base.score.id
+        self.keys = [parse_key(change.target) for change in adaptation.changes]
+        self.own = YamlNode.of(document.data, document)
+        self.original = YamlNode.of(base.document.data)
+        self.root = YamlNode.of(base.document.data, base.document)
+        self.logic_keys: list[Key] = []
+
+    def make_changes(self) -> Iterator[Problem]:
+        for place, change in enumerate(self.adaptation.changes):
+            try:
+                self._change(place, change, self.keys[place])
+            except InvalidValueError as error:
+                problem = self.document.problem(("changes", place), error.cause, error.fix)
+                yield replace(problem, place=change.target)
+        self._rearrange_screens()
+
+    def _change(self, place: int, change: Change, key: Key) -> None:
+        self._check_allowed(place, key)
+        parent = self._parent_of(key)
+        new = self.own.find(("changes", place, "to"))
+        if not change.add:
+            self._check_was(change, key)
+        if new is None:
+            del parent.children[key[-1]]
+        elif change.add and isinstance(key[-1], int):
+            self._add_numbered(place, change, key, parent, new)
+        elif change.add:
+            self._add_named(change, key, parent, new)
+        elif self._base_means(key, change.to):
+            return
+        else:
+            parent.children[key[-1]] = new
+        if is_logic(key, is_replaced=bool(change.set and self.original.find(key))):
+            self.logic_keys.append(key)
+            self._credit(key, new)
+
+    def _check_allowed(self, place: int, key: Key) -> None:
+        if key[0] in _FIXED_KEYS:
+            is_own = key[0] in Adaptation.model_fields and key[0] != "format"
+            fix = f"Write '{key[0]}:' outside 'changes'." if is_own else "Remove it."
+            raise InvalidValueError(f"'{key[0]}' cannot be changed in this way.", fix)
+        if key[0] not in (known := Score.keys()):
+            raise InvalidValueError(f"A score has no '{key[0]}'.", did_you_mean(str(key[0]), known))
+        mine = self._claim(place)
+        for earlier, other in enumerate(map(self._claim, range(place))):
+            if mine[: len(other)] == other[: len(mine)]:
+                cause = f"Change {earlier + 1} has changed '{dotted(self.keys[earlier])}' already."
+                raise InvalidValueError(cause, "Join the two changes into one.")
+
+    def _claim(self, place: int) -> Key:
+        """What a change alters. A new entry of a list leaves the one with its number alone."""
+        key = self.keys[place]
+        is_inserted = self.adaptation.changes[place].add and isinstance(key[-1], int)
+        return (*key[:-1], f"new {place}") if is_inserted else key
+
+    def _parent_of(self, key: Key) -> YamlNode:
+        if len(key) == 2:
+            self.root.children.setdefault(key[0], YamlNode(list if key[0] in LISTS else dict))
+        parent = self.root.find(key[:-1])
+        if parent is None or parent.kind is not (list if isinstance(key[-1], int) else dict):
+            raise self._absent(key)
+        return parent
+
+    def _absent(self, key: Key) -> InvalidValueError:
+        around, depth = self.original, 0
+        while inner := around.children.get(key[depth]):
+            around, depth = inner, depth + 1
+        if around.kind is dict:
+            fix = did_you_mean(str(key[depth]), map(str, around.children))
+        elif around.kind is list:
+            fix = f"Give the number of an entry, from 1 to {len(around.children)}."
+        else:
+            fix = f"'{dotted(key[:depth])}' is a single value: end the key there."
+        return InvalidValueError(f"{self.name} has no '{dotted(key[: depth + 1])}'.", fix)
+
+    def _check_was(self, change: Change, key: Key) -> None:
+        is_numbered = isinstance(key[-1], int)
+        holds = change.was is None or self._base_means(key, change.was)
+        if (old := self.original.find(key)) is None:
+            if change.drop or is_numbered or not holds:
+                raise self._absent(key)
+        elif not holds:
+            cause = f"{self.name} says '{one_line(old.value())}', not '{one_line(change.was)}'."
+            fix = "Decide whether your change still stands. If it does, correct 'was'."
+            raise InvalidValueError(cause, fix)
+        elif change.was is None and (change.set or is_numbered):
+            cause = "'was' is missing. It stops the build if the base should change."
+            fix = f"Add 'was:' with what {self.name} says: {one_line(old.value())}"
+            raise InvalidValueError(cause, fix)
+
+    def _base_means(self, key: Key, value: Any) -> bool:
+        """Whether the base would be the same score with this value: 2.0 for 2, say."""
+        # Compared as text, because the order of questions and of results matters.
+        if (old := self.original.find(key)) and repr(old.value()) == repr(value):
+            return True
+        trial = YamlNode.of({k: v for k, v in self.base.document.data.items() if k != "examples"})
+        if (parent := trial.find(key[:-1])) is None:
+            return False
+        parent.children[key[-1]] = YamlNode.of(value)
+        try:
+            score = read_score(Document(trial.value(), self.name))
+        except ScoreformError:
+            return False
+        aside = {"examples": (), "confirmed": (), "retained": None}
+        ours, theirs = (each.model_copy(update=aside).data() for each in (score, self.base.score))
+        return repr(ours) == repr(theirs)
+
+    def _add_numbered(
+        self, place: int, change: Change, key: Key, parent: YamlNode, new: YamlNode
+    ) -> None:
+        length = len((self.original.find(key[:-1]) or YamlNode(list)).children)
+        if int(key[-1]) > length or change.before or change.after:
+            fix = f"Number it from 1 (first) to {length + 1} (last), without 'before' or 'after'."
+            raise InvalidValueError("There is no such place in the list.", fix)
+        # Just ahead of the base's entry, and behind any that earlier changes have put there.
+        number = int(key[-1]) - 1 / (place + 2)
+        parent.insert(sum(other < number for other in parent.children), number, new)
+
+    def _add_named(self, change: Change, key: Key, parent: YamlNode, new: YamlNode) -> None:
+        names = list(parent.children)
+        neighbour = change.before or change.after
+        if key[-1] in names:
+            raise InvalidValueError(f"{self.name} has this already.", "Use 'set' to change it.")
+        if neighbour and neighbour not in names:
+            cause = f"There is no '{neighbour}' to put it next to."
+            raise InvalidValueError(cause, did_you_mean(neighbour, names))
+        if not neighbour and key[:-1] == ("results",):
+            fix = f"Give 'before' with the next milder result: {', '.join(names)}."
+            raise InvalidValueError("A new result needs its place in the order of urgency.", fix)
+        place = names.index(neighbour) + bool(change.after) if neighbour else len(names)
+        parent.insert(place, key[-1], new)
+
+    def _credit(self, key: Key, new: YamlNode | None) -> None:
+        """A changed number no longer comes from the base's source."""
+        entry = entry_of(key)
+        if key[0] not in SECTIONS or len(key) < 2 or (*entry, "source") in self.keys:
+            return
+        node = new if key == entry else self.root.find(entry)
+        if node and node.kind is dict and not (node is new and "source" in node.children):
+            node.children["source"] = YamlNode.of(f"Adapted in {self.adaptation.id}")
+
+    def _rearrange_screens(self) -> None:
+        """A dropped question leaves its screen. A new one joins a screen that it falls within."""
+        screens, order = self.root.entries("screens"), list(self.root.entries("questions"))
+        before = self.base.score.questions
+        for name, screen in list(screens.items()):
+            listed = screen.children.get("questions")
+            if listed is None or any(
+                key[:2] in [("screens",), ("screens", name)] for key in self.keys
+            ):
+                continue
+            names = [node.text for node in listed.children.values()]
+            kept = [question for question in names if question in order or question not in before]
+            if not kept:
+                del screens[name]
+            elif kept[0] in order and kept[-1] in order:
+                within = order[order.index(kept[0]) : order.index(kept[-1]) + 1]
+                if [question for question in within if question in kept] == kept:
+                    listed.children = YamlNode.of(within).children

@@ -1,0 +1,1 @@
+"""The ODK engines that run a form, and the processes that hold them."""

@@ -1,0 +1,1 @@
+"""The language of conditions and formulas: its nodes, operators, parser and types."""

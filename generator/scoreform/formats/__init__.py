@@ -1,0 +1,1 @@
+"""Writing HTML pages, SVG plots and .xlsx workbooks."""

@@ -1,0 +1,1 @@
+"""A score in each of its languages: translations, fixed wording, and logic put into words."""

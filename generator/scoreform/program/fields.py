@@ -1,0 +1,101 @@
+"""The names of a form's public fields, which exports and hand-edited forms rely on.
+
+The form's own working fields all have `__` in their names, which no name in a definition can.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from scoreform.definition.scalars import plain
+from scoreform.definition.schema import MeasurementSpec, QuestionSpec, Score, unit_code
+from scoreform.expressions.types import NO, UNKNOWN, YES
+from scoreform.program.answers import VISIT_DATE, Answer, Born, InOtherUnit
+
+CLIENT_ID = "client_id"
+SITE = "site"
+PRACTICE = "practice"
+PROGRAMME_FIELDS = (CLIENT_ID, SITE, VISIT_DATE, PRACTICE)
+
+TOTAL_MIN, TOTAL_MAX = "total_min", "total_max"
+PROBABILITY_MIN, PROBABILITY_MAX = "probability_min", "probability_max"
+RESULT = "result"
+FINGERPRINT = "fingerprint"
+DRAW = "draw"
+TEST_ANYWAY = "test_anyway"
+OUTPUT_FIELDS = (
+    *("total", TOTAL_MIN, TOTAL_MAX, "probability", PROBABILITY_MIN, PROBABILITY_MAX),
+    *(RESULT, FINGERPRINT, DRAW, TEST_ANYWAY),
+)
+
+# Of the follow-up form.
+LAB_RESULT = "lab_result"
+LAB_RESULTS = ("positive", "negative", "indeterminate", "not_done")
+TREATMENT_STARTED = "treatment_started"
+
+BIRTH_DATE = "birth_date"
+"""The answer to `x_unit` that chooses a date of birth."""
+
+
+def points_field(item: str) -> str:
+    return f"points_{item}"
+
+
+def known_field(name: str) -> str:
+    return f"{name}_known"
+
+
+def unit_field(name: str) -> str:
+    """Left empty, or `main`, it means the question's own unit."""
+    return f"{name}_unit"
+
+
+MAIN_UNIT = "main"
+
+
+def other_unit_field(name: str, unit: str) -> str:
+    return f"{name}_in_{unit_code(unit)}"
+
+
+def birth_date_field(name: str) -> str:
+    return f"{name}_{BIRTH_DATE}"
+
+
+def fields_of(name: str, question: QuestionSpec) -> Iterator[str]:
+    """The fields that a question is entered in, in the form's order."""
+    if not isinstance(question, MeasurementSpec):
+        yield name
+        return
+    if question.optional:
+        yield known_field(name)
+    if question.other_units or question.from_birth_date:
+        yield unit_field(name)
+    yield name
+    yield from (other_unit_field(name, unit) for unit in question.other_units)
+    if question.from_birth_date:
+        yield birth_date_field(name)
+
+
+def question_fields(score: Score) -> list[str]:
+    """The fields of every question, in the form's order."""
+    return [field for pair in score.questions.items() for field in fields_of(*pair)]
+
+
+def entries(name: str, question: QuestionSpec, answer: Answer) -> Mapping[str, str]:
+    """What a health worker enters to give this answer. A date of birth needs `visit_date` too."""
+    if not isinstance(question, MeasurementSpec):
+        return {name: str(answer or UNKNOWN)}
+    if answer is None:
+        return {known_field(name): NO}
+    entered = {known_field(name): YES} if question.optional else {}
+    match answer:
+        case InOtherUnit(number, unit):
+            entered[unit_field(name)] = unit_code(unit)
+            entered[other_unit_field(name, unit)] = plain(number)
+        case Born(birth, _):
+            entered[unit_field(name)] = BIRTH_DATE
+            entered[birth_date_field(name)] = birth.isoformat()
+        case _:
+            assert not isinstance(answer, str)
+            if question.other_units or question.from_birth_date:
+                entered[unit_field(name)] = MAIN_UNIT
+            entered[name] = plain(answer)
+    return entered

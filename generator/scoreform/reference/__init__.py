@@ -1,0 +1,1 @@
+"""The reference evaluator, its explanations and the worked examples."""

@@ -1,0 +1,348 @@
+"""Texts that an adaptation may have left untrue, and that someone must reword or confirm."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from itertools import pairwise
+
+from scoreform.definition.adaptations.alterations import Alteration, alterations, values_in
+from scoreform.definition.adaptations.applying import lineage
+from scoreform.definition.adaptations.number_words import Unit
+from scoreform.definition.adaptations.quantities import (
+    PERCENT,
+    POINTS,
+    Quantity,
+    knows_numbers_of,
+    quantities_in,
+    unit_named,
+)
+from scoreform.definition.adaptations.schema import parse_key
+from scoreform.definition.adaptations.units import unit_changes
+from scoreform.definition.document import Key
+from scoreform.definition.loading import Definition
+from scoreform.definition.marks import texts_of
+from scoreform.definition.scalars import Prose, Span
+from scoreform.definition.schema import Confirmation, Score
+from scoreform.expressions.nodes import POINTS as ITEM
+from scoreform.expressions.nodes import TOTAL, Constant, Expression, names, operands
+from scoreform.i18n.translation import Translation
+from scoreform.system.errors import Problem
+
+_CONDITIONS = ("if", "ask_if", "applies_if", "formula")
+
+
+@dataclass(frozen=True)
+class Suspect:
+    confirmation: Confirmation
+    """What an adaptation must hold, for the text to stay as it is."""
+    language: str
+    reason: str
+    is_confirmed: bool
+
+    def __str__(self) -> str:
+        says, change = self.confirmation.says, self.confirmation.change_in_words
+        return f"'{says}' {self.reason}, and may no longer be true: {change}."
+
+    def problem(self, definition: Definition) -> Problem:
+        place = self.confirmation.text
+        if self.language == definition.score.language:
+            cause, fix = str(self), f"Reword it, with a change that sets {place}."
+        else:
+            cause, fix = f"In '{self.language}': {self}", "Correct the translation."
+        fix += f" If it is still true, {self.confirmation.how_to_add}"
+        return Problem(cause, fix, definition.document.file, place=place)
+
+
+def suspects(definition: Definition, languages: Sequence[str] = ()) -> list[Suspect]:
+    """Of every adaptation from the original on, in the score's own language and in these."""
+    chain, score = lineage(definition), definition.score
+    if len(chain) == 1:
+        return []
+    translations = {
+        language: {
+            rendering.text.place: rendering.translation
+            for rendering in Translation(definition, language).renderings
+            if rendering.state == "translated" and not rendering.text.is_fixed
+        }
+        for language in languages
+    }
+    confirmed = set(map(_meaning, score.confirmed))
+    found: list[Suspect] = []
+    for step, (base, adapted) in enumerate(pairwise(chain), 1):
+        asked = [
+            (unit.confirmation, score.language, "stands over numbers that did not change with it")
+            for unit in unit_changes([each.score for each in chain[:step]], adapted.score)
+        ]
+        asked += _Step(base, adapted).doubts(score, translations)
+        found += (Suspect(*doubt, _meaning(doubt[0]) in confirmed) for doubt in asked)
+    return found
+
+
+def _identity(place: str, text: str) -> tuple[str, str]:
+    """A note is the same note when one before it is dropped."""
+    return "notes" if place.startswith("notes.") else place, text
+
+
+def _meaning(confirmation: Confirmation) -> tuple[object, ...]:
+    text = _identity(confirmation.text, confirmation.says)
+    return text, confirmation.change, confirmation.was, confirmation.to
+
+
+def _is_within(key: Key, outer: Key) -> bool:
+    return key[: len(outer)] == outer
+
+
+@dataclass(frozen=True)
+class _Change:
+    """An alteration, with the numbers that it touches and the texts that belong to them."""
+
+    alteration: Alteration
+    lost: tuple[Quantity, ...]
+    gained: tuple[Quantity, ...]
+    is_of_text: bool
+    close: frozenset[Key]
+    """Texts that say the same thing in other words. They are always asked about."""
+    near: frozenset[Key]
+    """Entries whose texts are asked about if they may hold any number."""
+
+    @property
+    def is_of_durations(self) -> bool:
+        return all(old.unit in map(unit_named, ("hours", "days", "weeks")) for old in self.lost)
+
+    def repeats(self, other: "_Change") -> bool:
+        """Whether it drops a number that the other drops, and brings in none of its own."""
+        is_followed = all(any(map(new.may_be, other.gained)) for new in self.gained)
+        return is_followed and other.is_contradicted_by(self.lost)
+
+    def is_contradicted_by(self, stated: Sequence[Quantity]) -> bool:
+        return any(old.may_be(number) for old in self.lost for number in stated)
+
+
+@dataclass(frozen=True)
+class _Step:
+    base: Definition
+    adapted: Definition
+
+    def doubts(
+        self, final: Score, translations: Mapping[str, Mapping[str, str]]
+    ) -> Iterator[tuple[Confirmation, str, str]]:
+        """Each has the confirmation that would settle it, the language and the reason."""
+        earlier, own = (
+            {_identity(*text) for text in texts_of(each.score).items()}
+            for each in (self.base, self.adapted)
+        )
+        for place, source in texts_of(final).items():
+            is_shown = not (place.startswith("accuracy") and final.standing.is_adapted)
+            if not is_shown or _identity(place, source) not in own:
+                continue
+            is_reworded = _identity(place, source) not in earlier
+            versions = {final.language: source}
+            versions |= {
+                code: texts[place] for code, texts in translations.items() if place in texts
+            }
+            for language, says in versions.items():
+                asked: list[_Change] = []
+                for change in self.changes:
+                    # Rewording one text for a new number is no further change to ask about.
+                    if change.is_of_text and any(map(change.repeats, asked)):
+                        continue
+                    if reason := self._reason(change, place, source, language, says, is_reworded):
+                        asked.append(change)
+                        yield change.alteration.confirming(place, says), language, reason
+
+    def _reason(
+        self, change: _Change, place: str, source: str, language: str, says: str, is_reworded: bool
+    ) -> str | None:
+        key, own_language = parse_key(place), self.base.score.language
+        stated = quantities_in(says, language)
+        states_new = any(new.may_be(number) for new in change.gained for number in stated)
+        if language != own_language:
+            stated = _beyond(stated, quantities_in(source, own_language, with_references=True))
+        is_itself = language == own_language and key == change.alteration.new_key
+        # A bare 2 in a note is not the two weeks of a question, but a bare 10 may be its age.
+        needs_unit = change.is_of_text and knows_numbers_of(language) and change.is_of_durations
+        comparable = [number for number in stated if number.unit or not needs_unit]
+        if change.is_contradicted_by(comparable) and not (
+            is_reworded and (states_new or is_itself)
+        ):
+            return "states the old number"
+        if is_reworded:
+            return None
+        is_marked = any(
+            _is_within(change.alteration.key, on) or _is_within(on, change.alteration.key)
+            for on in self.marks.get(_identity(place, source), ())
+        )
+        if language == own_language and is_marked:
+            return "depends on what was changed"
+        belongs = key in change.close or any(_is_within(key, entry) for entry in change.near)
+        is_close = language == own_language and key in change.close
+        may_hold_number = stated or not knows_numbers_of(language)
+        is_unit = key[2:] == ("unit",)
+        if is_close or (belongs and may_hold_number and not is_unit):
+            return "belongs to what was changed"
+        return None
+
+    @cached_property
+    def marks(self) -> dict[tuple[str, str], list[Key]]:
+        """A text that had to be confirmed for a key depends on that key from then on."""
+        score, texts = self.base.score, texts_of(self.base.score)
+        pairs = [(p, texts[p], key) for p, keys in score.depends_on.items() for key in keys]
+        # The rules may have been numbered anew since.
+        pairs += (
+            (c.text, c.says, "rules" if c.change.startswith("rules.") else c.change)
+            for c in score.confirmed
+            if not c.is_of_unit
+        )
+        marks: dict[tuple[str, str], list[Key]] = {}
+        for place, text, key in pairs:
+            marks.setdefault(_identity(place, text), []).append(parse_key(key))
+        return marks
+
+    @cached_property
+    def changes(self) -> list[_Change]:
+        """Those of the logic first."""
+        found = map(self._change, alterations(self.base.score, self.adapted.score))
+        return sorted(found, key=lambda change: change.is_of_text)
+
+    @cached_property
+    def _values(self) -> tuple[dict[Key, object], dict[Key, object]]:
+        return dict(values_in(self.base.score)), dict(values_in(self.adapted.score))
+
+    def _change(self, alteration: Alteration) -> _Change:
+        key, new_key, was, to = alteration
+        before, after = self._values
+        is_of_text = isinstance(before.get(key) or after.get(new_key), Prose)
+        old = {k: v for k, v in before.items() if was and _is_within(k, key)}
+        new = {k: v for k, v in after.items() if to and _is_within(k, new_key)}
+        if not (to or is_of_text):
+            # Of what is left out, only the thresholds matter. They may have moved within the entry.
+            old = {k: v for k, v in old.items() if k[-1] in (*_CONDITIONS, "from")}
+            new = {
+                k: v for k, v in after.items() if k[:2] == new_key[:2] and k[-1] in ("if", "from")
+            }
+        olds, news = _numbers(self.base, old), _numbers(self.adapted, new)
+        lost, gained = _lacking(olds, news), _lacking(news, olds)
+        close, near = set[Key](), set[Key]()
+        is_unread = is_of_text and not knows_numbers_of(self.base.score.language)
+        if key[2:] == ("unit",):
+            lost = gained = ()
+            close = self._stating_unit(key[:2], was, to)
+        elif lost or is_unread or (gained and (was or is_of_text)):
+            close, near = self._belonging(key, is_of_text)
+            expressions = (value for value in old.values() if isinstance(value, Expression))
+            near |= {("questions", name) for name in names(*expressions) if self._is_measured(name)}
+        return _Change(alteration, lost, gained, is_of_text, frozenset(close), frozenset(near))
+
+    def _is_measured(self, name: str) -> bool:
+        return hasattr(self.base.score.questions.get(name), "range")
+
+    def _stating_unit(self, entry: Key, was: str | None, to: str | None) -> set[Key]:
+        is_same = unit_named(was) and unit_named(was) == unit_named(to)
+        texts = ((*entry, text) for text in ("ask", "label", "hint") if was and not is_same)
+        return {key for key in texts if str(was) in str(self._values[1].get(key, ""))}
+
+    def _belonging(self, key: Key, is_of_text: bool) -> tuple[set[Key], set[Key]]:
+        score, entry = self.adapted.score, key[:2]
+        if key[0] == "applies_if":
+            return {("use_for",)}, {("not_for",), ("if_not_applicable",)}
+        if key[0] == "rules":
+            return set(), {("use_for",), ("not_for",)}
+        if key[0] == "settings":
+            conditions = self.adapted.graph.conditions()
+            readers = (place[:2] for place, condition in conditions if key[1] in names(condition))
+            found = [self._belonging((*reader, "if"), is_of_text) for reader in readers]
+            return {k for close, _ in found for k in close}, {entry}.union(*(n for _, n in found))
+        if key[0] not in ("questions", "points", "calculated"):
+            return set(), set()
+        entries, near = {entry}, {entry}
+        if is_of_text:  # An item's label stands for its question on paper.
+            for name in score.points:
+                read = self.adapted.graph.reads[ITEM + name]
+                linked = {("points", name), *(("questions", question) for question in read)}
+                if entry in linked:
+                    (entries if len(read) == 1 else near).update(linked)
+            screens = score.screens.items()
+            near |= {
+                ("screens", n)
+                for n, s in screens
+                if entry in [("questions", q) for q in s.questions]
+            }
+        # New points or a new range leave the meaning as it was, so a plain label still holds.
+        is_meaning = is_of_text or (key[0] != "questions" and key[-1] in _CONDITIONS)
+        texts = ("ask", "label", "hint") if is_meaning else ("hint",)
+        return {(*each, text) for each in entries for text in texts}, near | entries
+
+
+def _beyond(translated: Sequence[Quantity], source: Sequence[Quantity]) -> tuple[Quantity, ...]:
+    """The numbers that a translation adds. The others are judged where the source has them."""
+    extra = Counter(q.value for q in translated) - Counter(q.value for q in source)
+    return tuple(quantity for quantity in translated if quantity.value in extra)
+
+
+_Stated = tuple[Quantity, object]
+"""A number, and for a threshold what it is compared with, and how."""
+
+
+def _lacking(these: Sequence[_Stated], those: Sequence[_Stated]) -> tuple[Quantity, ...]:
+    left = list(those)
+    lacking = []
+    for number, role in these:
+        if same := [other for other in left if other[1] == role and other[0].may_be(number)]:
+            left.remove(same[0])
+        else:
+            lacking.append(number)
+    return tuple(lacking)
+
+
+def _numbers(definition: Definition, values: Mapping[Key, object]) -> list[_Stated]:
+    score, found = definition.score, list[_Stated]()
+    for key, value in values.items():
+        is_points = key[0] == "points" and key[-1] != "if"
+        unit = POINTS if is_points else _unit_of(score, str(key[1])) if key[1:] else None
+        if isinstance(value, Prose):
+            found += ((number, None) for number in quantities_in(value, score.language))
+        elif isinstance(value, Decimal) and key[-1] == "from":
+            found.append((Quantity(value, POINTS), (TOTAL, ">=")))
+        elif isinstance(value, Decimal | Constant):
+            number = value.value if isinstance(value, Constant) else value
+            is_share = key[-1] == "test_anyway"
+            found.append((_quantity(abs(number), PERCENT if is_share else unit), number < 0))
+        elif isinstance(value, Span):
+            found += ((Quantity(abs(end), unit), side) for side, end in enumerate(value))
+        elif isinstance(value, Expression):
+            found += _in_expression(definition, value)
+        elif key[-1] in ("if_unknown", "if_not_asked"):
+            found += (
+                (Quantity(q.value, q.unit or unit), None) for q in quantities_in(str(value), "")
+            )
+    return found
+
+
+def _in_expression(definition: Definition, expression: Expression) -> Iterator[_Stated]:
+    if threshold := definition.graph.threshold(expression):
+        name, operator, value = threshold
+        unit = _unit_of(definition.score, name)
+        is_share = definition.score.is_percent(name)
+        yield (
+            _quantity(abs(value), PERCENT) if is_share else Quantity(abs(value), unit),
+            (name, operator),
+        )
+    elif isinstance(expression, Constant):
+        yield Quantity(abs(expression.value)), None
+    else:
+        for operand in operands(expression):
+            yield from _in_expression(definition, operand)
+
+
+def _quantity(value: Decimal, unit: Unit | None) -> Quantity:
+    """The logic holds a share as a number from 0 to 1."""
+    return Quantity(value * 100 if unit == PERCENT else value, unit)
+
+
+def _unit_of(score: Score, name: str) -> Unit | None:
+    if name == TOTAL or name.startswith(ITEM):
+        return POINTS
+    part = score.questions.get(name) or score.calculated.get(name)
+    return unit_named(getattr(part, "unit", None))

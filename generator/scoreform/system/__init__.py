@@ -1,0 +1,1 @@
+"""Files, errors and progress: what every other package needs from the machine."""

@@ -1,0 +1,130 @@
+"""Text cells read as people type them. A cell has a value, is blank, or is unreadable."""
+
+from collections.abc import Collection, Mapping
+from itertools import islice
+from typing import Literal, NamedTuple
+
+import polars as pl
+
+from scoreform.expressions.types import NO, UNKNOWN, YES
+
+DecimalMark = Literal[".", ","]
+DateOrder = Literal["day_first", "month_first"]
+
+# Not "-" or "none", which can also mean negative.
+BLANKS = (
+    *("", UNKNOWN, "na", "n/a", "#n/a", "nan", "null", "missing"),
+    *("don't know", "not known", "not measured", "could not measure"),
+)
+YES_NO_WORDS = {
+    YES: YES,
+    NO: NO,
+    "y": YES,
+    "n": NO,
+    "true": YES,
+    "false": NO,
+    "1": YES,
+    "0": NO,
+    "1.0": YES,
+    "0.0": NO,
+}
+
+_MIGHT_BE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}[%s]\d{3}$"
+_TIME_OF_DAY = r"[t ]\d\d?:\d\d.*$"
+
+
+class ParsedCells(NamedTuple):
+    value: pl.Expr
+    """Null where the cell is blank or unreadable."""
+    unreadable: pl.Expr
+
+
+def is_yes_or_no(word: str) -> bool:
+    return word.isalpha() and word.lower() in YES_NO_WORDS
+
+
+def tidy(cell: pl.Expr) -> pl.Expr:
+    return cell.str.strip_chars().str.to_lowercase()
+
+
+def is_blank(cell: pl.Expr) -> pl.Expr:
+    """Empty, or a word such as `unknown` or `NA`."""
+    return cell.is_null() | tidy(cell).is_in(BLANKS)
+
+
+def _in_usual_cases(spellings: Mapping[str, str]) -> dict[str, str]:
+    cases = str.upper, str.capitalize, str
+    return {case(spelling): word for case in cases for spelling, word in spellings.items()}
+
+
+def _reading(cell: pl.Expr, clean: pl.Expr, tidied: pl.Expr) -> ParsedCells:
+    """Polars works out a branch only for the rows that take it, so a clean file is read fast."""
+    is_clean = pl.when(cell.is_null() | clean.is_not_null() | (cell == UNKNOWN) | (cell == "NA"))
+    return ParsedCells(
+        is_clean.then(clean).otherwise(tidied),
+        is_clean.then(False).otherwise(tidied.is_null() & ~is_blank(cell)),
+    )
+
+
+def one_of(cell: pl.Expr, spellings: Mapping[str, str], words: pl.Enum) -> ParsedCells:
+    """The word that each spelling, given in small letters, stands for."""
+
+    def looked_up(text: pl.Expr) -> pl.Expr:
+        return text.replace_strict(_in_usual_cases(spellings), default=None, return_dtype=words)
+
+    clean = looked_up(cell)
+    # Comparing is quicker than looking up, and most questions have two answers.
+    for spelling, word in islice(spellings.items(), 2):
+        clean = pl.when(cell == spelling).then(pl.lit(word, words)).otherwise(clean)
+    return _reading(cell, clean, looked_up(tidy(cell)))
+
+
+def yes_no(cell: pl.Expr) -> ParsedCells:
+    """A Boolean. It reads 1 as yes, so check first that the column is not coded 1 and 2."""
+    word, unreadable = one_of(cell, YES_NO_WORDS, pl.Enum([YES, NO]))
+    return ParsedCells(word == YES, unreadable)
+
+
+def number(
+    cell: pl.Expr, decimal_mark: DecimalMark = ".", units: Collection[str] = ()
+) -> ParsedCells:
+    """Either decimal mark is read, but not the other one where it could separate thousands.
+
+    One of `units`, given in small letters, may follow the number.
+    """
+
+    def finite(text: pl.Expr) -> pl.Expr:
+        value = text.cast(pl.Float64, strict=False)
+        return pl.when(value.is_finite()).then(value)
+
+    digits = tidy(cell).str.replace(_unit_pattern(units), "").str.replace("−", "-", literal=True)
+    is_ambiguous = digits.str.contains(_MIGHT_BE_THOUSANDS % ("," if decimal_mark == "." else "."))
+    tidied = pl.when(~is_ambiguous).then(finite(digits.str.replace(",", ".", literal=True)))
+    swapped = cell.str.replace_many({".": ",", ",": "."})
+    return _reading(cell, finite(cell if decimal_mark == "." else swapped), tidied)
+
+
+def unit_typed(cell: pl.Expr, units: Collection[str]) -> pl.Expr:
+    """The one of `units` that `number` passes over, as in `80 g/L`."""
+    has_more = cell.is_not_null() & cell.cast(pl.Float64, strict=False).is_null()
+    return pl.when(has_more).then(tidy(cell).str.extract(_unit_pattern(units)))
+
+
+def _unit_pattern(units: Collection[str]) -> str:
+    return rf"\s*({'|'.join(map(pl.escape_regex, units))})$"
+
+
+def date(cell: pl.Expr, order: DateOrder | None = None) -> ParsedCells:
+    """With a year of four digits. Without `order`, a date such as 03/04/2025 is unreadable."""
+    parts = tidy(cell).str.replace(_TIME_OF_DAY, "").str.replace_all(r"[-/., ]+", "-")
+
+    def written(text: pl.Expr, *layouts: str) -> pl.Expr:
+        dates = (text.str.to_date(layout, strict=False) for layout in layouts)
+        return pl.coalesce(pl.when(date.dt.year() >= 1000).then(date) for date in dates)
+
+    by_order = {"day_first": written(parts, "%d-%m-%Y"), "month_first": written(parts, "%m-%d-%Y")}
+    one, other = by_order.values()
+    if_sure = pl.when((one == other).fill_null(True)).then(pl.coalesce(one, other))
+    sure = written(parts, "%Y-%m-%d", "%d-%B-%Y", "%B-%d-%Y")
+    tidied = pl.coalesce(sure, by_order[order] if order else if_sure)
+    return _reading(cell, written(cell, "%Y-%m-%d"), tidied)

@@ -1,0 +1,238 @@
+"""A register: a table whose columns are found by name, or made by a mapping file."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from scoreform.definition.document import Document, read_document
+from scoreform.definition.scalars import InvalidValueError
+from scoreform.definition.validation import validate
+from scoreform.program import fields
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.tables import cells
+from scoreform.tables.cells import ParsedCells
+from scoreform.tables.formulas import UNREADABLE, Formulas
+from scoreform.tables.mapping import BLANK_CODE, ColumnMapping, Recipe
+from scoreform.tables.source import SourceLike
+from scoreform.tables.table import is_text_or_number, read_table, simple_name, unique_names
+
+_EXPORT_HEADINGS = {fields.FINGERPRINT, "meta_instanceid", "instanceid", "formversion", "_uuid"}
+_ZEROS_PER_STRAY_TWO = 20
+
+MappingLike = Document | Path | str
+
+NOT_YES_NO = "not yes or no"
+NOT_NUMBER = "not a plain number"
+
+
+class MismatchError(ScoreformError):
+    """The table's columns or codes are not those expected. A mapping file can settle it."""
+
+
+class Column(NamedTuple):
+    text: pl.Expr
+    heading: str
+    """What a message calls it."""
+    problem: pl.Expr | None = None
+    """Why the mapping could not make a cell, if it could not. The cell is then unreadable."""
+
+
+class Register:
+    """Its expressions are for `frame`. Run them with `collect`."""
+
+    def __init__(
+        self, table: SourceLike, mapping: MappingLike | None = None, expected: Collection[str] = ()
+    ) -> None:
+        """`expected` names some likely columns, which helps to find the header and the sheet."""
+        mapping = mapping or Document({"format": "1"}, "")
+        self.document = mapping if isinstance(mapping, Document) else read_document(Path(mapping))
+        self.mapping = validate(ColumnMapping, self.document)
+        self.table = read_table(table, [*expected, *self.mapping.headings()], self.mapping.sheet)
+        self.frame, self.collect = self.table.frame, self.table.collect
+        self.is_export = not _EXPORT_HEADINGS.isdisjoint(map(simple_name, self.table.header))
+        """It comes from ODK Central or KoboToolbox."""
+        # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
+        has_commas = self.table.text and self.table.text.separator == ";" and not self.is_export
+        self.decimal_mark: cells.DecimalMark = "," if has_commas else "."
+
+        self._expected = set(expected)
+        self._schema = self.frame.collect_schema()
+        self._by_name: dict[str, list[str]] = {}
+        for heading, column in zip(self.table.header, self._schema, strict=True):
+            without_groups = re.split("[-/]", heading)[-1] if self.is_export else heading
+            for name in {simple_name(heading), simple_name(without_groups)}:
+                self._by_name.setdefault(name, []).append(column)
+        self._mapped: dict[str, Column] = {}
+        self._map_columns()
+
+    def has(self, name: str) -> bool:
+        return simple_name(name) in self._mapped or simple_name(name) in self._by_name
+
+    def column(self, name: str) -> Column:
+        """The mapping's column of that name, or else the table's, in any letter case."""
+        if not self.has(name):
+            raise MismatchError(self.absence(name))
+        return self._mapped.get(simple_name(name)) or self._own_column(name)
+
+    def absence(self, name: str) -> Problem:
+        """It lists no headings: in a file without a header they would be a patient's cells."""
+        nearest = self.nearest(name)
+        fix = f"Did you mean '{nearest}'?" if nearest else "Check the table's header."
+        return Problem(f"There is no column '{name}'.", fix, self.table.path)
+
+    def nearest(self, name: str) -> str | None:
+        """The heading most like this name, of those not expected for something else."""
+        spare = {simple_name(heading): heading for heading in (*self._mapped, *self.table.header)}
+        found = get_close_matches(simple_name(name), spare.keys() - self._expected, n=1)
+        return spare[found[0]] if found else None
+
+    def text(self, name: str) -> pl.Expr:
+        return self.column(name).text
+
+    def number(self, name: str) -> ParsedCells:
+        return cells.number(self.text(name), self.mark_of(name))
+
+    def date(self, name: str) -> ParsedCells:
+        return cells.date(self.text(name), self.mapping.dates)
+
+    def yes_no(self, name: str) -> ParsedCells:
+        """It reads the column once, to refuse one that is coded 1 and 2."""
+        self.refuse_ones_and_twos([name])
+        return cells.yes_no(self.text(name))
+
+    def is_worked_out(self, name: str) -> bool:
+        """The mapping gives its values, not the table's cells."""
+        recipe = self.mapping.columns.get(name)
+        return bool(recipe and (recipe.branches or recipe.always))
+
+    def mark_of(self, name: str) -> cells.DecimalMark:
+        return "." if self.is_worked_out(name) else self.decimal_mark
+
+    def refuse_ones_and_twos(self, names: Iterable[str]) -> None:
+        """1 means yes beside 0, but beside 2 it could mean either. A rare 2 among 0s is a slip."""
+        columns = [self.column(name) for name in names]
+        if not columns:
+            return
+        codes = (column.text.str.strip_chars().cast(pl.Float64, strict=False) for column in columns)
+        counting = (pl.concat_list((code == digit).sum() for digit in range(3)) for code in codes)
+        query = self.frame.select(count.alias(str(place)) for place, count in enumerate(counting))
+        counts = self.collect(query).row(0)
+        # Where other columns are coded so, one that holds only 1s may be a no for everyone.
+        is_habit = self.mapping.codes_two or any(
+            _has_twos(zeros, twos) for zeros, _, twos in counts
+        )
+        coded = [
+            ones and (_has_twos(zeros, twos) or (is_habit and not zeros))
+            for zeros, ones, twos in counts
+        ]
+        cause = "The table is coded 1 and 2, and either could mean yes."
+        fix = "Say which in a mapping file, as in 'codes: {1: yes, 2: no}'."
+        if problems := [
+            Problem(cause, fix, self.table.path, place=f"column {column.heading}")
+            for column, found in zip(columns, coded, strict=True)
+            if found
+        ]:
+            raise MismatchError(*problems)
+
+    def _own_column(self, name: str) -> Column:
+        found = self._by_name[simple_name(name)]
+        # A field that moved to another group has a column for each, of which a row fills one.
+        if len(found) > 1 and not self.is_export:
+            cause = f"{len(found)} columns are called '{name}'."
+            raise ScoreformError(Problem(cause, "Rename all but one.", self.table.path))
+        if not all(is_text_or_number(self._schema[column]) for column in found):
+            cause = f"The column '{name}' holds neither text, numbers nor dates."
+            raise ScoreformError(Problem(cause, "Save it as text.", self.table.path))
+        *earlier, last = (pl.col(column).cast(pl.String) for column in found)
+        return Column(pl.coalesce(*(text.replace("", None) for text in earlier), last), found[0])
+
+    def _map_columns(self) -> None:
+        """Each is added to `frame`, so that a formula that reads it does not work it out again."""
+        problems = list(self._misspelt_entries())
+        for name, recipe in self.mapping.columns.items():
+            try:
+                column = _decoded(self._source(name, recipe), recipe.codes)
+            except InvalidValueError as error:
+                problems.append(self.document.problem(("columns", name), error.cause, error.fix))
+                column = Column(pl.lit(None, pl.String), name)
+            *_, text, problem = unique_names([*self._schema, f"text__{name}", f"problem__{name}"])
+            self.frame = self.frame.with_columns(column.text.alias(text))
+            self._mapped[name] = Column(pl.col(text), column.heading)
+            if column.problem is not None:
+                self.frame = self.frame.with_columns(column.problem.alias(problem)).with_columns(
+                    pl.when(pl.col(problem).is_null()).then(text).otherwise(pl.lit(UNREADABLE))
+                )
+                self._mapped[name] = Column(pl.col(text), column.heading, pl.col(problem))
+        if problems:
+            raise ScoreformError(*problems)
+
+    def _misspelt_entries(self) -> Iterator[Problem]:
+        """Nothing would read one, and the table's own column would be taken unconverted."""
+        entries = self.mapping.columns
+        read = {name for recipe in entries.values() for name in recipe.reads}
+        for name in sorted(entries.keys() - self._expected - read):
+            if meant := get_close_matches(name, self._expected - entries.keys(), 1, 0.8):
+                fix = f"Did you mean '{meant[0]}'? If not, give it a less similar name."
+                yield self.document.problem(("columns", name), "Nothing reads this entry.", fix)
+
+    def _require(self, name: str, is_there: bool) -> None:
+        if not is_there:
+            cause = f"{self.table.path.name} has no column '{name}'."
+            raise InvalidValueError(cause, self.absence(name).fix)
+
+    def _source(self, name: str, recipe: Recipe) -> Column:
+        if recipe.always:
+            return Column(pl.lit(recipe.always), name)
+        if recipe.branches:
+            return self._worked_out(name, recipe)
+        heading = recipe.from_ or name
+        self._require(heading, simple_name(heading) in self._by_name)
+        return self._own_column(heading)
+
+    def _worked_out(self, name: str, recipe: Recipe) -> Column:
+        for read in recipe.reads:
+            self._require(read, self.has(read))
+        problems = [self.column(read).problem for read in recipe.reads]
+
+        def checked(read: str, reading: ParsedCells, cause: str) -> pl.Expr:
+            message = pl.lit(f"{self.column(read).heading}: {cause}")
+            problems.append(pl.when(reading.unreadable).then(message))
+            return reading.value
+
+        def word(read: str) -> pl.Expr:
+            return pl.when(~cells.is_blank(self.text(read))).then(cells.tidy(self.text(read)))
+
+        text = Formulas(
+            lambda read: checked(read, self.number(read), NOT_NUMBER),
+            lambda read: checked(read, self.yes_no(read), NOT_YES_NO),
+            word,
+        ).first_match(recipe.branches)
+        return Column(text, name, pl.coalesce(pl.lit(None, pl.String), *problems))
+
+
+def _has_twos(zeros: int, twos: int) -> bool:
+    return twos * _ZEROS_PER_STRAY_TWO > zeros
+
+
+def _decoded(column: Column, codes: Mapping[str, str]) -> Column:
+    """A cell that is no code stays as it is, as a weight does beside `999: unknown`."""
+    if not codes:
+        return column
+    meanings = {code.lower(): meaning for code, meaning in codes.items()}
+    if BLANK_CODE in meanings:
+        meanings[""] = meanings[BLANK_CODE]
+    # A program that stores codes as decimals writes 1.0.
+    meanings = {f"{code}.0": means for code, means in meanings.items() if code.isdigit()} | meanings
+    cell = cells.tidy(column.text).fill_null("")
+    meaning = cell.replace_strict(meanings, default=None, return_dtype=pl.String)
+    decoded = column._replace(text=pl.coalesce(meaning, column.text))
+    if not any(map(cells.is_yes_or_no, codes.values())):
+        return decoded
+    # Where other codes mean yes and no, a 0 or a 1 cannot be taken for granted.
+    message = pl.lit(f"{column.heading}: a code that the mapping does not list")
+    unlisted = pl.when(meaning.is_null() & cell.str.contains(r"^\d")).then(message)
+    return decoded._replace(problem=pl.coalesce(column.problem, unlisted))

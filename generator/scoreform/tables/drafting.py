@@ -1,0 +1,79 @@
+"""A mapping file to fill in. It suggests in comments, and guesses nothing."""
+
+import json
+from collections.abc import Collection, Iterator
+
+import polars as pl
+
+from scoreform.definition.schema import MeasurementSpec, QuestionSpec, Score, YesNoSpec
+from scoreform.tables import cells
+from scoreform.tables.columns import Register
+from scoreform.tables.entries import spellings
+from scoreform.tables.scoring import absent_questions
+
+_MOST_CODES = 20
+"""A column with more different values holds no codes, and may hold names."""
+
+_OPENING = """\
+# Says how a table gives the answers of {id}. Fill in each gap, and pass it with --map.
+#   from:     the heading of the table's column
+#   codes:    what its codes mean, as in {{1: yes, 2: no, 77: unknown}}
+#   formula:  in place of 'from', as in 'hb / 10' or 'cough_days > 14'
+#   always:   in place of 'from', as in 'unknown' for something that was never measured
+format: 1
+columns:
+"""
+
+
+def draft_mapping(score: Score, register: Register) -> str | None:
+    """None if every question has its column, and no column has codes to explain."""
+    absent = absent_questions(score, register)
+    lines = []
+    for name, question in score.questions.items():
+        if name in absent:
+            nearest = register.nearest(name) or register.nearest(question.name_for_people)
+            hint = f"  # Perhaps {_quoted(nearest)}." if nearest else ""
+            entry = [f"from:{hint}"]
+        else:
+            entry = list(_codes(name, question, register))
+        if entry:
+            lines += [f"  {name}:  # {question.ask} ({_accepted(question)})"]
+            lines += (f"    {line}" for line in entry)
+    return _OPENING.format(id=score.id) + "\n".join(lines) + "\n" if lines else None
+
+
+def _accepted(question: QuestionSpec) -> str:
+    if isinstance(question, MeasurementSpec):
+        accepted = " ".join(filter(None, [str(question.range), question.unit]))
+    else:
+        accepted = ", ".join(question.answers)
+    return f"{accepted}, or unknown" if question.optional else accepted
+
+
+def _codes(name: str, question: QuestionSpec, register: Register) -> Iterator[str]:
+    if isinstance(question, MeasurementSpec):
+        return
+    known = spellings(question)
+    if codes := codes_to_explain(register, name, known, isinstance(question, YesNoSpec)):
+        yield "codes:"
+        yield from (f"  {_quoted(code)}:" for code in codes)
+
+
+def codes_to_explain(
+    register: Register, name: str, known: Collection[str], is_yes_no: bool
+) -> list[str]:
+    """The values of a column that a mapping must give a meaning, beside the `known` spellings."""
+    cell = register.text(name)
+    values = pl.when(~cells.is_blank(cell)).then(cells.tidy(cell)).drop_nulls().unique()
+    found = register.collect(register.frame.select(values.head(_MOST_CODES + 1))).to_series()
+    unexplained = set(found).difference(known)
+    if "1" in found and "0" not in found and is_yes_no:
+        unexplained.add("1")
+    if not unexplained or len(found) > _MOST_CODES:
+        return []
+    # Beside another code, 0 and 1 need explaining too.
+    return [code for code in sorted(found) if code in unexplained or code[0].isdigit()]
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=not text.isprintable())

@@ -1,0 +1,85 @@
+"""Format 1 of a mapping file, which says how another table gives the columns that are needed."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Self, get_args
+
+from pydantic import BeforeValidator, model_validator
+
+from scoreform.definition.scalars import Verbatim, matching, one_of, reads
+from scoreform.definition.schema import MAX_BRANCHES, Format, key
+from scoreform.definition.validation import Part
+from scoreform.expressions.nodes import Expression, names
+from scoreform.expressions.parser import parse
+from scoreform.tables.cells import DateOrder, is_yes_or_no
+
+MAX_ENTRIES = 2_000
+"""Of columns, and of one column's codes."""
+BLANK_CODE = "blank"
+"""Among `codes`, it stands for an empty cell."""
+
+Formula = Annotated[Expression, reads(parse)]
+ColumnName = Annotated[
+    str, matching("[a-z][a-z0-9_]*", "a name", "Use small letters, digits and _, as in lab_result.")
+]
+
+
+class Case(Part):
+    if_: Formula | None = key("When this case applies. The last may have none.", None, alias="if")
+    value: Formula = key("The value in this case: a formula or a condition.")
+
+
+class Recipe(Part):
+    from_: Verbatim | None = key("The heading of the table's column.", None, alias="from")
+    codes: Mapping[Verbatim, Verbatim] = key("What each code means.", {}, max_length=MAX_ENTRIES)
+    formula: Formula | None = key("A formula or a condition over other columns.", None)
+    cases: tuple[Case, ...] = key("The first case that holds wins.", (), max_length=MAX_BRANCHES)
+    always: Verbatim | None = key("The same answer for every row, such as unknown.", None)
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        sources = sum(map(bool, [self.from_, self.formula, self.cases, self.always]))
+        self.require(
+            sources == 1 or (self.codes and not sources),
+            "A column needs one source.",
+            "Give 'from', 'formula', 'cases' or 'always'.",
+        )
+        return self.require(
+            all(case.if_ for case in self.cases[:-1]),
+            "Only the last case may have no 'if'.",
+            "Move that case to the end, or give it a condition.",
+        )
+
+    @property
+    def branches(self) -> list[tuple[Expression | None, Expression]]:
+        return [(None, self.formula)] if self.formula else [(c.if_, c.value) for c in self.cases]
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return names(*(part for branch in self.branches for part in branch))
+
+
+def _heading_alone(recipe: Any) -> Any:
+    return {"from": recipe} if isinstance(recipe, str) else recipe
+
+
+class ColumnMapping(Part):
+    format: Format = key("The version of this file format: 1.")
+    sheet: Verbatim | None = key("The sheet of an xlsx file that holds the table.", None)
+    dates: Annotated[DateOrder, one_of(*get_args(DateOrder))] | None = key(
+        "How to read a date such as 03/04/2025: day_first or month_first.", None
+    )
+    columns: Mapping[ColumnName, Annotated[Recipe, BeforeValidator(_heading_alone)]] = key(
+        "Each question, or other column, that the table does not hold under its own name.",
+        {},
+        max_length=MAX_ENTRIES,
+    )
+
+    @property
+    def codes_two(self) -> bool:
+        """Some column writes yes or no as 2."""
+        return any(is_yes_or_no(recipe.codes.get("2", "")) for recipe in self.columns.values())
+
+    def headings(self) -> Iterator[str]:
+        """Those that the table is expected to have."""
+        for name, recipe in self.columns.items():
+            yield from recipe.reads or [recipe.from_ or name]

@@ -1,0 +1,180 @@
+"""The sheets of an xlsx file as text, within limits on what the file unpacks to."""
+
+import html
+import logging
+import re
+import zlib
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import ParseError, fromstring
+from zipfile import BadZipFile, ZipFile
+
+import fastexcel
+import polars as pl
+
+from scoreform.system.errors import Problem, ScoreformError, did_you_mean
+from scoreform.tables.source import TableSource
+
+MAX_UNPACKED_BYTES = 1_000_000_000
+MAX_CELLS = 30_000_000
+"""From A1 to a sheet's last row and column. The reader sets memory aside for the empty ones too."""
+
+_ROW = re.compile(rb'row r="(\d{1,9})"')
+_FILLED_PAST_Z = re.compile(rb' r="([A-Z]{2,3})\d+"[^<>/]*>')
+_CELL = rb'<c r="([A-Z]{1,3})(\d{1,9})"'
+_ERROR = re.compile(_CELL + rb'[^<>]* t="e"[^<>]*>(?:<f[^<>]*>(?:[^<]*</f>)?)?<v>([^<]*)<')
+_NEVER_CALCULATED = re.compile(_CELL + rb'(?: s="\d+")?><f>([^<]*)</f>(?:<v></v>|<v ?/>)?</c>')
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,9}):([A-Z]{1,3})(\d{1,9})"')
+_DATE_OR_TIME = r"^(?:1899-12-31 (\d\d:\d\d:\d\d)|(\d{4}-\d\d-\d\d) 00:00:00)$"
+_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, KeyError, RuntimeError, ParseError)
+
+# It would warn of every empty column.
+logging.getLogger("fastexcel").setLevel(logging.ERROR)
+
+
+class _Block(NamedTuple):
+    """Merged cells, by their places in the sheet's frame."""
+
+    rows: range
+    columns: list[int]
+
+
+class Workbook:
+    def __init__(self, source: TableSource, only: str | None) -> None:
+        self.path = path = source.path
+        with self._explaining_errors(), source.open() as file, ZipFile(file) as packed:
+            _check_size(path, packed)
+            self._book = fastexcel.read_excel(source.content or path.read_bytes())
+            if only and only not in self._book.sheet_names:
+                fix = did_you_mean(only, self._book.sheet_names)
+                raise ScoreformError(Problem(f"It has no sheet '{only}'.", fix, path))
+            self.sheets: dict[str, pl.DataFrame] = {}
+            """The visible sheets that hold something, or the one named."""
+            self._merged: dict[str, list[_Block]] = {}
+            for name in [only] if only else self._book.sheet_names:
+                sheet = self._book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+                if sheet.width and (only or sheet.visible == "visible"):
+                    self.sheets[name] = _with_failed_cells(sheet, packed)
+                    self._merged[name] = _merged_in(sheet, packed, path)
+
+    def rows_from(self, first: int, sheet: str) -> tuple[pl.DataFrame, list[int]]:
+        """These rows, and the places of the columns that hold numbers alone."""
+        rows = self.sheets[sheet][first:]
+        if rows.is_empty():
+            return rows, []
+        typed = rows
+        # It refuses a column of durations and numbers. Every cell then stays text.
+        with self._explaining_errors(), suppress(fastexcel.UnsupportedColumnTypeCombinationError):
+            typed = self._book.load_sheet(
+                sheet, header_row=None, skip_rows=first, schema_sample_rows=None
+            ).to_polars()
+        numeric = []
+        for place, (text, column) in enumerate(zip(rows, typed, strict=True)):
+            if column.dtype.is_numeric() and _holds_numbers(text):
+                numeric.append(place)
+                # As text, the reader cuts numbers to 9 places.
+                is_exact = text.cast(pl.Float64).eq_missing(column) | column.is_null()
+                rows = rows.with_columns(text.zip_with(is_exact, column.cast(pl.String)))
+            else:
+                # It also gives a date a time, and a time a date.
+                rows = rows.with_columns(text.str.replace(_DATE_OR_TIME, "${1}${2}"))
+        rows = _with_merged_cells(rows, first, self._merged[sheet])
+        # A block that spans columns may have brought text into one of numbers.
+        return rows, [place for place in numeric if _holds_numbers(rows[:, place])]
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (*_DAMAGE, fastexcel.FastExcelError):
+            fix = "Save it as .xlsx without a password, or as CSV. Unpack a .zip first."
+            problem = Problem("This is not a readable .xlsx file.", fix, self.path)
+            raise ScoreformError(problem) from None
+
+
+def _holds_numbers(text: pl.Series) -> bool:
+    return text.cast(pl.Float64, strict=False).null_count() == text.null_count()
+
+
+def _check_size(path: Path, packed: ZipFile) -> None:
+    fix = "Save the table as CSV, which can be of any size."
+    if sum(part.file_size for part in packed.infolist()) > MAX_UNPACKED_BYTES:
+        cause = f"It unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes."
+        raise ScoreformError(Problem(cause, fix, path))
+    for part in packed.namelist():
+        rows, columns = 0, 26
+        for xml in _blocks(packed, part):
+            rows = max([rows, *map(int, _ROW.findall(xml))])
+            columns = max([columns, *map(_column_number, set(_FILLED_PAST_Z.findall(xml)))])
+        if rows * columns > MAX_CELLS:
+            cause = f"A sheet spans more than the limit of {MAX_CELLS:,} cells."
+            raise ScoreformError(Problem(cause, f"Delete stray cells. {fix}", path))
+
+
+def _with_failed_cells(sheet: fastexcel.ExcelSheet, packed: ZipFile) -> pl.DataFrame:
+    """The reader leaves #DIV/0! and uncalculated formulas empty, which would pass for unknown."""
+    failed: dict[int, dict[int, str]] = {}
+    for xml in _blocks(packed, _part_of(sheet.name, packed)):
+        for sign, pattern, prefix in (b't="e"', _ERROR, ""), (b"<f>", _NEVER_CALCULATED, "="):
+            for letters, row, text in pattern.findall(xml) if sign in xml else ():
+                column = failed.setdefault(_column_number(letters) - 1, {})
+                column[int(row) - 1] = prefix + html.unescape(text.decode(errors="replace"))
+    cells = sheet.to_polars()
+    for place, column_info in enumerate(sheet.selected_columns):
+        found = failed.get(column_info.absolute_index, {})
+        if rows := [row for row in found if 0 <= row < cells.height]:
+            cells.replace_column(place, cells[:, place].scatter(rows, [found[r] for r in rows]))
+    return cells
+
+
+def _merged_in(sheet: fastexcel.ExcelSheet, packed: ZipFile, path: Path) -> list[_Block]:
+    numbers = [column.absolute_index + 1 for column in sheet.selected_columns]
+    parts = _blocks(packed, _part_of(sheet.name, packed))
+    blocks, cells = [], 0
+    for left, top, right, bottom in {found for xml in parts for found in _MERGED.findall(xml)}:
+        start = bisect_left(numbers, _column_number(left))
+        columns = list(range(start, bisect_right(numbers, _column_number(right))))
+        blocks.append(_Block(range(int(top) - 1, min(int(bottom), sheet.height)), columns))
+        if (cells := cells + len(blocks[-1].rows) * len(columns)) > MAX_CELLS:
+            raise ScoreformError(Problem("Its merged cells overlap.", "Unmerge them.", path))
+    return blocks
+
+
+def _with_merged_cells(rows: pl.DataFrame, first: int, merged: list[_Block]) -> pl.DataFrame:
+    """The value is stored in a block's first cell alone, and the others would pass for unknown."""
+    filled: dict[int, dict[int, str | None]] = {}
+    for block in merged:
+        if block.rows and block.columns and block.rows[0] >= first:
+            places = [row - first for row in block.rows]
+            value = rows[places[0], block.columns[0]]
+            for column in block.columns:
+                filled.setdefault(column, {}).update(dict.fromkeys(places, value))
+    changed = (
+        rows[:, column].clone().scatter(list(cells), pl.Series(cells.values(), dtype=pl.String))
+        for column, cells in filled.items()
+    )
+    return rows.with_columns(changed)
+
+
+def _part_of(sheet: str, packed: ZipFile) -> str:
+    listed = fromstring(packed.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    attributes = {each.get("name"): each.attrib for each in listed}[sheet]
+    links = fromstring(packed.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.attrib["Target"] for link in links}
+    target = targets[next((v for key, v in attributes.items() if key.endswith("}id")), None)]
+    return target[1:] if target.startswith("/") else f"xl/{target}"
+
+
+def _blocks(packed: ZipFile, part: str) -> Iterator[bytes]:
+    """They overlap, so that every cell is whole in one of them."""
+    with packed.open(part) as xml:
+        block = b""
+        while more := xml.read(4_000_000):
+            yield (block := block[-10_000:] + more)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))

@@ -1,0 +1,65 @@
+"""Writing a table as CSV, TSV, xlsx or Parquet."""
+
+import csv
+import io
+from collections.abc import Sequence
+from typing import BinaryIO
+
+import polars as pl
+
+from scoreform.tables.table import Table, is_text_or_number, refuse, unique_names
+
+SEPARATORS = {".csv": ",", ".tsv": "\t"}
+SUFFIXES = (*SEPARATORS, ".xlsx", ".parquet")
+MAX_XLSX_CELLS = 2_000_000
+
+_UNFIT_FOR_XLSX = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
+_LONGEST_XLSX_TEXT = 32_767
+
+
+def write_table(
+    rows: pl.LazyFrame, header: Sequence[str], source: Table, suffix: str, file: BinaryIO
+) -> None:
+    """`rows` start with the columns of `source`. `header` may have empty and repeated names."""
+    schema = rows.collect_schema()
+    if suffix != ".parquet" and not all(map(is_text_or_number, schema.values())):
+        refuse(source.path, "It has columns that only Parquet can hold.", "Write a .parquet file.")
+    if suffix == ".xlsx":
+        file.write(_spreadsheet(rows, header, source))
+        return
+    with source.explaining_errors():
+        if suffix == ".parquet":
+            rows.rename(dict(zip(schema, unique_names(header), strict=True))).sink_parquet(file)
+            return
+        line = io.StringIO()
+        csv.writer(line, delimiter=SEPARATORS[suffix], lineterminator="\n").writerow(header)
+        file.write(line.getvalue().encode("utf-8-sig" if source.has_bom else "utf-8"))
+        file.flush()
+        rows.sink_csv(file, include_header=False, separator=SEPARATORS[suffix])
+
+
+def _spreadsheet(rows: pl.LazyFrame, header: Sequence[str], source: Table) -> bytes:
+    from scoreform.formats.xlsx import workbook
+
+    fix = "Write a .csv or .parquet file."
+    cells = source.collect(rows.head(MAX_XLSX_CELLS // len(header) + 1))
+    if cells.height * cells.width > MAX_XLSX_CELLS:
+        refuse(source.path, f"It has over {MAX_XLSX_CELLS:,} cells, the limit for xlsx.", fix)
+    for place, column in enumerate(cells):
+        text = column.cast(pl.String)
+        texts = pl.Series([header[place]]).append(text)
+        if (
+            texts.str.contains(_UNFIT_FOR_XLSX) | (texts.str.len_chars() > _LONGEST_XLSX_TEXT)
+        ).any():
+            cause = f"Column {place + 1} has a control character or a text too long for xlsx."
+            refuse(source.path, cause, fix)
+        if place in source.numeric:
+            cells.replace_column(place, column.cast(pl.Float64))
+        elif not _fits_a_number_cell(column):
+            cells.replace_column(place, text)
+    return workbook({"scored": [header, *cells.iter_rows()]})
+
+
+def _fits_a_number_cell(column: pl.Series) -> bool:
+    """A spreadsheet keeps 15 digits, which an ID may exceed."""
+    return column.dtype.is_numeric() and bool((column.cast(pl.Float64).abs() < 1e15).all())

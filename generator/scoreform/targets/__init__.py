@@ -1,0 +1,1 @@
+"""What a program is compiled into."""

@@ -1,0 +1,201 @@
+"""Everything that is printed for one score in one language."""
+
+from base64 import b64encode
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from pathlib import Path
+from typing import Literal, NamedTuple, get_args
+
+from scoreform.expressions.nodes import to_text
+from scoreform.formats.html import render
+from scoreform.i18n.localised import LocalisedScore
+from scoreform.program.program import Program
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.targets.paper import imposition, layout
+from scoreform.targets.paper.imposition import SIZES, Size
+from scoreform.targets.paper.page import Page
+from scoreform.targets.paper.pdf import Layout, lay_out, to_pdf, written
+from scoreform.targets.paper.planning import plan_sheet
+from scoreform.targets.paper.practice import Practice, practice_for
+from scoreform.targets.paper.register import register_sheets
+
+CardSize = Literal["A4", "Letter", "A5"]
+ChartSize = Literal["A3", "A2", "A1"]
+
+CARD_TYPE = (9, 10, 11, 13)
+"""The sizes of the main text, in points. The largest that fits on one page is used."""
+SMALL_CARD_TYPE = (8, 9)
+CHART_TYPE = (20, 22, 24, 27, 30, 35)
+"""On A2, and in proportion on the other sizes. At 20 points a capital is 5 mm high."""
+
+_REGISTER_TYPE = 7
+_REGISTER_ROWS = (6, 9, 12, 15)
+_LARGEST_LOGO = 2_000_000
+_IMAGE_TYPES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg"}
+
+
+@dataclass(frozen=True)
+class PaperOptions:
+    card_size: CardSize = "A4"
+    """Also the size of the other sheets. A5 is two cards on an A4 sheet, when the card fits."""
+    chart_size: ChartSize = "A2"
+    tiled: bool = False
+    """Adds the wall chart cut into sheets for an office printer."""
+    logo: Path | None = None
+    """A PNG or JPEG file."""
+
+    def __post_init__(self) -> None:
+        for kind, size, sizes in (
+            ("card", self.card_size, get_args(CardSize)),
+            ("chart", self.chart_size, get_args(ChartSize)),
+        ):
+            if size not in sizes:
+                fix = f"Use one of: {', '.join(sizes)}."
+                raise ScoreformError(Problem(f"There is no {kind} size '{size}'.", fix))
+
+
+class _Printed(NamedTuple):
+    html: str
+    layout: Layout
+
+
+def card_html(
+    edition: LocalisedScore, fingerprint: str, options: PaperOptions | None = None
+) -> str:
+    """The card alone, for a screen, as one page that needs no other file."""
+    printer = _Printer(edition, fingerprint, options or PaperOptions())
+    return printer.html("card", printer.office, CARD_TYPE[1])
+
+
+def print_documents(
+    edition: LocalisedScore, fingerprint: str, options: PaperOptions | None = None
+) -> dict[str, bytes]:
+    """Each file's name and content."""
+    options = options or PaperOptions()
+    printer, language = _Printer(edition, fingerprint, options), edition.language
+    small = printer.small_card() if options.card_size == "A5" else None
+    documents = {
+        "card": small or printer.card(),
+        "wall-chart": printer.chart(),
+        "register": printer.register(),
+        "training": printer.training(),
+    }
+    files = {}
+    for name, (html, pages) in documents.items():
+        files[f"{name}-{language}.html"] = html.encode()
+        files[f"{name}-{language}.pdf"] = written(pages, f"{name}-{language}.pdf")
+    if small:
+        files[f"card-{language}.pdf"] = imposition.two_up(files[f"card-{language}.pdf"])
+    if options.tiled:
+        chart = files[f"wall-chart-{language}.pdf"]
+        files[f"wall-chart-tiles-{language}.pdf"] = imposition.tiled(chart, printer.office)
+    return files
+
+
+@dataclass(frozen=True)
+class _Printer:
+    edition: LocalisedScore
+    fingerprint: str
+    options: PaperOptions
+
+    @cached_property
+    def page(self) -> Page:
+        return Page(self.edition, plan_sheet(Program(self.edition.score)))
+
+    @cached_property
+    def practice(self) -> Practice:
+        return practice_for(self.page.words.graph, self.page.sheet)
+
+    @cached_property
+    def logo(self) -> str | None:
+        return _image_address(Path(self.options.logo)) if self.options.logo else None
+
+    @property
+    def office(self) -> Size:
+        return SIZES["Letter" if self.options.card_size == "Letter" else "A4"]
+
+    def html(self, template: str, size: Size, type_size: float, **values: object) -> str:
+        return render(
+            f"paper/{template}.html",
+            page=self.page,
+            size=size,
+            type_size=type_size,
+            fingerprint=self.fingerprint,
+            logo=self.logo,
+            introduced=set(),
+            layout=layout,
+            to_text=to_text,
+            **values,
+        )
+
+    def printed(self, template: str, size: Size, type_size: float, **values: object) -> _Printed:
+        html = self.html(template, size, type_size, **values)
+        return _Printed(html, lay_out(html))
+
+    def card(self) -> _Printed:
+        return _fitted(lambda points: self.printed("card", self.office, points), CARD_TYPE)
+
+    def small_card(self) -> _Printed | None:
+        card = _fitted(lambda points: self.printed("card", SIZES["A5"], points), SMALL_CARD_TYPE)
+        return card if card.layout.pages == 1 else None
+
+    def training(self) -> _Printed:
+        return self.printed("training", self.office, CARD_TYPE[0], patients=self.practice.patients)
+
+    def register(self) -> _Printed:
+        size = self.office.turned
+        columns = register_sheets(self.page, size.text_width(_REGISTER_TYPE))
+        return _fitted(
+            lambda rows: self.printed("register", size, _REGISTER_TYPE, columns=columns, rows=rows),
+            _REGISTER_ROWS,
+            pages=len(columns),
+        )
+
+    def chart(self) -> _Printed:
+        """To stay on one page it leaves the look-up tables to the card, then hints and example."""
+        size, example = SIZES[self.options.chart_size], self.practice.example
+        sizes = [points * size.width / SIZES["A2"].width for points in CHART_TYPE]
+
+        @cache
+        def at(tables: bool, hints: bool, worked: bool, points: float) -> _Printed:
+            shown = {"example": worked and example, "with_tables": tables, "with_hints": hints}
+            return self.printed("wall-chart", size, points, **shown)
+
+        has_tables = bool(self.page.sheet.tables)
+        for kept in (
+            (has_tables, True, True),
+            (False, True, True),
+            (False, False, True),
+            (False,) * 3,
+        ):
+            if at(*kept, sizes[0]).layout.pages == 1:
+                return _fitted(partial(at, *kept), sizes)
+        return at(False, True, True, sizes[0])
+
+
+def _fitted(at: Callable[[float], _Printed], sizes: Sequence[float], pages: int = 1) -> _Printed:
+    """At the largest size that fits on so many pages, or else at the smallest."""
+    at = cache(at)
+    too_large = bisect_left(sizes, True, 1, key=lambda size: at(size).layout.pages > pages)
+    return at(sizes[too_large - 1])
+
+
+def _image_address(path: Path) -> str:
+    fix = "Give a PNG or JPEG file of up to 2 MB."
+    try:
+        with path.open("rb") as file:
+            content = file.read(_LARGEST_LOGO + 1)
+    except OSError as error:
+        raise ScoreformError(
+            Problem(f"The logo cannot be read: {error.strerror}.", fix, path)
+        ) from None
+    if len(content) > _LARGEST_LOGO:
+        raise ScoreformError(Problem("The logo is too large.", fix, path))
+    kind = next((kind for start, kind in _IMAGE_TYPES.items() if content.startswith(start)), None)
+    address = f"data:image/{kind};base64,{b64encode(content).decode()}"
+    # Both engines leave out a damaged picture without a word.
+    if not kind or b"/Subtype /Image" not in to_pdf(f'<img src="{address}" width="9">'):
+        raise ScoreformError(Problem("The logo is not a picture that can be printed.", fix, path))
+    return address

@@ -1,0 +1,168 @@
+"""Formulas as quick functions of their inputs, and the way in which each input moves them.
+
+A table takes thousands of evaluations. The cross-test checks each cell against the evaluator.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from typing import Any
+
+from scoreform.definition.scalars import InvalidValueError
+from scoreform.expressions.nodes import (
+    COMPARED_PLACES,
+    TOTAL,
+    And,
+    Arithmetic,
+    Comparison,
+    Constant,
+    Expression,
+    Is,
+    Not,
+    Or,
+    Variable,
+    names,
+    operands,
+)
+from scoreform.expressions.types import NO, YES
+from scoreform.program.bounds import Bounds
+from scoreform.program.program import Program
+from scoreform.targets.paper.sheet import RELATIONS
+
+Function = Callable[[Mapping[str, Any]], Any]
+Signs = frozenset[int]
+"""Which of -1 and 1 are possible."""
+
+_EITHER: Signs = frozenset([-1, 1])
+_OPERATIONS: Mapping[str, Callable[..., Any]] = {
+    **RELATIONS,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": math.pow,
+    "negate": operator.neg,
+    "min": min,
+    "max": max,
+    "abs": abs,
+    "sqrt": math.sqrt,
+    "exp": math.exp,
+    "ln": math.log,
+    "log2": math.log2,
+    "log10": math.log10,
+    "logistic": lambda x: (1 + math.tanh(x / 2)) / 2,
+}
+
+
+class Formulas:
+    def __init__(self, graph: Program) -> None:
+        self.graph = graph
+        self.bounds = Bounds(graph)
+        self._trends: dict[tuple[str, str], Signs] = {}
+
+    def reached(self, expression: Expression) -> list[str]:
+        """The names that it reads, in order, back to the questions, settings and total."""
+        waiting, seen = list(names(expression)), set()
+        while waiting:
+            if (name := waiting.pop()) not in seen:
+                seen.add(name)
+                waiting += self.graph.reads[name] if name in self.graph.branches else ()
+        return [name for name in self.graph.order if name in seen]
+
+    def inputs(self, expression: Expression) -> list[str]:
+        questions = self.graph.score.questions
+        return [name for name in self.reached(expression) if name in questions or name == TOTAL]
+
+    def function(self, expression: Expression) -> Function:
+        """Of a value for each input. It may be given other values for the settings too."""
+        settings = {name: float(part.value) for name, part in self.graph.score.settings.items()}
+        between = [name for name in self.reached(expression) if name in self.graph.branches]
+        steps = [(name, self._first_match(name)) for name in between]
+        last = self._compiled(expression)
+
+        def worked_out(given: Mapping[str, Any]) -> Any:
+            values = settings.copy()
+            for name, value in given.items():
+                values[name] = float(value) if isinstance(value, Decimal) else value
+            for name, step in steps:
+                values[name] = step(values)
+            return last(values)
+
+        return worked_out
+
+    def _first_match(self, name: str) -> Function:
+        branches = self.graph.branches[name]
+        last = self._compiled(branches[-1].then)
+        if self.graph.vocabulary.answers[name]:
+            return lambda values: YES if last(values) else NO
+        cases = [(self._compiled(test), self._compiled(then)) for test, then in branches if test]
+        if not cases:
+            return last
+        return lambda values: next((then for test, then in cases if test(values)), last)(values)
+
+    def _compiled(self, expression: Expression) -> Function:
+        parts = [self._compiled(operand) for operand in operands(expression)]
+        match expression:
+            case Constant(value):
+                number = float(value)
+                return lambda _: number
+            case Variable(name) if not self.graph.vocabulary.answers[name]:
+                return operator.itemgetter(name)
+            case Variable(name) | Is(name):
+                wanted = expression.choice if isinstance(expression, Is) else YES
+                return lambda values: values[name] == wanted
+            case Not():
+                return lambda values: not parts[0](values)
+            case And() | Or():
+                combine = all if isinstance(expression, And) else any
+                return lambda values: combine(part(values) for part in parts)
+        apply = _OPERATIONS[expression.operator]
+        if len(parts) != 2:
+            return lambda values: apply(*(part(values) for part in parts))
+        a, b = parts
+        if isinstance(expression, Comparison):
+            return lambda v: apply(round(a(v), COMPARED_PLACES), round(b(v), COMPARED_PLACES))
+        return lambda values: apply(a(values), b(values))
+
+    def trend(self, formula: Expression, name: str) -> Signs:
+        """The ways in which it can move as `name` rises. Both, unless one is proved impossible."""
+        if isinstance(formula, Variable):
+            return self._trend_of_name(formula.name, name)
+        if not isinstance(formula, Arithmetic):
+            return frozenset()
+        trends = [self.trend(operand, name) for operand in formula.operands]
+        a, b = formula.operands[0], formula.operands[-1]
+        up, down = frozenset([1]), frozenset([-1])
+        # The sign of the slope along each operand.
+        slopes: Mapping[str, Callable[[], list[Signs]]] = {
+            "negate": lambda: [down],
+            "abs": lambda: [self._signs(a)],
+            "-": lambda: [up, down],
+            "*": lambda: [self._signs(b), self._signs(a)],
+            "/": lambda: [self._signs(b), _times(down, self._signs(a))],
+            "^": lambda: [_times(self._signs(b), up | self._signs(a)), self._signs(a, above=1)],
+        }
+        along = slopes.get(formula.operator, lambda: [up] * len(trends))()
+        return frozenset().union(*map(_times, trends, along))
+
+    def _trend_of_name(self, read: str, name: str) -> Signs:
+        if read == name or read not in self.graph.branches:
+            return frozenset([1] if read == name else [])
+        if (read, name) not in self._trends:
+            tests, formulas = zip(*self.graph.branches[read], strict=True)
+            jumps = any(name in self.inputs(test) for test in tests if test)
+            trends = (self.trend(formula, name) for formula in formulas)
+            self._trends[read, name] = _EITHER if jumps else frozenset().union(*trends)
+        return self._trends[read, name]
+
+    def _signs(self, formula: Expression, above: float = 0) -> Signs:
+        try:
+            low, high = self.bounds.interval(formula, {})
+        except InvalidValueError:
+            return _EITHER
+        return frozenset([-1] * (low < above) + [1] * (high > above))
+
+
+def _times(a: Signs, b: Signs) -> Signs:
+    return frozenset(x * y for x in a for y in b)

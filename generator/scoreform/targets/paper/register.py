@@ -1,0 +1,76 @@
+"""The register sheet's columns, named as `batch` reads them."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scoreform.definition.schema import MeasurementSpec
+from scoreform.expressions.types import YES_NO
+from scoreform.program import fields
+from scoreform.program.answers import VISIT_DATE
+from scoreform.targets.paper.page import Page
+
+_LETTER_WIDTH, _NARROWEST, _WIDEST = 0.61, 5, 20
+"""In ems, like every width here."""
+
+
+class RegisterColumn(NamedTuple):
+    name: str
+    label: str
+    allowed: str = ""
+    room: float = _NARROWEST
+    """For handwriting."""
+
+    @property
+    def width(self) -> float:
+        """A long name is broken after an underscore, and no other word if that can be helped."""
+        words = re.split(r"[\s_-]", f"{self.name} {self.label} {self.allowed}")
+        letters = max(min(len(self.name), 12), *map(len, words))
+        return min(max(letters * _LETTER_WIDTH + 0.5, self.room), _WIDEST)
+
+
+def register_sheets(page: Page, width: float) -> list[list[RegisterColumn]]:
+    """Columns that do not fit go on further sheets, each of which starts with the client's ID."""
+    client, *others = _columns(page)
+    needed, room = sum(column.width for column in others), width - client.width
+    share = needed / math.ceil(needed / room)
+    sheets, used = [[client]], 0.0
+    for column in others:
+        if used >= share or used + column.width > room:
+            sheets.append([client])
+            used = 0
+        sheets[-1].append(column)
+        used += column.width
+    return sheets
+
+
+def _columns(page: Page) -> Iterator[RegisterColumn]:
+    say, score = page.say, page.score
+    yield RegisterColumn(fields.CLIENT_ID, say("form.client_id"), room=7)
+    yield RegisterColumn(fields.SITE, say("form.site"))
+    yield RegisterColumn(VISIT_DATE, say("form.visit_date"), say("paper.date_order"), room=8)
+    for name, entry in score.record.items():
+        answers = YES_NO if entry.type == "yes_no" else entry.choices
+        yield RegisterColumn(name, entry.ask, " / ".join(answers))
+    for name, question in score.questions.items():
+        if isinstance(question, MeasurementSpec):
+            yield RegisterColumn(name, question.name_for_people, question.unit or "")
+        else:
+            yield RegisterColumn(
+                name, question.name_for_people, _codes(page, name, question.answers)
+            )
+    # Not `total` and `result`: `batch` adds those, and the two can then be compared.
+    if score.points:
+        yield RegisterColumn("paper_total", say("words.total"))
+    yield RegisterColumn("paper_result", say("paper.result"))
+    yield RegisterColumn("lab_result", say("form.lab_result"), "positive / negative")
+
+
+def _codes(page: Page, name: str, answers: tuple[str, ...]) -> str:
+    """What to type, each with its meaning unless that is plain to see."""
+    labels = {answer: page.words.answer(name, answer) for answer in answers}
+    return " / ".join(
+        code if label.lower().startswith(code.replace("_", " ")) else f"{code} ({label})"
+        for code, label in labels.items()
+    )

@@ -1,0 +1,1 @@
+"""Polars expressions, which score a whole table at once."""

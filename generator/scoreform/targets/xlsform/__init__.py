@@ -1,0 +1,1 @@
+"""An ODK XLSForm, and the XForm that phones load."""

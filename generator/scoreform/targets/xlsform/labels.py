@@ -1,0 +1,85 @@
+"""Labels in ODK's Markdown, in which users' text stays text."""
+
+import re
+from dataclasses import dataclass
+
+from scoreform.definition.schema import Colour
+from scoreform.i18n.localised import LocalisedScore
+from scoreform.i18n.words import Words
+from scoreform.logic.terms import Field
+
+_BREAK = "\u200b"
+"""A zero-width space. It breaks up what ODK would read as markup, and cannot be seen."""
+
+_MARKUP = re.compile(
+    r"(?<=[$])(?=\{)"  # A reference to a field.
+    r"|(?<=instance)(?=\s*\()"  # An expression.
+    r"|(?<=[<&])(?=\S)"  # A tag or an entity.
+    r"|(?<=\])(?=[(:])"  # A link.
+    r"|(?<=\\)"  # An escape.
+    r"|^(?=[->+=~|]|\d+[.)]\s)"  # A quotation or a list.
+)
+
+_COLOURS: dict[Colour, str] = {
+    "red": "#b71c1c",
+    "orange": "#e65100",
+    "yellow": "#c79a00",
+    "green": "#1b5e20",
+    "blue": "#0d47a1",
+    "grey": "#424242",
+}
+
+
+class Markup(str):
+    """Text that is escaped already."""
+
+    __slots__ = ()
+
+
+def escape(text: str) -> Markup:
+    if isinstance(text, Markup):
+        return text
+    return Markup(re.sub(r"([*_#])", r"\\\1", _MARKUP.sub(_BREAK, text)).replace("`", "'"))
+
+
+def bold(text: str) -> Markup:
+    return Markup(f"**{escape(text)}**")
+
+
+def coloured(text: str, colour: Colour) -> Markup:
+    # Enketo loses text inside a span that holds `>`, so only a dot is in it.
+    return Markup(f'<span style="color:{_COLOURS[colour]}">●</span> {escape(text)}')
+
+
+def reference(field: Field) -> Markup:
+    return Markup(f"${{{field.name}}}")
+
+
+def paragraphs(*texts: str) -> Markup:
+    return Markup("\n\n".join(map(escape, texts)))
+
+
+@dataclass(frozen=True)
+class LabelRenderer:
+    """One language of a form."""
+
+    edition: LocalisedScore
+    words: Words
+
+    def say(self, phrase: str, /, **values: str) -> Markup:
+        """A fixed phrase in which only the values that are `Markup` stay unescaped."""
+        markup = [value for value in values.values() if isinstance(value, Markup)]
+        # Control characters, which no text can hold, keep their places during the escaping.
+        held = {
+            name: f"\0{markup.index(value)}\0" if isinstance(value, Markup) else value
+            for name, value in values.items()
+        }
+        text = escape(self.edition.say(phrase, **held))
+        # JavaRosa drops an ordinary space between two references.
+        spaced = text.replace("\0 \0", "\0\xa0\0")
+        return Markup(re.sub("\0(\\d+)\0", lambda place: markup[int(place[1])], spaced))
+
+    def quantity(self, figure: Markup, unit: str | None, percent: bool = False) -> Markup:
+        if percent:
+            return self.say("words.percent", number=figure)
+        return self.say("words.quantity", number=figure, unit=unit) if unit else figure
