@@ -73,7 +73,7 @@ def _text(request: Request) -> str:
 
 
 def _compared(job: Job, home: str, folder: Path) -> Comparison:
-    form = score_form(prepare(job.score, job.languages).editions)
+    form = score_form(prepare(job.score, job.languages).localisations)
     (folder / "form.xlsx").write_bytes(form.xlsx)
     page = Page(home, job)
     page.update()

@@ -21,8 +21,8 @@ def measure():
     import rxeval
 
     release = prepare(SCORE)
-    form = XForm.parse(score_form(release.editions).xml, SCORE)
-    space = plan_for(release.definition.graph, exhaustive=True).space
+    form = XForm.parse(score_form(release.localisations).xml, SCORE)
+    space = plan_for(release.definition.program, exhaustive=True).space
     questions, held, changes = release.definition.score.questions, {}, []
     for case in space.cases(0, PEER_CASES):
         wanted = (entries(name, questions[name], answer).items() for name, answer in case.items())

@@ -63,8 +63,8 @@ def test_a_failing_example_writes_nothing(cli, tmp_path):
 
 
 def test_a_wrongly_compiled_form_writes_nothing(tmp_path, monkeypatch):
-    def faulty(editions, compile_form=bundle.score_form):
-        form = compile_form(editions)
+    def faulty(localisations, compile_form=bundle.score_form):
+        form = compile_form(localisations)
         return replace(form, xml=form.xml.replace("&gt;= 1", "&gt; 1"))
 
     monkeypatch.setattr(bundle, "score_form", faulty)

@@ -11,7 +11,7 @@ from tests.central.stand_in import PASSWORD, Fault, Form, StandIn, Version
 from tests.files.system import mode, posix_only
 
 RELEASE = prepare("tb-hiv-auld")
-AULD = score_form(RELEASE.editions).xml
+AULD = score_form(RELEASE.localisations).xml
 WELL_WOMAN = {
     **dict.fromkeys(["ever_smoked", "cough", "fever", "night_sweats", "weight_loss"], "no"),
     **{f"{name}_known": "yes" for name in ["temperature", "weight", "height", "haemoglobin"]},
@@ -63,7 +63,7 @@ def test_batch_reads_it_even_after_questions_have_moved(download, form, cli, tmp
 
 
 def test_the_follow_up_form_has_submissions_of_its_own(download, central, tmp_path):
-    follow_up = Form(published=[Version(follow_up_form(RELEASE.editions).xml)])
+    follow_up = Form(published=[Version(follow_up_form(RELEASE.localisations).xml)])
     central.forms["tb-hiv-auld-follow-up"] = follow_up
     follow_up.submit(lab_result="positive")
 

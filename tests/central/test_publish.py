@@ -56,7 +56,7 @@ def test_a_form_goes_up_as_a_draft_that_is_the_built_form_with_a_stamp(publish, 
     release = prepare("score.yaml")
     form, version = central.forms["made-up"], f"1-{release.fingerprint}"
     assert (run.status, form.published, list(central.forms)) == (0, [], ["made-up"])
-    assert form.draft.xml == score_form(release.editions).xml.replace(version, f"{version}.1")
+    assert form.draft.xml == score_form(release.localisations).xml.replace(version, f"{version}.1")
     assert run.json["cases"] > 0
     assert run.json["forms"][0]["state"] == "draft"
     assert central.changes == ["POST /v1/projects/7/forms"]
@@ -224,8 +224,8 @@ def test_neither_form_is_released_if_central_refuses_one(publish, central):
 
 
 def test_a_form_that_fails_the_cross_test_never_leaves(publish, central, monkeypatch):
-    def with_a_wrong_threshold(editions):
-        form = score_form(editions)
+    def with_a_wrong_threshold(localisations):
+        form = score_form(localisations)
         return replace(form, xml=re.sub(r"&gt; 60\b", "&gt;= 60", form.xml))
 
     monkeypatch.setattr(publishing, "score_form", with_a_wrong_threshold)
@@ -267,7 +267,7 @@ def test_the_password_and_the_token_are_left_nowhere(publish, central, tmp_path,
 
 
 def test_the_fields_of_a_library_form_are_read_as_central_reads_them():
-    xml = score_form(prepare("hcv-hiv-buyze").editions).xml
+    xml = score_form(prepare("hcv-hiv-buyze").localisations).xml
 
     assert fields_of(xml) == Version(xml).fields
     assert fields_of(xml)["/person/age_birth_date"] == "date"

@@ -14,7 +14,7 @@ LABEL = "label::English (en)"
 
 @cache
 def built(score="tb-hiv-auld", languages=None):
-    return score_form(prepare(score, languages).editions)
+    return score_form(prepare(score, languages).localisations)
 
 
 class Spreadsheet:

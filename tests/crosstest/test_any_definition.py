@@ -11,7 +11,8 @@ from scoreform.building.bundle import bundles
 from scoreform.crosstest.run import crosstest
 from scoreform.definition import schema as model
 from scoreform.definition.library import library_ids, load
-from scoreform.expressions.nodes import FUNCTIONS, MIRRORED, Expression, walk
+from scoreform.expressions.nodes import MIRRORED, Expression, walk
+from scoreform.expressions.operators import FUNCTIONS
 from scoreform.releasing.release import prepare
 from tests.inventor import invented
 from tests.register.agreeing import as_typed, require_rows_to_agree

@@ -22,7 +22,7 @@ AULD, CHILD, SCREEN, FULL = "tb-hiv-auld", "tb-child-who-a", "tbm-screen-dong", 
 
 @cache
 def graph_of(score):
-    return load(score).graph
+    return load(score).program
 
 
 @cache
@@ -80,7 +80,7 @@ def test_the_sweep_is_the_same_when_workers_share_it(score):
 
 
 def test_a_gate_cuts_off_the_patterns_behind_it():
-    graph = defined("""
+    program = defined("""
         questions:
           danger: {ask: Danger}
           cough: {ask: Cough}
@@ -92,8 +92,8 @@ def test_a_gate_cuts_off_the_patterns_behind_it():
         results:
           refer: {from: 2, action: Refer.}
           home: {action: Go home.}
-    """).graph
-    assert [case["danger"] for case in plan_for(graph).space.cases()] == ["yes", *["no"] * 4]
+    """).program
+    assert [case["danger"] for case in plan_for(program).space.cases()] == ["yes", *["no"] * 4]
 
 
 def test_a_threshold_is_tried_on_it_and_a_step_and_a_hair_to_each_side():
@@ -134,8 +134,8 @@ def test_a_probability_is_tried_on_its_cut_off_alone_and_as_the_top_of_a_range()
 
 @pytest.mark.parametrize("score", [SCREEN, FULL])
 def test_every_pair_of_answers_is_tried(score):
-    graph = graph_of(score)
-    answers = [(name, a) for name in graph.place for a in levels_of(graph, name).coarse]
+    program = graph_of(score)
+    answers = [(name, a) for name in program.place for a in levels_of(program, name).coarse]
     wanted = {frozenset(pair) for pair in combinations(answers, 2) if pair[0][0] != pair[1][0]}
     cases = plan_of(score).listed["pairs"]
     assert wanted <= {frozenset(pair) for case in cases for pair in combinations(case.items(), 2)}
@@ -143,15 +143,15 @@ def test_every_pair_of_answers_is_tried(score):
 
 def test_behind_gates_every_pair_of_signs_is_tried_on_someone_who_is_asked_for_them():
     signs = list(graph_of(CHILD).score.points)
-    asked = [case for case, outcome in outcomes_of(CHILD) if outcome.scored]
+    asked = [case for case, outcome in outcomes_of(CHILD) if outcome.verdict.scored]
     for one, other in combinations(signs, 2):
         assert len({(case[one], case[other]) for case in asked}) == 4
 
 
 def test_every_rule_and_every_result_is_reached_without_a_sweep():
     outcomes = [outcome for _, outcome in outcomes_of(CHILD)]
-    assert {outcome.rule for outcome in outcomes} == {None, 0, 1, 2, 3, 4}
-    assert {o.result for o in outcomes} == {*graph_of(CHILD).score.results, "undecided"}
+    assert {outcome.verdict.rule for outcome in outcomes} == {None, 0, 1, 2, 3, 4}
+    assert {o.verdict.result for o in outcomes} == {*graph_of(CHILD).score.results, "undecided"}
 
 
 def test_the_totals_on_each_side_of_a_cut_off_are_reached_without_a_sweep():
@@ -169,14 +169,14 @@ def test_a_plan_claims_to_be_exhaustive_only_when_it_sweeps():
 
 def test_a_sweep_of_sampled_patterns_is_not_called_exhaustive():
     signs = [f"sign_{n}" for n in range(11)]
-    graph = defined(
+    program = defined(
         f"questions: {{{', '.join(f'{sign}: {{ask: Sign}}' for sign in signs)}}}\n"
         f"points: {{any: {{if: {' or '.join(signs)}, add: 1}}}}\n"
         "results: {refer: {from: 1, action: Refer.}, home: {action: Go home.}}\n"
-    ).graph
-    assert plan_for(graph).sweeps
-    assert not plan_for(graph).exhaustive
-    assert plan_for(graph, exhaustive=True).exhaustive
+    ).program
+    assert plan_for(program).sweeps
+    assert not plan_for(program).exhaustive
+    assert plan_for(program, exhaustive=True).exhaustive
 
 
 def test_a_space_too_large_to_sweep_is_refused():

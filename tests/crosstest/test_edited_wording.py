@@ -259,6 +259,6 @@ def test_a_build_reads_its_own_screens_word_for_word(old, new, row):
     release = prepare("tb-hiv-auld", ["en", "fr"])
     form = XForm.parse(built(languages=("en", "fr")).xml, "")
     shown = replace(form, xml=form.xml.replace(old, new))
-    run = Run(release, plan_for(release.definition.graph).sample(50), shown)
+    run = Run(release, plan_for(release.definition.program).sample(50), shown)
     run.begin()
     assert [found.field for found in run.finish().diagnoses] == [row]

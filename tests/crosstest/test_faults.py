@@ -161,7 +161,7 @@ def test_every_fault_in_a_small_score_is_caught_or_proved_harmless():
 
 
 def test_without_the_cases_at_thresholds_a_slipped_threshold_is_unexplained():
-    report = plant_faults(FEVER, plan=replace(plan_for(FEVER.graph), listed={}))
+    report = plant_faults(FEVER, plan=replace(plan_for(FEVER.program), listed={}))
     unexplained = [s for s in report.survivors if s.fate is Fate.UNEXPLAINED]
     assert report.unexplained == len(unexplained)
     for change in "[> → >=] 37.5", "[37.5 → 37.4]", "[37.5 → 37.6]":
@@ -172,8 +172,8 @@ def test_without_the_cases_at_thresholds_a_slipped_threshold_is_unexplained():
 @cache
 def job_for(score):
     release = prepare(score)
-    form = XForm.parse(score_form(release.editions).xml, score)
-    return Job(form, release.editions, fingerprint=release.fingerprint)
+    form = XForm.parse(score_form(release.localisations).xml, score)
+    return Job(form, release.localisations, fingerprint=release.fingerprint)
 
 
 @pytest.mark.slow
@@ -181,7 +181,7 @@ def test_a_form_that_already_fails_is_refused():
     job = job_for("tb-symptoms-who")
     broken = replace(job, form=faults_in(job.form, "points_cough")[0].planted_in(job.form))
     with pytest.raises(ScoreformError, match="every fault would seem to be caught"):
-        workers().submit(Trial, broken, plan_for(load("tb-symptoms-who").graph)).result()
+        workers().submit(Trial, broken, plan_for(load("tb-symptoms-who").program)).result()
 
 
 @pytest.mark.slow
@@ -189,7 +189,7 @@ def test_nothing_that_javarosa_catches_can_be_proved_harmless():
     """The prover's picture of the engine, against the engine."""
     score = "sepsis-qsofa"
     job = job_for(score)
-    trial = Trial(job, plan_for(load(score).graph))
+    trial = Trial(job, plan_for(load(score).program))
     faults = [fault for row in job.form.nodes for fault in faults_in(job.form, row)]
     proved = [fault for fault in faults if trial.prover.verdict_on(fault)]
     assert len(proved) > 30

@@ -91,7 +91,7 @@ def small_form():
 
 def edited(tmp_path, field, column, expression):
     """The form of ANAEMIA, with one expression replaced."""
-    xml = score_form(prepare(defined(ANAEMIA)).editions).xml
+    xml = score_form(prepare(defined(ANAEMIA)).localisations).xml
     paths = {name: node.path for name, node in XForm.parse(xml, "").nodes.items()}
     form = minidom.parseString(xml)
     binds = {bind.getAttribute("nodeset"): bind for bind in form.getElementsByTagName("bind")}
@@ -205,7 +205,7 @@ def test_text_that_looks_like_markup_is_shown_as_written(opened, text):
           high: {{from: 1, label: {quoted}, colour: red, action: {quoted}}}
           low: {{label: Low, colour: green, action: Go home.}}
     """)
-    record = opened(score_form(prepare(score).editions).xml)
+    record = opened(score_form(prepare(score).localisations).xml)
     record.enter("cough", "yes")
     asked, result = (record.label(n, None).replace("\u200b", "") for n in ("cough", "result__high"))
     assert asked == text
@@ -213,7 +213,7 @@ def test_text_that_looks_like_markup_is_shown_as_written(opened, text):
 
 
 def test_whole_points_are_shown_without_decimals(opened):
-    record = opened(score_form(prepare(defined(ANAEMIA)).editions).xml)
+    record = opened(score_form(prepare(defined(ANAEMIA)).localisations).xml)
     for field, text in ("pale", "yes"), ("hb_known", "yes"), ("hb", "7"):
         record.enter(field, text)
     labels = (record.label(note, None) for note in ("note__total", "earned__pale"))

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from scoreform.definition.scalars import InvalidValueError
 from scoreform.expressions.nodes import to_text
 from scoreform.expressions.parser import parse
 from scoreform.reference.evaluator import number
+from scoreform.system.errors import InvalidValueError
 
 
 @pytest.mark.parametrize(

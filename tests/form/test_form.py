@@ -37,7 +37,7 @@ WELL_WOMAN = {
 
 class Phone:
     def __init__(self, score):
-        self.form = XForm.parse(score_form(prepare(score).editions).xml, "form")
+        self.form = XForm.parse(score_form(prepare(score).localisations).xml, "form")
         calculated = frozenset(n for n, node in self.form.nodes.items() if "calculate" in node.bind)
         self.record = JavaRosaRecord(self.form, Watch(calculated, frozenset()))
 
@@ -246,7 +246,7 @@ def test_the_larger_of_two_negative_numbers_is_negative():
 
 
 def survey_of(score):
-    book = load_workbook(BytesIO(score_form(prepare(score).editions).xlsx))
+    book = load_workbook(BytesIO(score_form(prepare(score).localisations).xlsx))
     assert {cell.data_type for sheet in book for row in sheet for cell in row if cell.value} == {
         "s"
     }
@@ -276,7 +276,7 @@ def test_programme_fields_are_recorded_and_not_scored():
     form = Phone(MADE_UP / "questionnaire.yaml").form
     assert form.nodes["site"].choices == ("north", "south")
     assert {"interviewer", "next_visit", "practice"} <= form.nodes.keys() - set(
-        form.behind(["result"])
+        form.dependencies(["result"])
     )
 
 
@@ -305,6 +305,6 @@ def test_comments_layout_and_examples_leave_the_fingerprint_alone():
 
 
 def test_the_follow_up_form_asks_for_the_outcome():
-    form = XForm.parse(follow_up_form(prepare("tb-hiv-auld").editions).xml, "form")
+    form = XForm.parse(follow_up_form(prepare("tb-hiv-auld").localisations).xml, "form")
     asked = [name for name, node in form.nodes.items() if node.is_question]
     assert asked == ["client_id", "follow_up_date", "practice", "lab_result", "treatment_started"]

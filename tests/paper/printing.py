@@ -17,31 +17,33 @@ from tests.support import defined
 
 def printed(score, language="en", **options):
     release = prepare(score, [language])
-    return print_documents(release.editions[0], release.fingerprint, PaperOptions(**options))
+    return print_documents(release.localisations[0], release.fingerprint, PaperOptions(**options))
 
 
 from_library = cache(printed)
 
 
 def _cases(score):
-    return _library_cases(score) if isinstance(score, str) else plan_for(load(score).graph).cases()
+    return (
+        _library_cases(score) if isinstance(score, str) else plan_for(load(score).program).cases()
+    )
 
 
 @cache
 def _library_cases(score):
-    return list(plan_for(load(score).graph).cases())
+    return list(plan_for(load(score).program).cases())
 
 
 def cross_tested(score, files=None, language="en"):
     release = prepare(score, [language])
     files = files or printed(score, language)
-    return check_paper(release.definition.graph, release.editions, files, _cases(score))
+    return check_paper(release.definition.program, release.localisations, files, _cases(score))
 
 
 def card(score):
     """Of a library score, or of a definition's body. A made-up one is cross-tested first."""
     if "\n" not in score:
-        return fromstring(card_html(prepare(score).editions[0], "0123456789ab"))
+        return fromstring(card_html(prepare(score).localisations[0], "0123456789ab"))
     files = printed(definition := defined(score))
     cross_tested(definition, files)
     return fromstring(files["card-en.html"])

@@ -113,8 +113,11 @@ def misprints(page):
 def test_each_wrong_arrow_or_action_is_caught(layout, document):
     definition = defined(LAYOUTS[layout])
     files, name = printed(definition), f"{document}-en.html"
-    editions, cases = prepare(definition).editions, list(plan_for(definition.graph).cases())
-    check = check_paper(definition.graph, editions, files, cases)
+    localisations, cases = (
+        prepare(definition).localisations,
+        list(plan_for(definition.program).cases()),
+    )
+    check = check_paper(definition.program, localisations, files, cases)
     assert not list(check.not_compared)
 
     planted = list(misprints(fromstring(files[name])))
@@ -123,7 +126,7 @@ def test_each_wrong_arrow_or_action_is_caught(layout, document):
     assert planted or (document == "training" and "phone" in layout)
     for page in planted:
         with pytest.raises(ScoreformError, match=name):
-            check_paper(definition.graph, editions, {**files, name: tostring(page)}, cases)
+            check_paper(definition.program, localisations, {**files, name: tostring(page)}, cases)
 
 
 def test_a_condition_left_to_the_phone_leads_to_its_own_result():
@@ -138,7 +141,9 @@ def test_points_from_the_phone_need_not_be_whole_so_the_rows_leave_no_gap():
 def test_arrows_that_no_case_reaches_are_not_called_compared():
     definition = defined(LAYOUTS["phone"])
     cases = [dict.fromkeys("abcd", definition.score.questions["a"].range.low)]
-    check = check_paper(definition.graph, prepare(definition).editions, printed(definition), cases)
+    check = check_paper(
+        definition.program, prepare(definition).localisations, printed(definition), cases
+    )
     assert (check.cases, check.sent_to_phone, check.untried) == (1, 1, 2)
 
 
@@ -176,4 +181,4 @@ def test_no_floor_is_printed_unless_the_author_gave_one():
     assert texts(card(LAYOUTS["steps, points and rows"]), "in-any-case") == [
         "If the mildest one possible is “Mid”, do this in any case: Test."
     ]
-    assert api.load("tb-hiv-auld@1").graph.sure_actions == ()
+    assert api.load("tb-hiv-auld@1").program.sure_actions == ()

@@ -8,12 +8,11 @@ from random import Random
 import pytest
 
 from scoreform.definition.library import load
-from scoreform.definition.schema import MeasurementSpec
 from scoreform.program import fields
-from scoreform.program.answers import Born, InOtherUnit, answer_text
+from scoreform.program.answers import Born, InOtherUnit, answer_text, example_answers
+from scoreform.program.nodes import Measurement
 from scoreform.program.units import limits_in, months_allowed
 from scoreform.reference.evaluator import Evaluator
-from scoreform.reference.examples import example_answers
 from scoreform.tables.columns import Register
 from scoreform.tables.scoring import score_rows
 
@@ -26,11 +25,11 @@ def some_number(limits, whole, random):
     return min(max(number, limits.low), limits.high)
 
 
-def some_answer(graph, name, random):
-    question = graph.score.questions[name]
+def some_answer(program, name, random):
+    question = program.score.questions[name]
     if question.optional and random.random() < 0.2:
         return None
-    if not isinstance(question, MeasurementSpec):
+    if not isinstance(question, Measurement):
         # Mostly the last answer, "no", so that danger signs do not stop every case.
         return random.choice([*question.answers, *question.answers[-1:] * random.choice([0, 9])])
     if question.from_birth_date and random.random() < 0.3:
@@ -40,7 +39,7 @@ def some_answer(graph, name, random):
     if question.other_units and random.random() < 0.4:
         unit = random.choice(list(question.other_units))
         return InOtherUnit(some_number(limits_in(question, unit), question.whole, random), unit)
-    edges = [t.value for t in graph.thresholds[name] if not (question.whole and t.value % 1)]
+    edges = [t.value for t in program.thresholds[name] if not (question.whole and t.value % 1)]
     edges = [edge for edge in edges if question.range.low <= edge <= question.range.high]
     anywhere = some_number(question.range, question.whole, random)
     return random.choice(edges) if edges and random.random() < 0.4 else anywhere
@@ -53,10 +52,10 @@ def as_typed(name, question, answer):
 
 
 def require_rows_to_agree(score, written, tmp_path):
-    graph, random = load(score).graph, Random(0)
-    questions = graph.score.questions
-    cases = [{name: some_answer(graph, name, random) for name in questions} for _ in range(200)]
-    cases += (cases[0] | example for example in example_answers(graph.score))
+    program, random = load(score).program, Random(0)
+    questions = program.score.questions
+    cases = [{name: some_answer(program, name, random) for name in questions} for _ in range(200)]
+    cases += (cases[0] | example for example in example_answers(program.score))
     header = ["visit_date", *(f for pair in questions.items() for f in fields.fields_of(*pair))]
     with (tmp_path / "cases.csv").open("w", newline="", encoding="utf-8") as file:
         table = csv.DictWriter(file, header)
@@ -79,7 +78,7 @@ def require_rows_to_agree(score, written, tmp_path):
     register = Register(tmp_path / "cases.csv")
     rows = register.collect(score_rows(score, register, details=True)).to_dicts()
 
-    evaluator = Evaluator(graph)
+    evaluator = Evaluator(program)
     for case, row in zip(cases, rows, strict=True):
         outcome = evaluator.evaluate(case)
         low, high = outcome.span("probability") or (None, None)
@@ -87,11 +86,14 @@ def require_rows_to_agree(score, written, tmp_path):
             **{n: getattr(outcome, n) for n in ("total", "total_min", "total_max", "probability")},
             "probability_min": low,
             "probability_max": high,
-            "result": outcome.result,
+            "result": outcome.verdict.result,
             "problem": None,
-            **{f"possible_{name}": name in outcome.possible for name in graph.score.results},
+            **{
+                f"possible_{name}": name in outcome.verdict.possible
+                for name in program.score.results
+            },
         }
-        for item in graph.score.points if outcome.span("total") else ():
+        for item in program.score.points if outcome.span("total") else ():
             expected[f"points_{item}"] = outcome.exact(f"points.{item}")
         expected = {k: float(v) if isinstance(v, Decimal) else v for k, v in expected.items()}
         assert {name: row[name] for name in expected} == pytest.approx(expected, abs=1e-8), case

@@ -11,7 +11,7 @@ from scoreform.engines.javarosa import JavaRosaRecord
 from scoreform.engines.protocol import Watch
 from scoreform.engines.xform import XForm
 from scoreform.program import fields
-from scoreform.reference.examples import example_answers
+from scoreform.program.answers import example_answers
 from scoreform.tables.batch import batch
 
 

@@ -31,7 +31,7 @@ def ours(tmp_path):
 
 
 def approval(score):
-    return prepare(score).editions[0].approval
+    return prepare(score).localisations[0].approval
 
 
 def sign(cli, score, *options):
@@ -48,9 +48,9 @@ def test_an_approval_holds_until_an_edit_and_again_once_that_is_undone(cli, ours
     assert sign(cli, ours, "--on", "2024-03-01").status == 0
     assert approval(ours) == ("approved", "Dr A: chair", "2024-03-01")
     edit(ours, "changes:", "# A comment\nchanges:")
-    assert "Approved by Dr A: chair on 2024-03-01" in score_form(prepare(ours).editions).xml
+    assert "Approved by Dr A: chair on 2024-03-01" in score_form(prepare(ours).localisations).xml
     edit(ours, "to: 3", "to: 4")
-    assert "Not approved. It has changed" in score_form(prepare(ours).editions).xml
+    assert "Not approved. It has changed" in score_form(prepare(ours).localisations).xml
     edit(ours, "to: 4", "to: 3")
     assert approval(ours).state == "approved"
 
@@ -106,9 +106,9 @@ def test_a_future_day_a_failing_example_and_a_score_in_no_file_are_refused(cli, 
 
 def test_the_screens_are_read_from_the_form_as_plain_text():
     wording = Edit("questions.cough.ask", "Cough *or* wheeze_now, #2?", "Test")
-    (edition,) = prepare(adapt(AULD, [wording], id="ours").definition).editions
+    (localised,) = prepare(adapt(AULD, [wording], id="ours").definition).localisations
     screens = {
-        screen.title: screen.lines for screen in screens_of(score_form([edition]).xlsx, edition)
+        screen.title: screen.lines for screen in screens_of(score_form([localised]).xlsx, localised)
     }
     cough = screens["TB symptoms"][0]
     assert (cough.label, cough.choices) == ("Cough *or* wheeze_now, #2?", ("Yes", "No"))

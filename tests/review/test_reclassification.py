@@ -9,8 +9,8 @@ from scoreform.adapting.moves import Classified, Move, Ranking
 from scoreform.adapting.reclassification import reclassification
 from scoreform.cases.levels import any_value
 from scoreform.definition.library import library_ids, load
-from scoreform.definition.schema import MeasurementSpec
 from scoreform.program.answers import parse_answers
+from scoreform.program.nodes import Measurement
 from scoreform.reference.evaluator import Evaluator
 from scoreform.system.errors import ScoreformError
 from tests.support import defined
@@ -181,7 +181,7 @@ def test_a_score_does_not_differ_from_itself(score):
 def test_every_move_of_a_random_patient_is_reported_and_every_example_is_real(base, edits):
     before, after = load(base), changed(base, *edits)
     found, ranking = reclassification(before, after), Ranking(before.score, after.score)
-    evaluators = Evaluator(before.graph), Evaluator(after.graph)
+    evaluators = Evaluator(before.program), Evaluator(after.program)
 
     def move(answers):
         outcomes = [evaluator.evaluate(answers) for evaluator in evaluators]
@@ -193,7 +193,7 @@ def test_every_move_of_a_random_patient_is_reported_and_every_example_is_real(ba
     def answer(question):
         if question.optional and random.random() < 0.2:
             return None
-        if isinstance(question, MeasurementSpec):
+        if isinstance(question, Measurement):
             return any_value(question, random)
         return random.choice([*question.answers, question.answers[-1]])
 

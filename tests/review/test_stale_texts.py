@@ -347,7 +347,7 @@ def test_what_is_still_as_published(ours, changes, is_published):
 
 def test_a_retained_accuracy_is_translated_and_goes_once_the_value_is_scored(ours):
     nation = ours(AULD, {"add calculated.m": {"label": "Height", "formula": "height"}}, id="nation")
-    assert "sensibilité" in str(Words(prepare(nation, ["fr"]).editions[0]).about())
+    assert "sensibilité" in str(Words(prepare(nation, ["fr"]).localisations[0]).about())
     assert api.show(ours(nation, {"points.male.if": "m > 200"})).accuracy == ()
 
 

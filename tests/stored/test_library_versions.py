@@ -50,7 +50,10 @@ def test_each_version_is_filed_under_its_number_and_says_what_it_corrects(id):
 
 def test_a_users_own_translation_of_a_retired_phrase_keeps_its_approval():
     release = prepare(Path(__file__).parent / "format-1-own-wording" / "score.yaml")
-    assert (release.fingerprint, release.editions[0].approval.state) == ("5e71fde76f8d", "approved")
+    assert (release.fingerprint, release.localisations[0].approval.state) == (
+        "5e71fde76f8d",
+        "approved",
+    )
 
 
 def test_an_adaptation_that_names_no_version_stays_on_1_until_it_is_upgraded(cli, tmp_path):

@@ -23,7 +23,7 @@ SAMPLES = Path(__file__).parent / "adaptations-1"
 )
 def test_an_adaptation_keeps_its_approval(id, status, has_stale_text):
     path = SAMPLES / f"{id}.yaml"
-    assert prepare(path).editions[0].approval.state == "approved"
+    assert prepare(path).localisations[0].approval.state == "approved"
     assert api.show(path).status == status
     assert ("was approved as it stands" in str(api.check(path).remarks)) == has_stale_text
 

@@ -86,7 +86,7 @@ def message(place, source, translation):
 
 
 def french(score=SCORE):
-    return prepare(score, ["fr"]).editions[0]
+    return prepare(score, ["fr"]).localisations[0]
 
 
 def first_problem(score=SCORE, language="fr"):

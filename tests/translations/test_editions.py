@@ -22,18 +22,18 @@ WORDING = Path("translations/fr.po")
 
 
 def test_an_edition_has_the_translated_texts_and_the_same_logic():
-    english, edition = prepare(SCORE, ["en", "fr"]).editions
+    english, localised = prepare(SCORE, ["en", "fr"]).localisations
 
-    assert edition.score.results["low"].action == "Ne traitez pas."
-    assert edition.score.points["ill"].label == "Malade depuis"
-    assert edition.score.points["ill"].if_ == english.score.points["ill"].if_
-    assert list(edition.score.questions["ill"].other_units) == ["weeks"]
-    assert (edition.unit("weeks"), edition.say("words.no")) == ("semaines", "Non")
-    assert (english.reviewed, edition.reviewed) == (True, False)
+    assert localised.score.results["low"].action == "Ne traitez pas."
+    assert localised.score.points["ill"].label == "Malade depuis"
+    assert localised.score.points["ill"].if_ == english.score.points["ill"].if_
+    assert list(localised.score.questions["ill"].other_units) == ["weeks"]
+    assert (localised.unit("weeks"), localised.say("words.no")) == ("semaines", "Non")
+    assert (english.reviewed, localised.reviewed) == (True, False)
 
 
 def test_the_form_says_that_the_translation_is_not_reviewed():
-    xml = score_form(prepare(SCORE, ["en", "fr"]).editions).xml
+    xml = score_form(prepare(SCORE, ["en", "fr"]).localisations).xml
 
     assert 'lang="Français (fr)"' in xml
     assert "Traduction non révisée." in xml
@@ -131,9 +131,9 @@ def test_a_ministry_corrects_shipped_translations_in_its_own_folder():
     Path("translations/tb-hiv-auld.fr.po").write_text(own)
     WORDING.write_text(message("form.site", "Site", "Centre"))
 
-    edition = french("tb-hiv-auld")
-    assert edition.score.questions["cough"].label == "Quinte"
-    assert (edition.say("form.site"), edition.say("words.yes")) == ("Centre", "Oui")
+    localised = french("tb-hiv-auld")
+    assert localised.score.questions["cough"].label == "Quinte"
+    assert (localised.say("form.site"), localised.say("words.yes")) == ("Centre", "Oui")
 
 
 def test_a_province_inherits_from_its_nation_and_from_the_library():
@@ -160,14 +160,14 @@ def test_a_score_written_in_french_needs_no_file_for_french_but_one_for_english(
     FRENCH.unlink()
     edit(SCORE, "status:", "language: fr\nstatus:")
 
-    (edition,) = prepare(SCORE).editions
+    (localised,) = prepare(SCORE).localisations
 
-    assert (edition.score.title, edition.say("words.yes")) == ("A made-up score", "Oui")
+    assert (localised.score.title, localised.say("words.yes")) == ("A made-up score", "Oui")
     assert "no translation into 'en' (ready: fr)" in first_problem(language="en").cause
 
 
 def test_a_language_is_understood_in_any_letter_case_and_built_once():
-    assert [e.language for e in prepare(SCORE, ["FR", "en", "fr"]).editions] == ["fr", "en"]
+    assert [e.language for e in prepare(SCORE, ["FR", "en", "fr"]).localisations] == ["fr", "en"]
     assert "not the code of a language" in first_problem(language="../fr").cause
 
 

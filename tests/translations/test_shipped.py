@@ -2,9 +2,10 @@ import pytest
 from babel.messages.pofile import read_po as read_with_babel
 
 from scoreform.definition.library import load
+from scoreform.definition.texts import score_texts
 from scoreform.i18n.localised import WORDING
 from scoreform.i18n.po import read_po
-from scoreform.i18n.texts import fixed_texts, score_texts
+from scoreform.i18n.texts import fixed_texts
 from scoreform.i18n.translation import available_languages
 from scoreform.releasing.release import prepare
 from scoreform.system.resources import SCORES
@@ -34,12 +35,12 @@ def test_a_shipped_file_is_in_step_with_its_texts_and_says_how_it_was_made(path)
 
 @pytest.mark.parametrize(("score", "languages"), SHIPPED.items())
 def test_a_score_makes_a_form_in_its_languages_and_none_counts_as_reviewed(score, languages):
-    english, *others = editions = prepare(score, languages).editions
+    english, *others = localisations = prepare(score, languages).localisations
 
     assert list(available_languages(load(score))) == languages
     assert english.reviewed
-    assert not any(edition.reviewed for edition in others)
-    assert score_form(editions).xml.count("<translation ") == len(languages)
+    assert not any(localised.reviewed for localised in others)
+    assert score_form(localisations).xml.count("<translation ") == len(languages)
 
 
 @pytest.mark.parametrize(
@@ -47,6 +48,6 @@ def test_a_score_makes_a_form_in_its_languages_and_none_counts_as_reviewed(score
     [("fr", "Ne commencez pas"), ("pt", "Não inicie"), ("sw", "Usianzishe"), ("ar", "لا تبدأ")],
 )
 def test_high_risk_still_forbids_preventive_therapy(language, negation):
-    (edition,) = prepare("tb-hiv-auld", [language]).editions
+    (localised,) = prepare("tb-hiv-auld", [language]).localisations
 
-    assert negation in edition.score.results["high"].action
+    assert negation in localised.score.results["high"].action

@@ -92,7 +92,7 @@ def test_a_wholly_new_language_goes_through_a_spreadsheet_onto_the_form(cli):
 
     assert cli("translations", "tb-hiv-auld", "--import", SHEET).status == 0
 
-    xml = score_form(prepare("tb-hiv-auld", ["en", "lg"]).editions).xml
+    xml = score_form(prepare("tb-hiv-auld", ["en", "lg"]).localisations).xml
     for text in "Luganda (lg)", "Lg Do you have a cough?", "Lg Could not measure":
         assert text in xml
     assert Path("translations/lg.po").exists()

@@ -1,6 +1,6 @@
 import pytest
 
-from scoreform.targets.xlsform.labels import bold, coloured, escape
+from scoreform.targets.xlsform.labels import escape
 from scoreform.web.phone import as_html
 from tests.support import text_of
 

@@ -14,9 +14,8 @@ from scoreform.accuracy.cutoffs import Performance, net_benefit, performance
 from scoreform.accuracy.findings import Cutoff, Findings, Level, ScoreComparison
 from scoreform.accuracy.goals import Goal, cutoff_for
 from scoreform.accuracy.intervals import share, wilson
-from scoreform.definition.schema import UNDECIDED
-from scoreform.expressions.nodes import PROBABILITY
-from scoreform.program import fields
+from scoreform.expressions.nodes import PROBABILITY, RESULT
+from scoreform.program.nodes import UNDECIDED
 
 _LOW, _HIGH, _MUST, _MAY = map(pl.col, ("low", "high", "must_test", "may_test"))
 _HAS_VALUE = _HIGH.is_finite()
@@ -74,7 +73,7 @@ class Analysis:
             positive=self.n(pl.col("is_positive")),
             n_with_range=self.n(_HAS_VALUE & ~_IS_EXACT),
             n_without_value=self.n(~_HAS_VALUE),
-            n_undecided=self.n(pl.col(fields.RESULT) == UNDECIDED),
+            n_undecided=self.n(pl.col(RESULT) == UNDECIDED),
             is_blind=self.is_blind,
             in_force=self.cutoff(scale.score.title, None, _MUST, _MAY),
             cutoffs=tuple(
@@ -171,7 +170,7 @@ class Analysis:
         yield self.level(f"No {scale.name}", ~_HAS_VALUE)
 
     def results(self) -> Iterator[Level]:
-        result = pl.col(fields.RESULT)
+        result = pl.col(RESULT)
         for name in self.scale.ranked:
             yield self.level(self.scale.score.results[name].label, result == name)
         yield self.level("Undecided, but tested in any case", (result == UNDECIDED) & _MUST)

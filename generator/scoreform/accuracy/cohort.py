@@ -8,9 +8,10 @@ import polars as pl
 from scoreform.accuracy.outcomes import KNOWN, Fate, Linkage, id_in, join_lab, outcome_in, set_aside
 from scoreform.accuracy.scale import Scale
 from scoreform.definition.loading import Definition
-from scoreform.definition.schema import DRAWS, NOT_APPLICABLE, UNDECIDED, Score
-from scoreform.expressions.nodes import PROBABILITY
+from scoreform.definition.schema import Score
+from scoreform.expressions.nodes import PROBABILITY, RESULT
 from scoreform.program import fields
+from scoreform.program.nodes import DRAWS, NOT_APPLICABLE, UNDECIDED
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.columns import Register
@@ -84,7 +85,7 @@ def read_cohort(
 
     scale, other_scale = Scale.of(definition, rows, tested_from), None
     places = scale.places()
-    rows = rows.select(*kept, fields.RESULT, PROBABILITY, PROBLEM, **places)
+    rows = rows.select(*kept, RESULT, PROBABILITY, PROBLEM, **places)
     if other:
         theirs = register.collect(score_rows(other, register, details=True))
         other_scale = Scale.of(other, theirs, None)
@@ -103,7 +104,7 @@ def read_cohort(
         is_used=pl.col("fate").is_in(KNOWN), is_positive=pl.col("fate") == Fate.POSITIVE.lit
     )
     people = people.with_columns(_grouped(people[group]) for group in groups)
-    keys = ["stratum", "is_used", "is_positive", fields.RESULT, PROBABILITY, *places, *groups]
+    keys = ["stratum", "is_used", "is_positive", RESULT, PROBABILITY, *places, *groups]
     counted = people.group_by(keys, maintain_order=True).agg(people=pl.len().cast(pl.Int64))
     # Those with an outcome stand for all who were given the same result.
     used = (pl.col("people") * pl.col("is_used")).sum()
@@ -125,7 +126,7 @@ def _fate(is_joined: bool) -> pl.Expr:
     return pl.coalesce(
         "aside",
         pl.when(pl.col(PROBLEM).is_not_null()).then(Fate.PROBLEM.lit),
-        pl.when(pl.col(fields.RESULT) == NOT_APPLICABLE).then(Fate.NOT_APPLICABLE.lit),
+        pl.when(pl.col(RESULT) == NOT_APPLICABLE).then(Fate.NOT_APPLICABLE.lit),
         pl.when(is_unclear).then(Fate.REPEATED_ID.lit),
         "outcome",
     )
@@ -143,14 +144,14 @@ def _draw_columns(register: Register, outcome: str | None) -> dict[str, pl.Expr]
     if register.has(fields.DRAW):
         read["draw"] = register.number(fields.DRAW).value
     has_draw = register.has(fields.TEST_ANYWAY) or register.has(fields.DRAW)
-    if has_draw and register.has(fields.RESULT) and simple_name(outcome or "") != fields.RESULT:
-        read["stored"] = cells.tidy(register.text(fields.RESULT)).replace("", None)
+    if has_draw and register.has(RESULT) and simple_name(outcome or "") != RESULT:
+        read["stored"] = cells.tidy(register.text(RESULT)).replace("", None)
     return read
 
 
 def _with_draw(rows: pl.DataFrame, score: Score, register: Register) -> pl.DataFrame:
     """Where people were drawn at random, those tested for another reason are no fair sample."""
-    given = pl.coalesce("stored", fields.RESULT)
+    given = pl.coalesce("stored", RESULT)
     limits = {n: int(r.test_anyway * DRAWS) for n, r in score.results.items() if r.test_anyway}
     limit = given.replace_strict(limits, default=None, return_dtype=pl.Int32)
     drawn = pl.coalesce("drawn", pl.col("draw") < limit)

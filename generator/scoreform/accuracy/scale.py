@@ -10,7 +10,7 @@ import polars as pl
 from scoreform.accuracy.counts import Floats
 from scoreform.definition.loading import Definition
 from scoreform.definition.schema import Score
-from scoreform.expressions.nodes import COMPARED_PLACES, PROBABILITY, TOTAL
+from scoreform.expressions.nodes import COMPARED_PLACES, PROBABILITY, RESULT, TOTAL
 from scoreform.formats.plots import Axis
 from scoreform.program import fields
 from scoreform.program.display import has_fixed_values
@@ -47,13 +47,13 @@ class Scale:
         # "From this total" would be upside down for a score on which low totals are the danger.
         trend = scored.select(pl.corr(fields.TOTAL_MAX, _ranks(score)[1])).item()
         if score.points and not (trend or 0) < 0:
-            is_fixed = has_fixed_values(definition.graph, TOTAL)
+            is_fixed = has_fixed_values(definition.program, TOTAL)
             if is_fixed or not score.probability:
                 is_stepped = is_fixed and scored[fields.TOTAL_MAX].n_unique() <= _MOST_TOTALS
                 return cls(definition, TOTAL, tested_from, is_stepped)
         if score.probability:
             return cls(definition, PROBABILITY, tested_from, is_stepped=False)
-        return cls(definition, fields.RESULT, tested_from)
+        return cls(definition, RESULT, tested_from)
 
     @property
     def score(self) -> Score:
@@ -90,7 +90,7 @@ class Scale:
     def in_force(self, cells: pl.DataFrame) -> float | None:
         """The cut-off that the definition states, or else the one that its results come to."""
         condition = self.score.results[self.tested_from].condition
-        stated = condition and self.definition.graph.threshold(condition)
+        stated = condition and self.definition.program.threshold(condition)
         if stated and stated.name == self.name and stated.operator == ">=":
             return float(stated.value)
         placed = cells.filter(pl.col("high").is_finite())
@@ -117,13 +117,13 @@ class Scale:
         return [round(float(s), COMPARED_PLACES) for s in steps if first <= s <= values[-1]]
 
     def text(self, value: float) -> str:
-        if self.name == fields.RESULT:
+        if self.name == RESULT:
             return self.score.results[self.ranked[int(value)]].label
         figure = f"{100 * value:.8g}%" if self.name == PROBABILITY else f"{value + 0:.10g}"
         return figure.replace("-", "−")
 
     def from_text(self, value: float) -> str:
-        return f"{self.text(value)} or {'above' if self.name == fields.RESULT else 'more'}"
+        return f"{self.text(value)} or {'above' if self.name == RESULT else 'more'}"
 
 
 def _lowest_with_a_condition(score: Score) -> str:

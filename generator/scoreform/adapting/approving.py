@@ -34,7 +34,10 @@ def approve(
 ) -> Approved:
     """`fingerprint` is the one on the signed pack, so that no later edit is approved unseen."""
     release, on = prepare(score, languages), on or date.today()
-    definition, codes = release.definition, [edition.language for edition in release.editions]
+    definition, codes = (
+        release.definition,
+        [localised.language for localised in release.localisations],
+    )
     require_fit_for_use(release)
     if fingerprint.strip().lower() != release.fingerprint:
         cause = f"In {', '.join(codes)}, this score does not have the fingerprint '{fingerprint}'."

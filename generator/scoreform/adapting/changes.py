@@ -7,10 +7,11 @@ from itertools import groupby, zip_longest
 
 from scoreform.adapting.wording import Entry, Said, entries, said_of, section_names, sentence, title
 from scoreform.definition.adaptations.schema import is_logic, one_line, parse_key
-from scoreform.definition.document import Key, dotted
+from scoreform.definition.document import dotted
 from scoreform.definition.schema import Amendment, Score
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.words import Words
+from scoreform.program.nodes import Key
 
 _Found = tuple[Key, str, str | None, str | None]
 """A key, what people call it, and its words before and after."""

@@ -33,7 +33,7 @@ class Diff:
 def diff(before: ScoreLike, after: ScoreLike, patients: Patients | None = None) -> Diff:
     old, new = load(before), load(after)
     patterns = people = None
-    if reason := mismatch(old.score, new.score):
+    if reason := mismatch(old.program, new.program):
         warnings = [f"Nobody's results can be compared, because {reason}"]
     else:
         patterns = reclassification(old, new)

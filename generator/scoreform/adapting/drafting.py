@@ -10,11 +10,12 @@ from typing import Any
 from scoreform.definition.adaptations.applying import Adapted, apply, apply_unguarded, lineage
 from scoreform.definition.adaptations.schema import Adaptation, Verb, one_line, parse_key
 from scoreform.definition.adaptations.tree import YamlNode
-from scoreform.definition.document import Document, Key, dotted, parse_document, to_yaml
+from scoreform.definition.document import Document, dotted, parse_document, to_yaml
 from scoreform.definition.library import ScoreLike, in_library, load
 from scoreform.definition.loading import Definition
 from scoreform.definition.schema import Confirmation, Example
 from scoreform.definition.validation import validate
+from scoreform.program.nodes import Key
 from scoreform.releasing.stale_texts import Suspect, suspects
 from scoreform.system.errors import Problem, ScoreformError, did_you_mean
 from scoreform.system.files import write_file

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from scoreform.definition.adaptations.applying import Adapted, examples_through
 from scoreform.definition.loading import Definition
-from scoreform.program.answers import parse_answers
+from scoreform.program.answers import parse_answers, with_unknowns
 from scoreform.reference.evaluator import Evaluator
-from scoreform.reference.examples import differences, with_unknowns
+from scoreform.releasing.examples import differences
 
 
 @dataclass(frozen=True)
@@ -24,15 +24,15 @@ def inherited_examples(definition: Definition) -> list[InheritedExample]:
     """One that differs is news for the ministry, and no fault. Without a base there are none."""
     if not isinstance(definition, Adapted):
         return []
-    score, evaluator = definition.score, Evaluator(definition.graph)
+    program, evaluator = definition.program, Evaluator(definition.program)
     found = []
     for owner, example, given in examples_through(definition.base):
-        answers, faults = parse_answers(score, given)
-        causes = [f"{name}: {faults[name].cause}" for name in score.questions if name in faults]
+        answers, faults = parse_answers(program.questions, given)
+        causes = [f"{name}: {faults[name].cause}" for name in program.questions if name in faults]
         if not causes:
-            outcome = evaluator.evaluate(with_unknowns(score, answers))
+            outcome = evaluator.evaluate(with_unknowns(program, answers))
             causes = [
-                cause for _, cause, _ in differences(definition.graph, example.expect, outcome)
+                cause for _, cause, _ in differences(definition.program, example.expect, outcome)
             ]
         found.append(InheritedExample(owner, example.case, tuple(causes)))
     return found

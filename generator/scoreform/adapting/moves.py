@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from scoreform.definition.schema import NOT_APPLICABLE, UNDECIDED, Score
+from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Decision
 
 Direction = Literal["less urgent", "unclear", "more urgent"]
 DIRECTIONS: tuple[Direction, ...] = ("less urgent", "unclear", "more urgent")
@@ -24,10 +24,10 @@ class Classified(NamedTuple):
     possible: tuple[str, ...]
     """Most severe first."""
 
-    def label(self, score: Score) -> str:
-        if least := score.in_any_case(self.possible):
-            return f"Undecided, at least {score.results[least].label}"
-        return _OTHER_LABELS.get(self.result) or score.results[self.result or ""].label
+    def label(self, decision: Decision) -> str:
+        if least := decision.in_any_case(self.possible):
+            return f"Undecided, at least {decision.results[least].label}"
+        return _OTHER_LABELS.get(self.result) or decision.results[self.result or ""].label
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class MoveCounts:
 
 @dataclass(frozen=True)
 class Ranking:
-    before: Score
-    after: Score
+    before: Decision
+    after: Decision
 
     def direction(self, old: Classified, new: Classified) -> Direction | None:
         """None if the person is treated as before."""
@@ -72,7 +72,7 @@ class Ranking:
         """By the order of each score that has both results."""
         if old == new:
             return None
-        orders = (list(score.results) for score in (self.before, self.after))
+        orders = (list(decision.results) for decision in (self.before, self.after))
         rises = {o.index(new) < o.index(old) for o in orders if old in o and new in o}
         return "unclear" if len(rises) != 1 else "more urgent" if rises.pop() else "less urgent"
 

@@ -90,7 +90,7 @@ def pack(
     compared = diff(against or original, definition, patients)
     (bundle,) = [score] if isinstance(score, Bundle) else bundles([release], progress=progress)
 
-    words = Words(LocalisedScore(definition.score, approval=release.editions[0].approval))
+    words = Words(LocalisedScore(definition.score, approval=release.localisations[0].approval))
     html = render(
         "review/pack.html",
         score=definition.score,
@@ -103,12 +103,12 @@ def pack(
         test=bundle.crosstest,
         coverage=coverage(bundle.crosstest),
         script_of=script_of,
-        screens={e.language: screens_of(bundle.form.xlsx, e) for e in release.editions},
+        screens={e.language: screens_of(bundle.form.xlsx, e) for e in release.localisations},
     )
     book = PdfWriter(clone_from=BytesIO(to_pdf(html)))
-    for edition in release.editions:
-        card = BytesIO(bundle.files[f"card-{edition.language}.pdf"])
-        book.append(card, f"Card: {edition.language_name}")
+    for localised in release.localisations:
+        card = BytesIO(bundle.files[f"card-{localised.language}.pdf"])
+        book.append(card, f"Card: {localised.language_name}")
     book.write(pdf := BytesIO())
     facts = definition.score.id, release.fingerprint, bundle.crosstest
     return Pack(*facts, len(book.pages), pdf.getvalue())
@@ -116,14 +116,14 @@ def pack(
 
 def _confirmed(release: Release) -> list[Confirmation]:
     """Less those of texts that have been reworded since, or whose language is not built."""
-    scores = release.definition.score, *(edition.score for edition in release.editions)
+    scores = release.definition.score, *(localised.score for localised in release.localisations)
     texts = {text for score in scores for text in texts_of(score).values()}
     return [c for c in scores[0].confirmed if c.is_of_unit or c.says in texts]
 
 
 def _numbers(words: Words) -> Iterator[_Number]:
     """Every part of the logic, with its source."""
-    score = words.edition.score
+    score = words.localised.score
     for key, said in said_of(words, score).items():
         if is_logic((key,)):
             yield _Number(sentence(title(key)), said.words, _source_of_key(score, key))

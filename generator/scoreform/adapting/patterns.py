@@ -13,7 +13,7 @@ from operator import add
 from random import Random
 from typing import NamedTuple
 
-from scoreform.adapting.joint import joint_factors, joint_graph
+from scoreform.adapting.joint import joint_factors, joint_program
 from scoreform.cases.levels import any_value
 from scoreform.cases.patterns import (
     Factor,
@@ -22,9 +22,9 @@ from scoreform.cases.patterns import (
     watched_in,
 )
 from scoreform.cases.space import joined
-from scoreform.definition.schema import MeasurementSpec, QuestionSpec, ResultSpec, Score
-from scoreform.expressions.nodes import POINTS, Expression, Variable, names
+from scoreform.expressions.nodes import Expression, Variable, names
 from scoreform.program.answers import Answer, Answers
+from scoreform.program.nodes import Measurement, Question
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Outcome
 
@@ -76,15 +76,15 @@ class _Part:
 class _Side:
     """One of the two scores."""
 
-    def __init__(self, graph: Program, joint: Program) -> None:
-        self.graph = graph
-        self.evaluator = Evaluator(graph)
-        self.watched = watched_in(graph)
-        self.last_gate = max((gate.after for gate in graph.gates), default=0)
+    def __init__(self, program: Program, joint: Program) -> None:
+        self.program = program
+        self.evaluator = Evaluator(program)
+        self.watched = watched_in(program)
+        self.last_gate = max((gate.after for gate in program.gates), default=0)
         self.narrower = {
             name: question
-            for name, question in graph.score.questions.items()
-            if _limits(question) != _limits(joint.score.questions[name])
+            for name, question in program.questions.items()
+            if _limits(question) != _limits(joint.questions[name])
         }
 
     def accepted(self, answers: Answers) -> Answers:
@@ -95,52 +95,45 @@ class _Side:
         return {n: a for n, a in answers.items() if n not in refused} if refused else answers
 
     def watching(self, questions: Sequence[str]) -> list[Expression]:
-        behind = self.graph.behind
-        return [seen for seen in self.watched if not behind(names(seen)).isdisjoint(questions)]
+        dependencies = self.program.dependencies
+        return [
+            seen for seen in self.watched if not dependencies(names(seen)).isdisjoint(questions)
+        ]
 
-    def cut_down_to(self, questions: Sequence[str], watched: list[Expression]) -> Score:
+    def cut_down_to(self, questions: Sequence[str], watched: list[Expression]) -> Program:
         """Only what these questions feed, asked whatever came before."""
-        score = self.graph.score
-        own = [name for name in questions if name in score.questions]
-        read = self.graph.behind([*own, *names(*watched)])
-        return Score.model_construct(
-            id=score.id,
-            settings=score.settings,
-            questions={name: part for name, part in score.questions.items() if name in read},
-            calculated={name: part for name, part in score.calculated.items() if name in read},
-            points={name: part for name, part in score.points.items() if POINTS + name in read},
-            results={"any": ResultSpec.model_construct()},
-        )
+        program = self.program
+        own = [name for name in questions if name in program.questions]
+        read = program.dependencies([*own, *names(*watched)])
+        return program.with_nodes(node for name, node in program.nodes.items() if name in read)
 
     def only_adds(self, questions: Sequence[str]) -> bool:
-        place = self.graph.place
+        place = self.program.place
         after_gates = all(place.get(name, self.last_gate) >= self.last_gate for name in questions)
         return after_gates and all(
             isinstance(seen, Variable)
-            and seen.name.startswith(POINTS)
-            and seen.name not in self.graph.used
+            and seen.name in self.program.items
+            and seen.name not in self.program.used
             for seen in self.watching(questions)
         )
 
 
-def _limits(question: QuestionSpec) -> Hashable:
-    values = (
-        question.range if isinstance(question, MeasurementSpec) else frozenset(question.answers)
-    )
+def _limits(question: Question) -> Hashable:
+    values = question.range if isinstance(question, Measurement) else frozenset(question.answers)
     return question.optional, values
 
 
-def _takes(question: QuestionSpec, answer: Answer) -> bool:
+def _takes(question: Question, answer: Answer) -> bool:
     if answer is None:
         return question.optional
-    if isinstance(question, MeasurementSpec):
+    if isinstance(question, Measurement):
         return isinstance(answer, Decimal) and question.range.low <= answer <= question.range.high
     return answer in question.answers
 
 
 class Patterns:
     def __init__(self, before: Program, after: Program) -> None:
-        self.joint = joint_graph(before, after)
+        self.joint = joint_program(before, after)
         self.sides = _Side(before, self.joint), _Side(after, self.joint)
         factors = list(joint_factors(self.joint))
         self.parts = [self._part(factor) for factor in factors]
@@ -162,16 +155,16 @@ class Patterns:
         """The factor's answers, one for each way in which the two scores together see them."""
         questions = factor.questions
         watching = [side.watching(questions) for side in self.sides]
-        continuous = any(map(is_continuous, (side.graph for side in self.sides), watching))
+        continuous = any(map(is_continuous, (side.program for side in self.sides), watching))
         refusable = any(side.narrower.keys() & questions for side in self.sides)
         only_adds = not (continuous or refusable) and all(
             s.only_adds(questions) for s in self.sides
         )
         old, new = map(_Side.cut_down_to, self.sides, [questions] * 2, watching)
-        first = Evaluator(Program(old))
+        first = Evaluator(old)
         # Most parts are alike on both sides, and an evaluator remembers what it has worked out.
-        is_alike = old == new.model_copy(update={"id": old.id})
-        evaluators = first, first if is_alike else Evaluator(Program(new))
+        is_alike = old.nodes == new.nodes
+        evaluators = first, first if is_alike else Evaluator(new)
         options: dict[Hashable, _Option] = {}
         reads = [names(*watched) for watched in watching]
         looking = list(zip(self.sides, watching, reads, evaluators, strict=True))
@@ -197,7 +190,7 @@ class Patterns:
         if any(part.is_continuous for part in self.parts):
             return None
         steering = [part for part in self.parts if not part.only_adds]
-        most = min(MOST_CASES, MOST_ANSWERS // len(self.joint.score.questions))
+        most = min(MOST_CASES, MOST_ANSWERS // len(self.joint.questions))
         room = most // prod(len(part.options) for part in steering)
         pool = _Part((), [_ALONE])
         for part in self.parts:
@@ -237,8 +230,8 @@ class Patterns:
                 options = [o for o in part.options if o.fully_answered or number % 2]
                 answers |= random.choice(options).witnesses[0]
                 for name in part.questions if part.is_continuous else ():
-                    question = self.joint.score.questions[name]
-                    if isinstance(question, MeasurementSpec) and answers[name] is not None:
+                    question = self.joint.questions[name]
+                    if isinstance(question, Measurement) and answers[name] is not None:
                         answers[name] = any_value(question, random)
             yield answers, *self.outcomes(answers), _ALONE
 

@@ -16,7 +16,8 @@ from scoreform.accuracy.outcomes import set_aside
 from scoreform.accuracy.scale import Scale
 from scoreform.adapting.moves import Classified, MoveCounts, Ranking
 from scoreform.definition.loading import Definition
-from scoreform.program.fields import LAB_RESULT, RESULT
+from scoreform.expressions.nodes import RESULT
+from scoreform.program.fields import LAB_RESULT
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables.columns import MappingLike, Register
 from scoreform.tables.scoring import PROBLEM, possible_field, score_rows
@@ -105,7 +106,7 @@ def compare_people(before: Definition, after: Definition, patients: Patients) ->
         for was, now, people in pairs.group_by("old", "new").len().sort("old", "new").rows()
         if was[RESULT] or now[RESULT]
     ]
-    tally = Ranking(before.score, after.score).tally(counted)
+    tally = Ranking(before.program.decision, after.program.decision).tally(counted)
     if not tally.patterns:
         cause = " ".join(["No row can be scored.", *new[PROBLEM].head(1)])
         fix = "Run 'scoreform batch' to see why."

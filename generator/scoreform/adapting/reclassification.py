@@ -11,8 +11,8 @@ from scoreform.adapting.joint import mismatch
 from scoreform.adapting.moves import DIRECTIONS, Classified, Direction, MoveCounts, Ranking
 from scoreform.adapting.patterns import Compared, Patterns
 from scoreform.definition.library import ScoreLike, load
-from scoreform.definition.scalars import Span
-from scoreform.expressions.nodes import POINTS, TOTAL, names
+from scoreform.expressions.nodes import TOTAL, names
+from scoreform.expressions.numbers import Span
 from scoreform.expressions.types import NO, YES
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.words import Words
@@ -54,11 +54,11 @@ class Reclassification:
 
 
 def reclassification(before: ScoreLike, after: ScoreLike) -> Reclassification:
-    old, new = load(before).graph, load(after).graph
-    if reason := mismatch(old.score, new.score):
+    old, new = load(before).program, load(after).program
+    if reason := mismatch(old, new):
         fix = "Keep the question as it was. Another unit can be offered with 'other_units'."
         raise ScoreformError(Problem(f"The patterns cannot be compared: {reason}", fix))
-    patterns, ranking = Patterns(old, new), Ranking(old.score, new.score)
+    patterns, ranking = Patterns(old, new), Ranking(old.decision, new.decision)
     compared = list(patterns.compared())
     return Reclassification(
         ranking.tally((*_verdicts(c), c.patterns) for c in compared if c.fully_answered),
@@ -70,7 +70,9 @@ def reclassification(before: ScoreLike, after: ScoreLike) -> Reclassification:
 
 def _verdicts(case: Compared) -> tuple[Classified, Classified]:
     before, after = case.before, case.after
-    return Classified(before.result, before.possible), Classified(after.result, after.possible)
+    return Classified(before.verdict.result, before.verdict.possible), Classified(
+        after.verdict.result, after.verdict.possible
+    )
 
 
 def _examples(
@@ -107,31 +109,33 @@ def _total(outcome: Outcome) -> str:
 
 def _traits(patterns: Patterns, given: Answers) -> Iterator[str]:
     outcomes = patterns.outcomes(given)
-    graphs = [side.graph for side in patterns.sides]
+    programs = [side.program for side in patterns.sides]
     for part in patterns.parts:
         read = [names(*side.watching(part.questions)) for side in patterns.sides]
         earned = {
-            graph.score.points[name.removeprefix(POINTS)].label: None
-            for graph, outcome, watched in zip(graphs, outcomes, read, strict=True)
+            program.items[name].label: None
+            for program, outcome, watched in zip(programs, outcomes, read, strict=True)
             for name in watched
-            if name.startswith(POINTS) and outcome.exact(name)
+            if name in program.items and outcome.exact(name)
         }
         asked = [name for name in part.questions if name in given]
         unknown = [name for name in asked if given[name] is None]
-        steers = any(not name.startswith(POINTS) for watched in read for name in watched)
+        steers = any(
+            not {*watched} <= p.items.keys() for p, watched in zip(programs, read, strict=True)
+        )
         shown = asked if earned or steers or part.may_be_refused else unknown
-        said = ", ".join(_answered(graphs, name, given) for name in shown if given[name] != NO)
+        said = ", ".join(_answered(programs, name, given) for name in shown if given[name] != NO)
         if said and earned and len(asked) > 1:
             yield f"{', '.join(earned)} ({said})"
         elif said or earned:
             yield said or ", ".join(earned)
 
 
-def _answered(graphs: list[Program], name: str, given: Answers) -> str:
+def _answered(programs: list[Program], name: str, given: Answers) -> str:
     answer = given[name]
-    offering = (g for g in graphs[::-1] if name in g.place)
-    graph = max(offering, key=lambda g: answer in (g.vocabulary.answers[name] or ()))
-    words = Words(LocalisedScore(graph.score))
+    offering = (g for g in programs[::-1] if name in g.place)
+    program = max(offering, key=lambda g: answer in (g.nodes[name].answers))
+    words = Words(LocalisedScore(program))
     if answer is None or answer == YES:
         return words.name(name) if answer else f"{words.name(name)} unknown"
     assert isinstance(answer, str | Decimal)

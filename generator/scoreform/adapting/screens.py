@@ -28,9 +28,9 @@ class PrintedScreen:
     lines: list[PrintedLine] = field(default_factory=list)
 
 
-def screens_of(xlsx: bytes, edition: LocalisedScore) -> list[PrintedScreen]:
+def screens_of(xlsx: bytes, localised: LocalisedScore) -> list[PrintedScreen]:
     book = load_workbook(BytesIO(xlsx), read_only=True)
-    language = f"{edition.language_name} ({edition.language})"
+    language = f"{localised.language_name} ({localised.language})"
     label, hint = f"label::{language}", f"hint::{language}"
     choices: dict[str, list[str]] = {}
     for row in _rows(book, "choices"):

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from scoreform.definition.adaptations.schema import SECTIONS, is_logic, one_line
-from scoreform.definition.document import Key
 from scoreform.definition.schema import (
     NOT_FINGERPRINTED,
     Asked,
@@ -17,6 +16,7 @@ from scoreform.definition.schema import (
 from scoreform.definition.validation import Part
 from scoreform.expressions.nodes import Constant, to_text
 from scoreform.i18n.words import Words
+from scoreform.program.nodes import Key
 
 _KINDS = {
     "settings": "Setting",
@@ -87,7 +87,7 @@ def section_names() -> list[str]:
 
 
 def entries(words: Words, section: str) -> Iterator[Entry]:
-    parts = getattr(words.edition.score, section)
+    parts = getattr(words.localised.score, section)
     for step, part in parts.items() if isinstance(parts, Mapping) else enumerate(parts):
         if isinstance(part, RuleSpec):
             name = f"Rule {step + 1}"
@@ -119,7 +119,7 @@ def _worded(words: Words, key: str, value: Any, data: Any) -> str:
         case "from":
             return f"a total of {data} or more"
         case "result":
-            return words.edition.score.results[value].label
+            return words.localised.score.results[value].label
         case "by":
             return words.name(value)
         case "cases":

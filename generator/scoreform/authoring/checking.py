@@ -54,15 +54,17 @@ def check(score: ScoreLike) -> Checked:
 def remarks(release: Release) -> Iterator[str]:
     definition, score = release.definition, release.definition.score
     yield from _later_versions(definition)
-    for edition in release.editions:
-        yield from map(str, Translation(definition, edition.language).unused())
+    for localised in release.localisations:
+        yield from map(str, Translation(definition, localised.language).unused())
     for text in unconfirmed_texts(release):
         yield f"{text.confirmation.text} was approved as it stands, but {text}"
     differing = (example for example in inherited_examples(definition) if example.differences)
     yield from (f"An example of the base now differs. {example}" for example in differing)
     if not (score.examples or score.adapted_from):
         yield "It has no examples, so nothing shows that it matches its source."
-    used = definition.graph.used | {name for name, value in score.calculated.items() if value.show}
+    used = definition.program.used | {
+        name for name, value in score.calculated.items() if value.show
+    }
     for name in *score.questions, *score.settings, *score.calculated:
         if name not in used:
             yield f"Nothing uses '{name}'. Was an item left out?"

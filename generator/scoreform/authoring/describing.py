@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from scoreform.definition.library import ScoreLike, library_ids, load
-from scoreform.definition.scalars import plain
 from scoreform.definition.schema import MeasurementSpec, QuestionSpec
 from scoreform.expressions.nodes import POINTS, Expression, Is, to_text
+from scoreform.expressions.numbers import plain
 from scoreform.expressions.types import UNKNOWN
 from scoreform.i18n.words import Words
 from scoreform.releasing.release import prepare
@@ -42,8 +42,8 @@ def library() -> list[Description]:
 
 def show(score: ScoreLike) -> Description:
     definition = load(score)
-    words = Words(prepare(definition).editions[0])
-    own = words.edition.score
+    words = Words(prepare(definition).localisations[0])
+    own = words.localised.score
     tables: dict[WordedRow, Iterable[WordedRow]] = {
         ("Question", "Asks", "Answers"): _questions(words),
         ("Value", "When", "Is"): _values(words),
@@ -67,7 +67,7 @@ def show(score: ScoreLike) -> Description:
 
 
 def _questions(words: Words) -> Iterator[WordedRow]:
-    for name, question in words.edition.score.questions.items():
+    for name, question in words.localised.score.questions.items():
         only_if = f" Only if: {words.condition(question.ask_if)}." if question.ask_if else ""
         yield name, question.ask + only_if, answers_to(question)
 
@@ -88,24 +88,24 @@ def answers_to(question: QuestionSpec) -> str:
 
 def _branches(words: Words, name: str, label: str) -> Iterator[WordedRow]:
     """A first-match list, read from the top."""
-    for place, (condition, then) in enumerate(words.graph.branches[name]):
+    for place, (condition, then) in enumerate(words.program.branches[name]):
         when = words.condition(condition) if condition else "Otherwise" if place else ""
         yield "" if place else label, when, to_text(then)
 
 
 def _values(words: Words) -> Iterator[WordedRow]:
-    score = words.edition.score
+    score = words.localised.score
     for name, setting in score.settings.items():
         yield f"{name}: {setting.label}", f"Set by the site, {setting.range}", plain(setting.value)
-    for name in words.graph.order:
+    for name in words.program.order:
         if name in score.calculated:
             yield from _branches(words, name, f"{name}: {words.name(name)}")
-        elif name in words.graph.branches and not name.startswith(POINTS):
+        elif name in words.program.branches and not name.startswith(POINTS):
             yield from _branches(words, name, name)
 
 
 def _points(words: Words, name: str) -> Iterator[WordedRow]:
-    item = words.edition.score.points[name]
+    item = words.localised.score.points[name]
     rows = list(_branches(words, POINTS + name, item.label))
     if item.by:
         rows[-1] = ("", words.condition(Is(item.by, list(item.table)[-1])), rows[-1][2])
@@ -115,7 +115,7 @@ def _points(words: Words, name: str) -> Iterator[WordedRow]:
 
 
 def _results(words: Words) -> Iterator[WordedRow]:
-    score, say = words.edition.score, words.edition.say
+    score, say = words.localised.score, words.localised.say
 
     def when(condition: Expression | None) -> str:
         return words.condition(condition) if condition else "Otherwise"
@@ -128,5 +128,5 @@ def _results(words: Words) -> Iterator[WordedRow]:
         )
     for condition, name in score.decisions:
         yield score.results[name].label, when(condition), score.results[name].action
-    if score.if_undecided and words.graph.can_be_undecided:
+    if score.if_undecided and words.program.can_be_undecided:
         yield say("words.undecided"), "Unknown answers leave it open", score.if_undecided

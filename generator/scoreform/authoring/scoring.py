@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from scoreform.definition.library import ScoreLike, load
-from scoreform.definition.scalars import Span, plain
-from scoreform.definition.schema import QuestionSpec, Score
-from scoreform.expressions.nodes import POINTS, PROBABILITY
+from scoreform.expressions.nodes import PROBABILITY, RESULT, TOTAL
+from scoreform.expressions.numbers import Span, plain
 from scoreform.expressions.types import NO, UNKNOWN, YES
 from scoreform.i18n.words import Words
-from scoreform.program.answers import Answer, parse_answers
+from scoreform.program.answers import Answer, parse_answers, with_unknowns
+from scoreform.program.nodes import Question
+from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Value, rounded
-from scoreform.reference.examples import with_unknowns
 from scoreform.reference.explain import actions, explanation
 from scoreform.releasing.fitness import misleading_texts
 from scoreform.releasing.release import prepare
@@ -44,7 +44,7 @@ def evaluate(
     answers: Mapping[str, object],
     *,
     language: str | None = None,
-    ask: Callable[[str, QuestionSpec], Answer] | None = None,
+    ask: Callable[[str, Question], Answer] | None = None,
 ) -> Evaluation:
     """Answers are text as it is typed (`yes`, `37.5`, `80 g/L`, `unknown`), or Python's own values.
 
@@ -55,39 +55,42 @@ def evaluate(
     release = prepare(definition, [language or definition.score.language])
     if problems := misleading_texts(release):
         raise ScoreformError(*problems)
-    edition = release.editions[0]
-    evaluator = Evaluator(definition.graph)
-    given = _read(definition.score, answers)
+    localised = release.localisations[0]
+    evaluator = Evaluator(program := localised.program)
+    given = _read(program, answers)
     while ask and (missing := evaluator.evaluate(given).unanswered):
-        given[missing[0]] = ask(missing[0], edition.score.questions[missing[0]])
-    outcome = evaluator.evaluate(with_unknowns(definition.score, given))
-    if outcome.result is None:
+        given[missing[0]] = ask(missing[0], program.questions[missing[0]])
+    outcome = evaluator.evaluate(with_unknowns(program, given))
+    if outcome.verdict.result is None:
         cause = f"There is no answer to: {', '.join(outcome.unanswered)}."
         raise ScoreformError(
             Problem(cause, "Give each as name=value. 'scoreform show' lists them.")
         )
 
     low, high = outcome.span(PROBABILITY) or (None, None)
-    items = definition.score.points if outcome.scored else ()
+    items = program.items.values() if outcome.verdict.scored else ()
+    total_min, total_max = outcome.span(TOTAL) or (None, None)
     return Evaluation(
-        result=outcome.result,
-        actions=tuple(actions(edition, outcome)),
-        total=outcome.total,
-        total_min=outcome.total_min,
-        total_max=outcome.total_max,
-        probability=outcome.probability,
+        result=outcome.verdict.result,
+        actions=tuple(actions(localised, RESULT, outcome.verdict)),
+        total=outcome.exact(TOTAL),
+        total_min=total_min,
+        total_max=total_max,
+        probability=outcome.exact(PROBABILITY),
         probability_min=low,
         probability_max=high,
-        possible=outcome.possible,
-        needed=outcome.needed,
-        points={item: _exact(outcome.values[POINTS + item]) for item in items},
-        calculated={name: _exact(outcome.values[name]) for name in definition.score.calculated},
-        reasons=tuple(explanation(Words(edition), outcome)),
+        possible=outcome.verdict.possible,
+        needed=outcome.verdict.needed,
+        points={item.short_name: _exact(outcome.values[item.name]) for item in items},
+        calculated={name: _exact(outcome.values[name]) for name in program.calculated},
+        reasons=tuple(explanation(Words(localised), outcome)),
     )
 
 
-def _read(score: Score, answers: Mapping[str, object]) -> dict[str, Answer]:
-    given, faults = parse_answers(score, {n.lower(): _typed(value) for n, value in answers.items()})
+def _read(program: Program, answers: Mapping[str, object]) -> dict[str, Answer]:
+    given, faults = parse_answers(
+        program.questions, {n.lower(): _typed(value) for n, value in answers.items()}
+    )
     if faults:
         raise ScoreformError(*(Problem(e.cause, e.fix, place=name) for name, e in faults.items()))
     return given

@@ -68,7 +68,10 @@ def build(
 
 
 def _check_folder(release: Release, out: Path) -> None:
-    id, codes = release.definition.score.id, [edition.language for edition in release.editions]
+    id, codes = (
+        release.definition.score.id,
+        [localised.language for localised in release.localisations],
+    )
     forms = product((id, f"{id}-follow-up"), ("xlsx", "xml"))
     paper = product(("card", "wall-chart", "register", "training"), codes, ("html", "pdf"))
     names = [*(f"{a}.{b}" for a, b in forms), *(f"{a}-{b}.{c}" for a, b, c in paper)]
@@ -85,7 +88,7 @@ def bundles(
         drafts = []
         for done, release in enumerate(releases):
             progress("Printing", done, len(releases))
-            form = score_form(release.editions)
+            form = score_form(release.localisations)
             run = runs.enter_context(Run.begun(release, form))
             drafts.append((form, run, *_print(run, paper)))
         progress("Printing", len(releases), len(releases))
@@ -96,9 +99,11 @@ def bundles(
 def _print(run: Run, paper: PaperOptions | None) -> tuple[dict[str, bytes], PaperCheck]:
     release = run.release
     pages: dict[str, bytes] = {}
-    for edition in release.editions:
-        pages |= print_documents(edition, release.fingerprint, paper)
-    return pages, check_paper(release.definition.graph, release.editions, pages, run.plan.cases())
+    for localised in release.localisations:
+        pages |= print_documents(localised, release.fingerprint, paper)
+    return pages, check_paper(
+        release.definition.program, release.localisations, pages, run.plan.cases()
+    )
 
 
 def _bundle(
@@ -106,11 +111,11 @@ def _bundle(
 ) -> Bundle:
     release = run.release
     files = {**pages, DEFINITION: release.definition.resolved().encode()}
-    for each in form, follow_up_form(release.editions):
+    for each in form, follow_up_form(release.localisations):
         files |= {f"{each.form_id}.xlsx": each.xlsx, f"{each.form_id}.xml": each.xml.encode()}
     crosstest = run.passed(progress)
     crosstest = replace(crosstest, caveats=(*crosstest.caveats, *printed.not_compared))
-    files["crosstest.html"] = report_page(release.definition.score, crosstest, printed).encode()
+    files["crosstest.html"] = report_page(release.definition.program, crosstest, printed).encode()
     files[MANIFEST] = _manifest(release, crosstest, files)
     return Bundle(release, form, crosstest, printed, files)
 
@@ -124,8 +129,8 @@ def _manifest(release: Release, crosstest: CrossTest, files: Mapping[str, bytes]
         "version": score.version,
         "fingerprint": release.fingerprint,
         "status": score.standing.status,
-        "approval": release.editions[0].approval._asdict(),
-        "languages": [edition.language for edition in release.editions],
+        "approval": release.localisations[0].approval._asdict(),
+        "languages": [localised.language for localised in release.localisations],
         "made_with": {name: version(name) for name in ("scoreform", "pyxform")},
         "crosstest": {
             name: getattr(crosstest, name)

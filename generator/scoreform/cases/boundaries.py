@@ -10,10 +10,10 @@ from statistics import median_low
 from scoreform.cases.levels import levels_of
 from scoreform.cases.patterns import combinations, computed_tests
 from scoreform.cases.solving import LAST_PLACE, Aim, around
-from scoreform.definition.schema import MeasurementSpec
-from scoreform.expressions.nodes import PROBABILITY, TOTAL, Constant, Variable, names
+from scoreform.expressions.nodes import Constant, Variable, names
 from scoreform.program.answers import Answers
-from scoreform.program.display import display_of
+from scoreform.program.display import SETTLED_PLACES, display_of
+from scoreform.program.nodes import Measurement
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Values
 
@@ -22,8 +22,6 @@ _BACKGROUNDS_FOR_A_RESULT = 20
 _SOLUTIONS = 2
 _MOST_COMBINATIONS = 64
 _HALF = Decimal("0.5")
-_SETTLED_PLACES = 6
-"""A figure is first rounded to this many places more than it shows."""
 
 
 class Boundaries:
@@ -31,13 +29,13 @@ class Boundaries:
 
     def __init__(self, evaluator: Evaluator, patients: Sequence[Answers]) -> None:
         self.evaluator = evaluator
-        self.graph = evaluator.graph
+        self.program = evaluator.program
         self.patients = patients
 
     def of_results(self) -> Iterator[Answers]:
         """On and beside each threshold that a continuous total or probability meets."""
-        for test in computed_tests(self.graph):
-            if self.graph.waits_for_scoring(names(test)):
+        for test in computed_tests(self.program):
+            if self.program.waits_for_scoring(names(test)):
                 for end in None, "low", "high":
                     yield from self._deciding(Aim(test.left, test.right, end))
 
@@ -46,18 +44,20 @@ class Boundaries:
         decided = 0
         for cases in self._solutions(aim, _BACKGROUNDS_FOR_A_RESULT):
             yield from cases
-            decided += len({self.evaluator.evaluate(case).possible for case in cases}) > 1
+            decided += len({self.evaluator.evaluate(case).verdict.possible for case in cases}) > 1
             if decided == _SOLUTIONS:
                 return
 
     def of_probability(self) -> Iterator[Answers]:
         """So near 0 or 1 that the ends of a range meet, with each answer that is then applied."""
-        graph = self.graph
-        later = [name for name in graph.score.calculated if PROBABILITY in graph.behind([name])]
-        read = (n for name in later for n in graph.reads[name] if not graph.waits_for_scoring([n]))
-        levels = {name: levels_of(graph, name).coarse for name in graph.questions_behind(read)}
+        program, probability = self.program, self.program.decision.probability or ""
+        later = [name for name in program.calculated if probability in program.dependencies([name])]
+        read = (
+            n for name in later for n in program.reads[name] if not program.waits_for_scoring([n])
+        )
+        levels = {name: levels_of(program, name).coarse for name in program.questions_for(read)}
         known = [
-            (p, a) for a, values in self._scored if type(p := values.get(PROBABILITY)) is Decimal
+            (p, a) for a, values in self._scored if type(p := values.get(probability)) is Decimal
         ]
         for extreme in (min, max) if levels and known else ():
             _, answers = extreme(known, key=lambda pair: pair[0])
@@ -66,21 +66,21 @@ class Boundaries:
             )
 
     def of_figures(self) -> Iterator[Answers]:
-        graph, calculated = self.graph, self.graph.score.calculated
-        for name in graph.reads:
-            is_shown = calculated[name].show if name in calculated else name not in graph.place
-            if is_shown and _measurements_in(graph, [name]) and not graph.vocabulary.answers[name]:
+        program, calculated = self.program, self.program.calculated
+        for name in program.reads:
+            is_shown = calculated[name].show if name in calculated else name not in program.place
+            if is_shown and _measurements_in(program, [name]) and not program.nodes[name].answers:
                 yield from self._of_figure(name)
 
     def _of_figure(self, name: str) -> Iterator[Answers]:
         """At zero, half way between two figures on each side of it, and where 0% and 100% begin."""
-        if (display := display_of(self.graph, name)) is None:
+        if (display := display_of(self.program, name)) is None:
             return
         step = display.step / (100 if display.percent else 1)
 
         def at_first_of(*marks: Decimal) -> list[Answers]:
             for mark in marks:
-                last_place = step.scaleb(-_SETTLED_PLACES) if mark else LAST_PLACE
+                last_place = step.scaleb(-SETTLED_PLACES) if mark else LAST_PLACE
                 aim = Aim(Variable(name), Constant(mark), None, last_place)
                 for cases in self._solutions(aim, _BACKGROUNDS):
                     gaps = (aim.gap(self.evaluator.evaluate(case).values) for case in cases)
@@ -100,10 +100,12 @@ class Boundaries:
     @cached_property
     def _scored(self) -> list[tuple[Answers, Values]]:
         outcomes = ((answers, self.evaluator.evaluate(answers)) for answers in self.patients)
-        return [(answers, outcome.values) for answers, outcome in outcomes if outcome.scored]
+        return [
+            (answers, outcome.values) for answers, outcome in outcomes if outcome.verdict.scored
+        ]
 
     def _solutions(self, aim: Aim, backgrounds: int) -> Iterator[list[Answers]]:
-        measurements = _measurements_in(self.graph, names(aim.left, aim.right))
+        measurements = _measurements_in(self.program, names(aim.left, aim.right))
         if not measurements:
             return
         gaps = ((aim.gap(values), answers) for answers, values in self._scored)
@@ -119,7 +121,7 @@ def _awkward_half(step: Decimal) -> Decimal:
     return next((h for h in halves if float(h * step) * float(1 / step) < h), halves[0])
 
 
-def _measurements_in(graph: Program, read: Sequence[str]) -> list[str]:
+def _measurements_in(program: Program, read: Sequence[str]) -> list[str]:
     """Those that move these numbers smoothly, and not only in steps. Whole ones come last."""
     found: dict[str, bool] = {}
     waiting, seen = list(read), set()
@@ -127,10 +129,10 @@ def _measurements_in(graph: Program, read: Sequence[str]) -> list[str]:
         if (name := waiting.pop()) in seen:
             continue
         seen.add(name)
-        if isinstance(question := graph.score.questions.get(name), MeasurementSpec):
+        if isinstance(question := program.questions.get(name), Measurement):
             found[name] = question.whole
-        elif name == TOTAL:
-            waiting += graph.reads[TOTAL]
-        elif name in graph.branches:
-            waiting += names(*(then for _, then in graph.branches[name]))
-    return sorted(found, key=lambda name: (found[name], graph.place[name]))
+        elif name in program.sums:
+            waiting += program.reads[name]
+        elif name in program.formulas:
+            waiting += names(*(then for _, then in program.formulas[name].branches))
+    return sorted(found, key=lambda name: (found[name], program.place[name]))

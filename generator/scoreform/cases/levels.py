@@ -7,9 +7,9 @@ from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
-from scoreform.definition.scalars import Span, places, plain
-from scoreform.definition.schema import MeasurementSpec, YesNoSpec
+from scoreform.expressions.numbers import Span, places, plain
 from scoreform.program.answers import Answer, Born, InOtherUnit
+from scoreform.program.nodes import Measurement, YesNo
 from scoreform.program.program import Program
 from scoreform.program.units import conversion_line, limits_in, months_allowed
 from scoreform.reference.evaluator import compare
@@ -31,16 +31,16 @@ class Levels(NamedTuple):
     """On and beside each threshold and limit, in each unit."""
 
 
-def levels_of(graph: Program, name: str) -> Levels:
-    question = graph.score.questions[name]
+def levels_of(program: Program, name: str) -> Levels:
+    question = program.questions[name]
     unknown: list[Answer] = [None] if question.optional else []
-    if not isinstance(question, MeasurementSpec):
+    if not isinstance(question, Measurement):
         # "No" first, so that the first of everything is a well person.
-        answers = question.answers[::-1] if isinstance(question, YesNoSpec) else question.answers
+        answers = question.answers[::-1] if isinstance(question, YesNo) else question.answers
         return Levels([*answers, *unknown], [])
 
     low, high = question.range
-    thresholds = graph.thresholds[name]
+    thresholds = program.thresholds[name]
     marks = sorted({low, high, *(threshold.value for threshold in thresholds)})
     steps = {step_of(question), finest_step(question)}
     beside = (mark + side * step for mark in marks[1:-1] for step in steps for side in (-1, 1))
@@ -63,42 +63,42 @@ def levels_of(graph: Program, name: str) -> Levels:
     return Levels([*dict.fromkeys(coarse), *unknown], fine)
 
 
-def step_of(question: MeasurementSpec) -> Decimal:
+def step_of(question: Measurement) -> Decimal:
     """The precision that it is usually recorded to."""
     if question.whole or question.decimals is not None:
         return Decimal(1).scaleb(-(question.decimals or 0))
     return Decimal(1).scaleb(min((question.range.high - question.range.low).adjusted() - 2, 0))
 
 
-def finest_step(question: MeasurementSpec) -> Decimal:
+def finest_step(question: Measurement) -> Decimal:
     return Decimal(1) if question.whole else HAIR
 
 
-def any_value(question: MeasurementSpec, random: Random) -> Decimal:
+def any_value(question: Measurement, random: Random) -> Decimal:
     low, high = question.range
     share = Decimal(random.random() ** (3 if 0 <= low * 50 < high else 1))
     return min(max((low + (high - low) * share).quantize(step_of(question)), low), high)
 
 
-def can_enter(question: MeasurementSpec, value: Decimal) -> bool:
+def can_enter(question: Measurement, value: Decimal) -> bool:
     within = question.range.low <= value <= question.range.high
     return within and not (question.whole and places(value))
 
 
-def _enterable(question: MeasurementSpec, values: list[Decimal]) -> list[Decimal]:
+def _enterable(question: Measurement, values: list[Decimal]) -> list[Decimal]:
     if question.whole:
         values = [value.quantize(1, ROUND_FLOOR) for value in values]
     return [Decimal(plain(value)) for value in dict.fromkeys(values) if can_enter(question, value)]
 
 
-def _middle(low: Decimal, high: Decimal, question: MeasurementSpec) -> Decimal:
+def _middle(low: Decimal, high: Decimal, question: Measurement) -> Decimal:
     # Laboratory values that span powers of ten are typical at the geometric middle.
     middle = (low * high).sqrt() if 0 < low * 5 < high else (low + high) / 2
     recorded = middle.quantize(step_of(question))
     return recorded if low < recorded < high or question.whole else round(middle, 12)
 
 
-def _in_other_units(question: MeasurementSpec, marks: list[Decimal]) -> list[Answer]:
+def _in_other_units(question: Measurement, marks: list[Decimal]) -> list[Answer]:
     found: list[Answer] = []
     step = finest_step(question)
     for unit, conversion in question.other_units.items():
@@ -112,7 +112,7 @@ def _in_other_units(question: MeasurementSpec, marks: list[Decimal]) -> list[Ans
     return found
 
 
-def _birth_dates(question: MeasurementSpec, marks: list[Decimal]) -> list[Answer]:
+def _birth_dates(question: Measurement, marks: list[Decimal]) -> list[Answer]:
     if not question.from_birth_date:
         return []
     youngest, oldest = months_allowed(question)

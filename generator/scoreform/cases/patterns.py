@@ -6,16 +6,14 @@ for unknowns that was applied. The decision space is every combination of the fa
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, product
 from math import prod
 from random import Random
 
 from scoreform.cases.levels import Levels, any_value, levels_of
 from scoreform.cases.solving import Aim, around
-from scoreform.definition.schema import MeasurementSpec, Score
 from scoreform.expressions.nodes import (
-    POINTS,
     Comparison,
     Expression,
     Is,
@@ -26,6 +24,7 @@ from scoreform.expressions.nodes import (
 )
 from scoreform.program.answers import Answer, Answers
 from scoreform.program.display import has_fixed_values
+from scoreform.program.nodes import Measurement
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Values
 
@@ -52,7 +51,6 @@ class Pattern:
 class Factor:
     questions: tuple[str, ...]
     items: tuple[str, ...]
-    """As `points.<item>`."""
     patterns: list[Pattern]
     complete: bool
     """False if the combinations of its answers were too many, and were sampled."""
@@ -60,24 +58,31 @@ class Factor:
     """A rule, a result or `applies_if` tests it directly."""
 
 
-def factors_of(graph: Program, most: int = MOST_COMBINATIONS) -> list[Factor]:
-    evaluator = Evaluator(Program(without_gates(graph.score)))
-    watched = watched_in(graph)
-    together = [graph.questions_behind(names(seen)) for seen in watched]
+def factors_of(program: Program, most: int = MOST_COMBINATIONS) -> list[Factor]:
+    evaluator = Evaluator(without_gates(program))
+    watched = watched_in(program)
+    together = [program.questions_for(names(seen)) for seen in watched]
     together += (
-        graph.questions_behind([n]) for n in graph.order if not graph.waits_for_scoring([n])
+        program.questions_for([n]) for n in program.order if not program.waits_for_scoring([n])
     )
     random = Random(0)
     return [
-        _factor(evaluator, group, [w for w in watched if _reads_any(graph, w, group)], most, random)
-        for group in connected(graph.score.questions, together)
+        _factor(
+            evaluator, group, [w for w in watched if _reads_any(program, w, group)], most, random
+        )
+        for group in connected(program.questions, together)
     ]
 
 
-def without_gates(score: Score) -> Score:
+def without_gates(program: Program) -> Program:
     """The same score, but asking every question whatever came before."""
-    rules = tuple(rule.model_copy(update={"stop": False}) for rule in score.rules)
-    return score.model_copy(update={"applies_if": None, "rules": rules})
+    opened = (
+        replace(
+            decision, applies_if=None, rules=tuple(r._replace(stop=False) for r in decision.rules)
+        )
+        for decision in program.decisions.values()
+    )
+    return program.with_nodes([*program.nodes.values(), *opened])
 
 
 def connected(members: Iterable[str], links: Iterable[Sequence[str]]) -> list[tuple[str, ...]]:
@@ -91,28 +96,34 @@ def connected(members: Iterable[str], links: Iterable[Sequence[str]]) -> list[tu
     )
 
 
-def watched_in(graph: Program) -> list[Expression]:
+def watched_in(program: Program) -> list[Expression]:
     """The points, tests and numbers through which answers reach the total and the result."""
-    late = [name for name in graph.branches if graph.waits_for_scoring([name])]
-    waiting = [Variable(POINTS + item) for item in graph.score.points] + _decisive(graph)
-    waiting += (part for name in late for branch in graph.branches[name] for part in branch if part)
+    late = [name for name in program.formulas if program.waits_for_scoring([name])]
+    waiting = [Variable(item) for item in program.items] + _decisive(program)
+    waiting += (
+        part
+        for name in late
+        for branch in program.formulas[name].branches
+        for part in branch
+        if part
+    )
     watched = []
     for expression in waiting:
         is_atom = isinstance(expression, Variable | Is | Comparison)
-        if is_atom and not graph.waits_for_scoring(names(expression)):
+        if is_atom and not program.waits_for_scoring(names(expression)):
             watched.append(expression)
         else:
             waiting += operands(expression)
     return list(dict.fromkeys(watched))
 
 
-def _decisive(graph: Program) -> list[Expression]:
-    tests = [graph.score.applies_if, *(branch.condition for branch in graph.score.decisions)]
+def _decisive(program: Program) -> list[Expression]:
+    tests = (t for d in program.decisions.values() for t in (d.applies_if, *d.tests))
     return [test for test in tests if test]
 
 
-def _reads_any(graph: Program, expression: Expression, questions: Iterable[str]) -> bool:
-    return not graph.behind(names(expression)).isdisjoint(questions)
+def _reads_any(program: Program, expression: Expression, questions: Iterable[str]) -> bool:
+    return not program.dependencies(names(expression)).isdisjoint(questions)
 
 
 def _factor(
@@ -122,13 +133,13 @@ def _factor(
     most: int,
     random: Random,
 ) -> Factor:
-    graph = evaluator.graph
-    levels = {name: levels_of(graph, name) for name in questions}
+    program = evaluator.program
+    levels = {name: levels_of(program, name) for name in questions}
     coarse = list(
         combinations({name: level.coarse for name, level in levels.items()}, most, random)
     )
     variants = chain(coarse, _beside_thresholds(levels, random), _solved(evaluator, coarse, random))
-    items = tuple(w.name for w in watched if isinstance(w, Variable) and w.name.startswith(POINTS))
+    items = tuple(w.name for w in watched if isinstance(w, Variable) and w.name in program.items)
 
     found: dict[Hashable, Pattern] = {}
     seen = set()
@@ -143,7 +154,7 @@ def _factor(
         if (
             place >= len(coarse)
             and (*views, assumed) not in found
-            and is_continuous(graph, watched)
+            and is_continuous(program, watched)
         ):
             next(iter(found.values())).variants.append(answers)
         else:
@@ -151,15 +162,17 @@ def _factor(
                 answers
             )
 
-    direct = set(walk(*_decisive(graph)))
+    direct = set(walk(*_decisive(program)))
     decides = any(expression in direct for expression in watched)
     complete = prod(len(level.coarse) for level in levels.values()) <= most
     return Factor(questions, items, list(found.values()), complete, decides)
 
 
-def is_continuous(graph: Program, watched: list[Expression]) -> bool:
-    numbers = (w.name for w in watched if isinstance(w, Variable) and graph.vocabulary.is_number(w))
-    return any(name in graph.place or not has_fixed_values(graph, name) for name in numbers)
+def is_continuous(program: Program, watched: list[Expression]) -> bool:
+    numbers = (
+        w.name for w in watched if isinstance(w, Variable) and not program.nodes[w.name].answers
+    )
+    return any(name in program.place or not has_fixed_values(program, name) for name in numbers)
 
 
 def view(evaluator: Evaluator, watched: Expression, values: Values) -> Hashable:
@@ -193,13 +206,13 @@ def _beside_thresholds(levels: dict[str, Levels], random: Random) -> Iterator[An
 
 def _solved(evaluator: Evaluator, coarse: list[Answers], random: Random) -> Iterator[Answers]:
     """Several ways onto each threshold of a computed number, since only some trip a phone up."""
-    graph = evaluator.graph
-    questions = {name: graph.score.questions[name] for name in coarse[0]}
-    numbers = {name: q for name, q in questions.items() if isinstance(q, MeasurementSpec)}
+    program = evaluator.program
+    questions = {name: program.questions[name] for name in coarse[0]}
+    numbers = {name: q for name, q in questions.items() if isinstance(q, Measurement)}
     known = [answers for answers in coarse if None not in answers.values()]
-    for test in computed_tests(graph) if numbers else ():
-        read = [name for name in graph.questions_behind(names(test)) if name in numbers]
-        if graph.waits_for_scoring(names(test)) or not read:
+    for test in computed_tests(program) if numbers else ():
+        read = [name for name in program.questions_for(names(test)) if name in numbers]
+        if program.waits_for_scoring(names(test)) or not read:
             continue
         backgrounds = random.sample(known, min(len(known), _MOST_BACKGROUNDS))
         for _ in range(_SOLVED_AT_RANDOM if len(read) > 1 else 0):
@@ -212,8 +225,10 @@ def _solved(evaluator: Evaluator, coarse: list[Answers], random: Random) -> Iter
                 yield from around(evaluator, Aim(test.left, test.right), background, name)
 
 
-def computed_tests(graph: Program) -> list[Comparison]:
+def computed_tests(program: Program) -> list[Comparison]:
     """The comparisons other than those of an answer with a number."""
-    nodes = dict.fromkeys(walk(*(condition for _, condition in graph.conditions())))
-    tests = ((node, graph.threshold(node)) for node in nodes if isinstance(node, Comparison))
-    return [test for test, threshold in tests if not (threshold and threshold.name in graph.place)]
+    nodes = dict.fromkeys(walk(*(condition for _, condition in program.conditions())))
+    tests = ((node, program.threshold(node)) for node in nodes if isinstance(node, Comparison))
+    return [
+        test for test, threshold in tests if not (threshold and threshold.name in program.place)
+    ]

@@ -8,10 +8,9 @@ from scoreform.cases import sampling
 from scoreform.cases.boundaries import Boundaries
 from scoreform.cases.patterns import MOST_COMBINATIONS, Factor, factors_of
 from scoreform.cases.space import Space, space_of
-from scoreform.program.answers import Answers
+from scoreform.program.answers import Answers, example_answers
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator
-from scoreform.reference.examples import example_answers
 from scoreform.system.errors import Problem, ScoreformError
 
 BUDGET = 10_000
@@ -53,18 +52,18 @@ class Plan:
         )
 
 
-def plan_for(graph: Program, exhaustive: bool = False) -> Plan:
-    evaluator, random = Evaluator(graph), Random(0)
-    factors = factors_of(graph, 2**16 if exhaustive else MOST_COMBINATIONS)
+def plan_for(program: Program, exhaustive: bool = False) -> Plan:
+    evaluator, random = Evaluator(program), Random(0)
+    factors = factors_of(program, 2**16 if exhaustive else MOST_COMBINATIONS)
     space = space_of(evaluator, factors)
     if exhaustive and space.size > LARGEST_SPACE:
         cause = f"There are {space.size:,} patterns, over the limit of {LARGEST_SPACE:,}."
-        raise ScoreformError(Problem(cause, "Leave out --exhaustive.", graph.score.id))
+        raise ScoreformError(Problem(cause, "Leave out --exhaustive.", program.about.id))
     sweeps = exhaustive or space.size <= BUDGET
-    patients = sampling.at_random(graph, space, random)
+    patients = sampling.at_random(program, space, random)
     boundaries = Boundaries(evaluator, [space.plainest(), *patients])
     listed = {
-        "examples": example_answers(graph.score),
+        "examples": example_answers(program),
         "thresholds": [c for factor in factors for c in _in_full(evaluator, space, factor, random)],
         "changes": list(_changed_to_unknown(space, factors)),
         "boundaries": [
@@ -92,7 +91,8 @@ def _in_full(
     told_apart: set[tuple[int, int]] = set()
     for background in backgrounds:
         cases = ({**background, **pattern.answers} for pattern in factor.patterns[:32])
-        verdicts = [(o.possible, o.rule, o.scored) for o in map(evaluator.evaluate, cases)]
+        found = (outcome.verdict for outcome in map(evaluator.evaluate, cases))
+        verdicts = [(verdict.possible, verdict.rule, verdict.scored) for verdict in found]
         pairs = {(i, j) for i, a in enumerate(verdicts) for j, b in enumerate(verdicts) if a != b}
         if background is backgrounds[0] or not pairs <= told_apart:
             told_apart |= pairs

@@ -8,10 +8,10 @@ from random import Random
 from scoreform.cases.levels import any_value, levels_of
 from scoreform.cases.patterns import Factor, Pattern
 from scoreform.cases.space import Space, joined
-from scoreform.definition.scalars import Span
-from scoreform.definition.schema import MeasurementSpec
+from scoreform.expressions.numbers import Span
 from scoreform.program.answers import Answer, Answers
 from scoreform.program.bounds import Bounds, Box
+from scoreform.program.nodes import Measurement
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator
 
@@ -21,23 +21,23 @@ _MOST_TOTALS = 400
 _TRIES = 200
 
 
-def at_random(graph: Program, space: Space, random: Random) -> list[Answers]:
+def at_random(program: Program, space: Space, random: Random) -> list[Answers]:
     """Mostly with one unknown or none, as real patients are, since one can hide everything else."""
-    optional = [name for name, question in graph.score.questions.items() if question.optional]
+    optional = [name for name, question in program.questions.items() if question.optional]
     cases = []
     for place in range(RANDOM_CASES):
-        case = _fully_answered(graph, space, random) if place % 4 else space.draw(random)
+        case = _fully_answered(program, space, random) if place % 4 else space.draw(random)
         cases.append(
             {**case, random.choice(optional): None} if optional and place % 4 == 1 else case
         )
     return list({frozenset(case.items()): case for case in cases}.values())
 
 
-def _fully_answered(graph: Program, space: Space, random: Random) -> Answers:
+def _fully_answered(program: Program, space: Space, random: Random) -> Answers:
     case = dict(space.draw(random))
     for name in (name for factor in space.free for name in factor.questions):
-        question = graph.score.questions[name]
-        if isinstance(question, MeasurementSpec):
+        question = program.questions[name]
+        if isinstance(question, Measurement):
             case[name] = any_value(question, random)
         elif case[name] is None:
             case[name] = random.choice(question.answers)
@@ -46,7 +46,7 @@ def _fully_answered(graph: Program, space: Space, random: Random) -> Answers:
 
 def with_every_pair(evaluator: Evaluator, space: Space, random: Random) -> list[Answers]:
     """Every two answers to two questions, with both asked wherever the gates allow that."""
-    levels = {name: levels_of(evaluator.graph, name).coarse for name in evaluator.graph.place}
+    levels = {name: levels_of(evaluator.program, name).coarse for name in evaluator.program.place}
     free = [name for factor in space.free for name in factor.questions]
     cases: list[Answers] = []
     # For each answer, the cases that give it and those that also ask for it, as bits.
@@ -68,7 +68,7 @@ def with_every_pair(evaluator: Evaluator, space: Space, random: Random) -> list[
 
 def at_each_total(evaluator: Evaluator, space: Space) -> Iterator[Answers]:
     """Each exact total, each lowest and each highest. Of many, those where the result changes."""
-    if not evaluator.score.points:
+    if not evaluator.program.items:
         return
     for opening, end in product(space.openings[:2], ("exact", "low", "high")):
         by_total: dict[Decimal, list[Answers]] = {Decimal(0): [opening]}
@@ -86,7 +86,7 @@ def at_each_total(evaluator: Evaluator, space: Space) -> Iterator[Answers]:
         if len(cases) <= _MOST_TOTALS // 4:
             yield from cases
             continue
-        results = [(case, evaluator.evaluate(case).possible) for case in cases]
+        results = [(case, evaluator.evaluate(case).verdict.possible) for case in cases]
         for (below, before), (above, after) in pairwise(results):
             if before != after:
                 yield from (below, above)
@@ -109,14 +109,14 @@ def down_each_branch(
 ) -> Iterator[Answers]:
     """Someone for each rule and result, drawn from the patterns that its condition allows."""
     yield from space.stops[: RANDOM_CASES * 2]
-    score = evaluator.score
-    for place, (_, boxes) in enumerate(Bounds(evaluator.graph).reached(score.decisions, {})):
+    branches = evaluator.program.decision.branches
+    for place, (_, boxes) in enumerate(Bounds(evaluator.program).reached(branches, {})):
         for _ in range(_TRIES if boxes else 0):
             box = random.choice(boxes)
             fitting = ([p for p in f.patterns if _fits(p, box)] or f.patterns for f in factors)
             case = joined([random.choice(patterns).answers for patterns in fitting])
             outcome = evaluator.evaluate(case)
-            if outcome.possible and dict(evaluator.possible(score.decisions, outcome.values)).get(
+            if outcome.verdict.possible and dict(evaluator.possible(branches, outcome.values)).get(
                 place
             ):
                 yield case

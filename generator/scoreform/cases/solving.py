@@ -7,9 +7,8 @@ from itertools import islice, pairwise
 from typing import Literal, NamedTuple
 
 from scoreform.cases.levels import HAIR, can_enter, step_of
-from scoreform.definition.scalars import Span, plain
-from scoreform.definition.schema import MeasurementSpec
 from scoreform.expressions.nodes import COMPARED_PLACES, Expression, Variable, names
+from scoreform.expressions.numbers import Span, plain
 from scoreform.program.answers import Answers
 from scoreform.reference.evaluator import Evaluator, Values, number
 from scoreform.system.errors import ScoreformError
@@ -52,8 +51,7 @@ class Aim(NamedTuple):
 
 def around(evaluator: Evaluator, aim: Aim, answers: Answers, name: str) -> Iterator[Answers]:
     """Variants of `answers` in which question `name` brings the two numbers together."""
-    question = evaluator.score.questions[name]
-    assert isinstance(question, MeasurementSpec)
+    question = evaluator.program.measurements[name]
 
     @cache
     def gap(value: Decimal) -> Decimal | None:
@@ -68,7 +66,7 @@ def around(evaluator: Evaluator, aim: Aim, answers: Answers, name: str) -> Itera
     def is_in_doubt(value: Decimal) -> bool:
         if _IN_DOUBT[0] < distance(value) < _IN_DOUBT[1]:
             return True
-        if not evaluator.graph.waits_for_scoring(names(aim.left, aim.right)):
+        if not evaluator.program.waits_for_scoring(names(aim.left, aim.right)):
             return False
         # The total comes rounded, so a tie in its rounding shows only as a jump in the gap.
         below, at, above = (gap(value * (1 + side * _SOLVED)) or Decimal(0) for side in (-1, 0, 1))

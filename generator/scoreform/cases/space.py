@@ -75,11 +75,11 @@ def _has_numbers(patterns: list[Answers]) -> bool:
 
 
 def space_of(evaluator: Evaluator, factors: list[Factor]) -> Space:
-    graph = evaluator.graph
-    gated = graph.behind(names(*(gate.stops_if for gate in graph.gates)))
-    last_gate = max((gate.after for gate in graph.gates), default=0)
+    program = evaluator.program
+    gated = program.dependencies(names(*(gate.stops_if for gate in program.gates)))
+    last_gate = max((gate.after for gate in program.gates), default=0)
     # Rules before a gate decide the result of those whom it stops, so they count as gating too.
-    early = (f for f in factors if f.decides and graph.place[f.questions[0]] < last_gate)
+    early = (f for f in factors if f.decides and program.place[f.questions[0]] < last_gate)
     gated = gated.union(*(factor.questions for factor in early))
     gating = [factor for factor in factors if not gated.isdisjoint(factor.questions)]
     free = [factor for factor in factors if gated.isdisjoint(factor.questions)]
@@ -91,13 +91,13 @@ def space_of(evaluator: Evaluator, factors: list[Factor]) -> Space:
     complete = all(factor.complete for factor in factors)
     for place, factor in enumerate(gating):
         later = gating[place + 1 :]
-        settled = graph.place[later[0].questions[0]] if later else len(graph.place)
+        settled = program.place[later[0].questions[0]] if later else len(program.place)
         filler = joined([rest, *(other.patterns[0].answers for other in later)])
         going_on: list[Answers] = []
         for opening, pattern in product(openings, factor.patterns):
             case = {**filler, **opening, **pattern.answers}
             outcome = evaluator.evaluate(case)
-            stopping = (g for g in graph.gates if g.after <= settled)
+            stopping = (g for g in program.gates if g.after <= settled)
             if any(evaluator.truth(gate.stops_if, outcome.values) for gate in stopping):
                 stops.append(case)
             else:
@@ -105,6 +105,6 @@ def space_of(evaluator: Evaluator, factors: list[Factor]) -> Space:
         if len(going_on) > _MOST_OPENINGS:
             going_on, complete = Random(0).sample(going_on, _MOST_OPENINGS), False
         openings = going_on
-    if not gating and not evaluator.evaluate(rest).scored:
+    if not gating and not evaluator.evaluate(rest).verdict.scored:
         openings, stops = [], [rest]
     return Space(openings, stops, free, complete)

@@ -61,7 +61,7 @@ def publish(
     """A follow-up form that Central already has is kept in step, even without `follow_up`."""
     account = read_account(config, project)
     prepared = prepare(score, languages)
-    forms = [score_form(prepared.editions), follow_up_form(prepared.editions)]
+    forms = [score_form(prepared.localisations), follow_up_form(prepared.localisations)]
     cases, caveats = _cross_tested(prepared, forms[0], progress)
     with connect(account, timeout) as central:
         if not follow_up and not central.find("forms", forms[1].form_id):
@@ -126,11 +126,11 @@ def _outcome(plan: UploadPlan, release: bool) -> Upload:
 
 
 def _cautions(prepared: Release) -> Iterator[str]:
-    state, by, on = prepared.editions[0].approval
+    state, by, on = prepared.localisations[0].approval
     if state == "none":
         yield "No approval is recorded, and the form says so."
     elif state == "void":
         yield f"The score has changed since {by} approved it on {on}, and the form says so."
-    for edition in prepared.editions:
-        if not edition.reviewed:
-            yield f"The translation into '{edition.language}' is unreviewed, and the form says so."
+    for localised in prepared.localisations:
+        if not localised.reviewed:
+            yield f"The translation into '{localised.language}' is unreviewed, and the form says so."

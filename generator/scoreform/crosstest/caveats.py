@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from scoreform.cases.plan import Plan
 from scoreform.crosstest.comparison import FormComparison
 from scoreform.crosstest.session import RunTally
-from scoreform.definition.schema import Score
+from scoreform.program.program import Program
 
 _MOST_NAMED = 12
 
 
-def caveats(score: Score, plan: Plan, tally: RunTally, comparison: FormComparison) -> Iterator[str]:
+def caveats(
+    program: Program, plan: Plan, tally: RunTally, comparison: FormComparison
+) -> Iterator[str]:
     """Each completes the words "Not checked:"."""
     yield from comparison.caveats
     reworded = (
@@ -22,9 +24,10 @@ def caveats(score: Score, plan: Plan, tally: RunTally, comparison: FormCompariso
     yield from _named("the missing hints or messages of {}", comparison.without_help)
     yield from _named("the changes to {}", comparison.changed)
     yield from _named("the missing rows {}", comparison.missing)
-    reached = [result for result in score.results if tally.results[result]]
+    reached = [result for result in program.decision.results if tally.results[result]]
     yield from _named(
-        "results that no case reached ({})", (r for r in score.results if r not in reached)
+        "results that no case reached ({})",
+        (r for r in program.decision.results if r not in reached),
     )
     yield from _named(
         "the screens of the results {}", (r for r in reached if r not in tally.screens_read)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from scoreform.crosstest.session import FieldMismatch, FormSession, Job, Mismatch
 from scoreform.engines.protocol import Reading
 from scoreform.engines.xform import EXPRESSIONS, XForm
-from scoreform.program import fields
+from scoreform.expressions.nodes import RESULT
 from scoreform.program.answers import Answers, answer_text
 
 _DIFFERENCES_SHOWN = 6
@@ -68,21 +68,21 @@ def simplest(job: Job, mismatch: Mismatch, plainest: Answers) -> Mismatch:
 
 
 def _wrong_result(mismatch: Mismatch) -> bool:
-    return any(difference.field == fields.RESULT for difference in mismatch.differences)
+    return any(difference.field == RESULT for difference in mismatch.differences)
 
 
 def diagnose(
     mismatch: Mismatch, form: XForm, built: XForm, changed: list[str], rows: Mapping[str, int]
 ) -> Diagnosis:
-    order = {name: place for place, name in enumerate(built.behind(built.nodes))}
+    order = {name: place for place, name in enumerate(built.dependencies(built.nodes))}
     differences = sorted(mismatch.differences, key=lambda d: order.get(d.field, len(order)))
     first = differences[0].field
     # The nearest edit behind the first row that is wrong, or else that row itself.
-    behind = form.behind([first]) if first in form.nodes else []
-    field = next((name for name in reversed(behind) if name in changed), first)
+    dependencies = form.dependencies([first]) if first in form.nodes else []
+    field = next((name for name in reversed(dependencies) if name in changed), first)
     holds, as_built = (_expressions(each, field) for each in (form, built))
     columns = [column for column in EXPRESSIONS if holds[column] != as_built[column]]
-    differences.sort(key=lambda d: (d.field not in (first, fields.RESULT), "__" in d.field))
+    differences.sort(key=lambda d: (d.field not in (first, RESULT), "__" in d.field))
     before = mismatch.before or {}
     return Diagnosis(
         patient={**mismatch.context, **{n: answer_text(a) for n, a in mismatch.answers.items()}},

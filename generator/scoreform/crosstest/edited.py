@@ -13,11 +13,13 @@ from scoreform.cases.levels import VISIT, can_enter, finest_step
 from scoreform.cases.patterns import combinations
 from scoreform.cases.plan import Plan
 from scoreform.crosstest.session import FormSession, Job
-from scoreform.definition.schema import MeasurementSpec, Score
 from scoreform.engines.protocol import Watch
 from scoreform.engines.xform import EXPRESSIONS, FormNode, XForm
+from scoreform.expressions.nodes import RESULT
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE, Answer, Answers
+from scoreform.program.nodes import Measurement
+from scoreform.program.program import Program
 from scoreform.system.errors import Problem, ScoreformError, did_you_mean
 from scoreform.system.files import read_bytes, read_text
 
@@ -75,7 +77,7 @@ def changed_rows(form: XForm, built: XForm, watch: Watch) -> list[str]:
     watched = [name for name in built.nodes if name in compared and name in form.nodes]
     return [
         name
-        for name in form.behind(watched)
+        for name in form.dependencies(watched)
         if _logic_of(form.nodes[name]) != _logic_of(built.nodes.get(name) or FormNode(""))
     ]
 
@@ -85,14 +87,14 @@ def _logic_of(node: FormNode) -> list[str]:
 
 
 def at_edited_numbers(
-    form: XForm, changed: list[str], score: Score, plan: Plan
+    form: XForm, changed: list[str], program: Program, plan: Plan
 ) -> Iterator[Answers]:
     """An edit may hold a new threshold, so its numbers are tried as answers."""
     random = Random(0)
     for row in changed:
-        for name in form.behind([row]):
-            question = score.questions.get(name)
-            if not isinstance(question, MeasurementSpec):
+        for name in form.dependencies([row]):
+            question = program.questions.get(name)
+            if not isinstance(question, Measurement):
                 continue
             step = finest_step(question)
             near = {n + side * step for n in _numbers_in(form.nodes[row]) for side in (-1, 0, 1)}
@@ -112,17 +114,17 @@ def contexts(job: Job, patient: Answers) -> list[Mapping[str, str]]:
 
     Those that hide the whole score are left out. `job.context` holds answers that stay fixed.
     """
-    form, score = job.form, job.editions[0].score
+    form, program = job.form, job.localisations[0].program
     if strangers := [name for name in job.context if name not in form.nodes]:
         cause = f"It has no row '{strangers[0]}'."
         raise ScoreformError(Problem(cause, did_you_mean(strangers[0], form.nodes), form.file))
-    own = fields.question_fields(score)
+    own = fields.question_fields(program)
     settled = {*own, *job.context, VISIT_DATE}
     with FormSession(job) as session:
-        behind = form.behind(sorted(session.watch.values | session.watch.visible))
+        dependencies = form.dependencies(sorted(session.watch.values | session.watch.visible))
         levels = {
-            name: _answers_to_try(form, name, behind)
-            for name in behind
+            name: _answers_to_try(form, name, dependencies)
+            for name in dependencies
             if form.nodes[name].is_question and name not in settled
         }
         found = []
@@ -132,7 +134,7 @@ def contexts(job: Job, patient: Answers) -> list[Mapping[str, str]]:
             )
             session.start_again()
             session.fill(patient)
-            if any(map(session.record.is_shown, own)) or session.record.read()[fields.RESULT]:
+            if any(map(session.record.is_shown, own)) or session.record.read()[RESULT]:
                 found.append(session.job.context)
     if not found:
         fix = "Answer the questions that lead to it with --set, as in --set consent=yes."

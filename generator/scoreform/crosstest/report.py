@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from scoreform.crosstest.run import CrossTest
-from scoreform.definition.schema import Score
 from scoreform.formats.html import render
+from scoreform.program.program import Program
 
 if TYPE_CHECKING:
     from scoreform.crosstest.paper.check import PaperCheck
@@ -50,11 +50,17 @@ def coverage(test: CrossTest) -> str:
     return f"Scoring patterns combine in {count} ways, and not all were tried."
 
 
-def report_page(score: Score, test: CrossTest, paper: "PaperCheck | None" = None) -> str:
+def report_page(program: Program, test: CrossTest, paper: "PaperCheck | None" = None) -> str:
     """It holds no time, so that two builds give the same bytes."""
     tried = [
         (PURPOSES[p], test.cases_by_purpose[p]) for p in PURPOSES if p in test.cases_by_purpose
     ]
     return render(
-        "crosstest.html", score=score, test=test, tried=tried, coverage=coverage(test), paper=paper
+        "crosstest.html",
+        score=program.about,
+        results=program.decision.results,
+        test=test,
+        tried=tried,
+        coverage=coverage(test),
+        paper=paper,
     )

@@ -79,10 +79,10 @@ def crosstest(
     from scoreform.targets.xlsform.forms import score_form
 
     release = prepare(score, languages)
-    plan = plan_for(release.definition.graph, exhaustive)
+    plan = plan_for(release.definition.program, exhaustive)
     plan = plan.sample(sample) if sample else plan
     if form is None:
-        run = Run(release, plan, _as_built(score_form(release.editions)), engine, started)
+        run = Run(release, plan, _as_built(score_form(release.localisations)), engine, started)
         run.begin()
     else:
         theirs = edited.read_form(Path(form))
@@ -104,7 +104,7 @@ class Run:
 
     def __post_init__(self) -> None:
         self._job = Job(
-            self.built, self.release.editions, self.engine, {}, self.release.fingerprint
+            self.built, self.release.localisations, self.engine, {}, self.release.fingerprint
         )
         self._rows: Mapping[str, int] = {}
         self._changed: list[str] = []
@@ -113,7 +113,7 @@ class Run:
 
     @classmethod
     def begun(cls, release: Release, form: "Form") -> "Run":
-        run = cls(release, plan_for(release.definition.graph), _as_built(form))
+        run = cls(release, plan_for(release.definition.program), _as_built(form))
         run.begin()
         return run
 
@@ -135,15 +135,17 @@ class Run:
     def begin_edited(
         self, theirs: edited.EditedForm, original: Original, answers: Mapping[str, str]
     ) -> None:
-        form, score, plan = theirs.form, self.release.definition.score, self.plan
-        watch = Expectation(self.release.definition.graph).everything
+        form, program, plan = theirs.form, self.release.definition.program, self.plan
+        watch = Expectation(self.release.definition.program).everything
         self._comparison = compare(theirs, original, watch)
         self._rows, self._changed = theirs.rows, edited.changed_rows(form, self.built, watch)
-        if at_edits := list(edited.at_edited_numbers(form, self._changed, score, plan)):
+        if at_edits := list(edited.at_edited_numbers(form, self._changed, program, plan)):
             self.plan = replace(plan, listed={**plan.listed, "edits": at_edits})
 
         renamed = self._comparison.languages
-        job = Job(form, original.editions, self.engine, answers, as_built=False, renamed=renamed)
+        job = Job(
+            form, original.localisations, self.engine, answers, as_built=False, renamed=renamed
+        )
         first, *others = workers().submit(edited.contexts, job, plan.space.plainest()).result()
         self._job = replace(job, context=first)
         self.begin()
@@ -153,14 +155,14 @@ class Run:
         )
 
     def finish(self, progress: Progress = silently) -> CrossTest:
-        score, tally = self.release.definition.score, RunTally()
+        program, tally = self.release.definition.program, RunTally()
         with self:
             for done, share in enumerate(self._shares):
-                progress(f"Cross-testing {score.id}", done, len(self._shares))
+                progress(f"Cross-testing {program.about.id}", done, len(self._shares))
                 tally.add(share.result())
-        progress(f"Cross-testing {score.id}", len(self._shares), len(self._shares))
+        progress(f"Cross-testing {program.about.id}", len(self._shares), len(self._shares))
         return CrossTest(
-            score=score.id,
+            score=program.about.id,
             fingerprint=self.release.fingerprint,
             form=self._job.form.file,
             engine=tally.engine,
@@ -175,7 +177,7 @@ class Run:
             languages=self._job.form.languages,
             not_compared=tuple(self._comparison.missing),
             reworded=tuple(self._comparison.reworded),
-            caveats=tuple(caveats(score, self.plan, tally, self._comparison)),
+            caveats=tuple(caveats(program, self.plan, tally, self._comparison)),
         )
 
     def passed(self, progress: Progress = silently) -> CrossTest:

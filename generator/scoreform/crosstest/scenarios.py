@@ -11,13 +11,13 @@ from scoreform.cases.space import Space
 from scoreform.crosstest.expectation import Expectation, State
 from scoreform.crosstest.screens import misread
 from scoreform.crosstest.session import FieldMismatch, FormSession, Mismatch
-from scoreform.definition.scalars import plain
-from scoreform.definition.schema import DRAWS, MeasurementSpec, QuestionSpec
 from scoreform.engines.protocol import Watch, reading
-from scoreform.expressions.nodes import TOTAL
+from scoreform.expressions.nodes import RESULT, TOTAL
+from scoreform.expressions.numbers import plain
 from scoreform.expressions.types import NO, YES
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE, Answer, Answers, Born, InOtherUnit
+from scoreform.program.nodes import DRAWS, Measurement, Question
 from scoreform.program.units import limits_in, months_allowed
 
 Findings = Iterator[Mismatch | None]
@@ -41,13 +41,11 @@ def steps_of(expectation: Expectation, plan: Plan) -> Iterator[tuple[str, Step]]
     askers, screens = _witnesses(expectation, plan)
     yield "unanswered", _untouched
     for name, answers in askers.items():
-        question = expectation.score.questions[name]
+        question = expectation.program.questions[name]
         yield "unanswered", partial(_withdrawn, answers, name)
         for answer in _each_way_to_answer(question, answers[name]):
             case = {**answers, name: answer}
-            boxes = [
-                b for b in fields.entries(name, question, answer) if b != fields.unit_field(name)
-            ]
+            boxes = [b for b in fields.entries(question, answer) if b != fields.unit_field(name)]
             for box in boxes:
                 yield "unanswered", partial(_left_empty, case, name, box)
             if isinstance(answer, Born):
@@ -103,9 +101,7 @@ def _differing(
 
 def _has_no_result(session: FormSession) -> Iterator[FieldMismatch]:
     state = session.record.read()
-    return (
-        FieldMismatch(name, "", state[name]) for name in (fields.RESULT, TOTAL) if name in state
-    )
+    return (FieldMismatch(name, "", state[name]) for name in (RESULT, TOTAL) if name in state)
 
 
 def _untouched(session: FormSession) -> Findings:
@@ -128,11 +124,11 @@ def _withdrawn(answers: Answers, name: str, session: FormSession) -> Findings:
 
 def _left_empty(case: Answers, name: str, box: str, session: FormSession) -> Findings:
     """The question then counts as unanswered, though the boxes up to this one stay on screen."""
-    question = session.score.questions[name]
-    boxes = list(fields.entries(name, question, case[name]))
+    question = session.program.questions[name]
+    boxes = list(fields.entries(question, case[name]))
     on_screen = boxes[: boxes.index(box) + 1]
     expected = session.expectation.of(_without(case, name))[1]
-    expected |= {field: field in on_screen for field in fields.fields_of(name, question)}
+    expected |= {field: field in on_screen for field in fields.fields_of(question)}
     session.fill(case)
     need = FieldMismatch(
         box, "required", "required" if session.record.is_required(box) else "optional"
@@ -147,8 +143,8 @@ def _undated(case: Answers, name: str, session: FormSession) -> Findings:
     yield _differing(session, case, f"leaving {VISIT_DATE} empty", *_has_no_result(session))
 
 
-def _each_way_to_answer(question: QuestionSpec, answer: Answer) -> Iterator[Answer]:
-    if not isinstance(question, MeasurementSpec):
+def _each_way_to_answer(question: Question, answer: Answer) -> Iterator[Answer]:
+    if not isinstance(question, Measurement):
         yield answer
         return
     yield question.range.low
@@ -166,8 +162,8 @@ def _out_of_range(case: Answers, name: str, box: str, text: str, session: FormSe
     yield _differing(session, case, f"entering {text} in {box}", refusal, *_has_no_result(session))
 
 
-def _beyond_the_limits(question: QuestionSpec, way: Answer) -> list[str]:
-    if not isinstance(question, MeasurementSpec):
+def _beyond_the_limits(question: Question, way: Answer) -> list[str]:
+    if not isinstance(question, Measurement):
         return []
     if isinstance(way, Born):
         youngest, oldest = map(int, months_allowed(question))
@@ -189,7 +185,7 @@ def _draft(answers: Answers, session: FormSession) -> Findings:
 def _screen(answers: Answers, session: FormSession) -> Findings:
     session.fill(answers)
     outcome, expected = session.expectation.of(answers)
-    session.tally.screens_read.add(outcome.result or "")
+    session.tally.screens_read.add(outcome.verdict.result or "")
     for language in session.job.form.languages or [""]:
         doing = f"reading the screen in {language or 'its language'}"
         yield _differing(session, answers, doing, *misread(session, language, expected))
@@ -197,7 +193,9 @@ def _screen(answers: Answers, session: FormSession) -> Findings:
 
 def _draws(cases: Sequence[Answers], session: FormSession) -> Findings:
     """Who is tested anyway: on each side of the share, and the same after reopening."""
-    shares = {name: r.test_anyway for name, r in session.score.results.items() if r.test_anyway}
+    shares = {
+        name: r.test_anyway for name, r in session.program.decision.results.items() if r.test_anyway
+    }
     if not shares:
         return
     watch = Watch(frozenset([fields.DRAW, fields.TEST_ANYWAY]), frozenset(["note__test_anyway"]))
@@ -211,7 +209,7 @@ def _draws(cases: Sequence[Answers], session: FormSession) -> Findings:
         yield _differing(drawing, {}, "reopening a draft", kept)
         limits = [int(share * DRAWS) for share in shares.values()]
         for answers in [{}, *cases]:
-            result = session.expectation.of(answers)[0].result
+            result = session.expectation.of(answers)[0].verdict.result
             for draw in sorted({limit - before for limit in limits for before in (0, 1)}):
                 is_drawn = draw < shares.get(result or "", 0) * DRAWS
                 drawing.record.store(fields.DRAW, str(draw))

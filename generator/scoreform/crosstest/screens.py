@@ -6,12 +6,11 @@ from decimal import Decimal
 
 from scoreform.crosstest.expectation import Expectation, State
 from scoreform.crosstest.session import FieldMismatch, FormSession
-from scoreform.definition.scalars import plain
-from scoreform.definition.schema import NOT_APPLICABLE, UNDECIDED
 from scoreform.engines.protocol import reading
 from scoreform.engines.xform import REFERENCE, Cell
+from scoreform.expressions.numbers import plain
 from scoreform.i18n.localised import LocalisedScore
-from scoreform.program import fields
+from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED
 
 NO_TEXT = ("", "-")
 """pyxform puts a dash where a translation is missing."""
@@ -25,12 +24,12 @@ def as_read(text: str) -> str:
 def misread(session: FormSession, language: str, expected: State) -> Iterator[FieldMismatch]:
     """The notes now on the screen that do not say what they must."""
     job = session.job
-    edition = job.edition_in(language)
+    localised = job.localised_in(language)
     for name, node in job.form.nodes.items():
         if not (node.is_note and expected.get(name) is True):
             continue
         text = as_read(session.record.label(name, language or None))
-        if edition and (advice := _advice(name, edition)):
+        if localised and (advice := _advice(name, localised)):
             yield FieldMismatch(name, as_read(advice), text)
         elif text in NO_TEXT:
             yield FieldMismatch(name, "a text", text)
@@ -43,19 +42,18 @@ def misread(session: FormSession, language: str, expected: State) -> Iterator[Fi
                 yield FieldMismatch(name, as_read(_filled(written, expected)), text)
 
 
-def _advice(note: str, edition: LocalisedScore) -> str | None:
+def _advice(note: str, localised: LocalisedScore) -> str | None:
     """The whole of a note that gives an action or a result, from the definition alone."""
-    score, say = edition.score, edition.say
+    decision, say = localised.program.decision, localised.say
     kind, _, name = note.partition("__")
-    if result := score.results.get(name):
+    if result := decision.results.get(name):
         return {
             "result": f"{result.action} {say('form.result_is', result=result.label)}",
             "at_least": say("form.in_any_case", action=result.action),
             "maybe": say("form.maybe", result=result.label),
         }.get(kind)
     if kind == "note" and name in (UNDECIDED, NOT_APPLICABLE):
-        action = score.if_undecided if name == UNDECIDED else score.if_not_applicable
-        return f"{action or ''} {say('form.result_is', result=say(f'words.{name}'))}"
+        return f"{decision.action(name)} {say('form.result_is', result=say(f'words.{name}'))}"
     return None
 
 
@@ -64,7 +62,7 @@ def _figures(note: str, expected: State) -> list[str]:
     kind, _, name = note.partition("__")
     if kind not in ("note", "show", "earned"):
         return []
-    base = fields.points_field(name) if kind == "earned" else name.removesuffix("_range")
+    base = f"points_{name}" if kind == "earned" else name.removesuffix("_range")
     ends = [base] if base.endswith(name) else [f"{base}_min", f"{base}_max"]
     figures = (expected.get(f"shown__{end}", expected.get(end)) for end in ends)
     return [plain(Decimal(repr(f))) for f in figures if type(f) is float and abs(f) >= 0.001]

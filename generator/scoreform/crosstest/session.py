@@ -13,7 +13,6 @@ from scoreform.engines.xform import XForm
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE, Answer, Answers, Born
-from scoreform.program.program import Program
 
 EngineName = Literal["javarosa", "web-forms", "enketo"]
 _ENGINES = {
@@ -33,7 +32,7 @@ class Job:
     """All that is needed to test a form, in this process or in another."""
 
     form: XForm
-    editions: tuple[LocalisedScore, ...]
+    localisations: tuple[LocalisedScore, ...]
     engine: EngineName = "javarosa"
     context: Mapping[str, str] = field(default_factory=dict)
     """Answers to questions that a programme has added around the score."""
@@ -44,16 +43,18 @@ class Job:
     renamed: Mapping[str, str] = field(default_factory=dict)
     """The code of each language that the form does not call as a build would."""
 
-    def edition_in(self, language: str) -> LocalisedScore | None:
+    def localised_in(self, language: str) -> LocalisedScore | None:
         """None if there are no texts to compare with."""
         code = self.renamed.get(language)
-        fitting = (e for e in self.editions if e.language == code or form_language(e) == language)
+        fitting = (
+            e for e in self.localisations if e.language == code or form_language(e) == language
+        )
         return next(fitting, None)
 
 
-def form_language(edition: LocalisedScore) -> str:
+def form_language(localised: LocalisedScore) -> str:
     """As a built form names it."""
-    return f"{edition.language_name} ({edition.language})"
+    return f"{localised.language_name} ({localised.language})"
 
 
 @dataclass(frozen=True)
@@ -118,8 +119,8 @@ class FormSession:
         self, job: Job, expectation: Expectation | None = None, watch: Watch | None = None
     ) -> None:
         self.job = job
-        self.score = job.editions[0].score
-        self.expectation = expectation or Expectation(Program(self.score))
+        self.program = job.localisations[0].program
+        self.expectation = expectation or Expectation(self.program)
         spoken_of, present = watch or self.expectation.everything, job.form.nodes.keys()
         self.watch = Watch(
             spoken_of.values.intersection(present), spoken_of.visible.intersection(present)
@@ -142,7 +143,7 @@ class FormSession:
 
     def _begin(self) -> None:
         self._entered: dict[str, str] = {}
-        self._settled: dict[str, Answer] = dict.fromkeys(self.score.questions, _UNANSWERED)
+        self._settled: dict[str, Answer] = dict.fromkeys(self.program.questions, _UNANSWERED)
         """The answers that the record holds in full. A hidden question's has to wait."""
         self._answers: Answers | None = None
         self._refused: list[FieldMismatch] = []
@@ -155,7 +156,7 @@ class FormSession:
 
     def check(self, answers: Answers, doing: str = "") -> Mismatch | None:
         outcome, expected = self.expectation.of(answers)
-        self.tally.results[outcome.result or ""] += 1
+        self.tally.results[outcome.verdict.result or ""] += 1
         return self.check_against(answers, expected, doing)
 
     def check_against(self, answers: Answers, expected: State, doing: str = "") -> Mismatch | None:
@@ -220,11 +221,11 @@ class FormSession:
         return True
 
     def _entries_for(self, name: str, answer: Answer) -> list[tuple[str, str]]:
-        question = self.score.questions[name]
+        question = self.program.questions[name]
         if answer == _UNANSWERED:
-            return [(box, "") for box in fields.fields_of(name, question)]
+            return [(box, "") for box in fields.fields_of(question)]
         visit = [(VISIT_DATE, answer.visit.isoformat())] if isinstance(answer, Born) else []
-        return [*visit, *fields.entries(name, question, answer).items()]
+        return [*visit, *fields.entries(question, answer).items()]
 
     def force(self, name: str, box: str, text: str) -> None:
         """Put a value into one field of question `name`, past the form's own limits."""

@@ -5,25 +5,17 @@ from collections.abc import Iterator
 from graphlib import CycleError
 from typing import NamedTuple
 
-from scoreform.definition.document import Key
-from scoreform.definition.scalars import InvalidValueError
-from scoreform.definition.schema import (
-    NOT_APPLICABLE,
-    UNDECIDED,
-    ChoiceSpec,
-    MeasurementSpec,
-    Score,
-    YesNoSpec,
-    unit_code,
-)
-from scoreform.expressions.nodes import names
+from scoreform.definition.compiler import bare_questions, given_by, stand_in
+from scoreform.definition.schema import ChoiceSpec, MeasurementSpec, Score, YesNoSpec
+from scoreform.expressions.nodes import RESULT, names
 from scoreform.expressions.parser import KEYWORDS
 from scoreform.expressions.types import UNKNOWN
 from scoreform.program import fields
-from scoreform.program.answers import VISIT_DATE, given_by, parse_answers, stand_in
+from scoreform.program.answers import VISIT_DATE, parse_answers
+from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Key, Measurement
 from scoreform.program.program import Program
-from scoreform.program.units import limits_in
-from scoreform.system.errors import did_you_mean
+from scoreform.program.units import limits_in, unit_code
+from scoreform.system.errors import InvalidValueError, did_you_mean
 
 _TAKEN = (
     *KEYWORDS,
@@ -47,16 +39,18 @@ def faults_in_parts(score: Score) -> Iterator[Fault]:
         yield from check(score)
 
 
-def faults_in_order(graph: Program) -> Iterator[Fault]:
+def faults_in_order(score: Score, program: Program) -> Iterator[Fault]:
     try:
-        graph.behind(graph.reads)
+        program.dependencies(program.reads)
     except CycleError as error:
         cycle = error.args[1][::-1]
         cause = f"These depend on each other in a circle: {' reads '.join(cycle)}."
-        yield Fault(graph.key(cycle[0]), cause, "Make one of them read the answers instead.")
+        yield Fault(
+            program.nodes[cycle[0]].key, cause, "Make one of them read the answers instead."
+        )
         return
-    yield from _asked_in_time(graph)
-    yield from _rules_for_unknowns(graph)
+    yield from _asked_in_time(score, program)
+    yield from _rules_for_unknowns(score, program)
 
 
 def _names(score: Score) -> Iterator[Fault]:
@@ -65,9 +59,9 @@ def _names(score: Score) -> Iterator[Fault]:
     claims = [
         ("record", name, name) for name in score.record if name not in fields.PROGRAMME_FIELDS
     ]
-    claims += [("points", name, fields.points_field(name)) for name in score.points]
-    for name, question in score.questions.items():
-        claims += [("questions", name, field) for field in fields.fields_of(name, question)]
+    claims += [("points", name, f"points_{name}") for name in score.points]
+    for name, question in bare_questions(score).items():
+        claims += [("questions", name, field) for field in fields.fields_of(question)]
     claims += [("screens", name, name) for name in score.screens]
     claims += [("settings", name, name) for name in score.settings]
     claims += [("calculated", name, name) for name in score.calculated]
@@ -82,8 +76,8 @@ def _names(score: Score) -> Iterator[Fault]:
 
 
 def _questions(score: Score) -> Iterator[Fault]:
-    for name, question in score.questions.items():
-        key = ("questions", name)
+    for name, bare in bare_questions(score).items():
+        key, question = bare.key, score.questions[name]
         if isinstance(question, ChoiceSpec) and UNKNOWN in question.choices:
             fix = "Remove it, and write 'optional: yes' on the question."
             yield Fault((*key, "choices", UNKNOWN), "'unknown' cannot be a choice.", fix)
@@ -95,14 +89,14 @@ def _questions(score: Score) -> Iterator[Fault]:
             yield Fault((*key, "if_unknown"), cause, "Add 'optional: yes', or remove this.")
         for rule in "if_unknown", "if_not_asked":
             try:
-                stand_in(question, getattr(question, rule))
+                stand_in(bare, getattr(question, rule))
             except InvalidValueError as error:
                 yield Fault((*key, rule), error.cause, error.fix)
-        if isinstance(question, MeasurementSpec):
-            yield from _units(key, question)
+        if isinstance(bare, Measurement):
+            yield from _units(key, bare)
 
 
-def _units(key: Key, question: MeasurementSpec) -> Iterator[Fault]:
+def _units(key: Key, question: Measurement) -> Iterator[Fault]:
     if question.whole and (question.decimals or any(end % 1 for end in question.range)):
         yield Fault(key, "A whole number has no decimals.", "Remove 'whole', or the decimals.")
     if (question.other_units or question.from_birth_date) and not question.unit:
@@ -181,31 +175,31 @@ def _results(score: Score) -> Iterator[Fault]:
 
 def _examples(score: Score) -> Iterator[Fault]:
     earlier: set[str] = set()
+    questions = bare_questions(score)
     for place, (example, given) in enumerate(zip(score.examples, given_by(score), strict=True)):
         key = ("examples", place)
         if example.like and example.like not in earlier:
             cause = f"No earlier case is called '{example.like}'."
             yield Fault((*key, "like"), cause, did_you_mean(example.like, sorted(earlier)))
         earlier.add(example.case)
-        for name, error in parse_answers(score, given)[1].items():
+        for name, error in parse_answers(questions, given)[1].items():
             if name in example.given:
                 yield Fault((*key, "given", name), error.cause, error.fix)
 
 
-def _asked_in_time(graph: Program) -> Iterator[Fault]:
-    score = graph.score
+def _asked_in_time(score: Score, program: Program) -> Iterator[Fault]:
     steering: list[tuple[Key, tuple[str, ...]]] = [(("applies_if",), names(score.applies_if))]
     last_stop = max((place for place, rule in enumerate(score.rules) if rule.stop), default=-1)
     steering += ((("rules", n), names(score.rules[n].if_)) for n in range(last_stop + 1))
     for name, question in score.questions.items():
         key = ("questions", name, "ask_if")
         steering.append((key, names(question.ask_if)))
-        read = graph.questions_behind(names(question.ask_if)) if question.ask_if else []
-        if read and graph.place[read[-1]] > graph.place[name]:
+        read = program.questions_for(names(question.ask_if)) if question.ask_if else []
+        if read and program.place[read[-1]] > program.place[name]:
             cause = f"This reads '{read[-1]}', which is asked later."
             yield Fault(key, cause, f"Move '{read[-1]}' above '{name}'.")
     for steering_key, read_names in steering:
-        if graph.waits_for_scoring(read_names):
+        if program.waits_for_scoring(read_names):
             cause = (
                 "This decides what is asked, so it cannot wait for the total or the probability."
             )
@@ -213,13 +207,12 @@ def _asked_in_time(graph: Program) -> Iterator[Fault]:
             yield Fault(steering_key, cause, fix)
 
 
-def _rules_for_unknowns(graph: Program) -> Iterator[Fault]:
-    score = graph.score
+def _rules_for_unknowns(score: Score, program: Program) -> Iterator[Fault]:
     for name, question in score.questions.items():
-        if question.ask_if and not question.if_not_asked and name in graph.used:
+        if question.ask_if and not question.if_not_asked and name in program.used:
             cause = "This question is scored but not always asked."
             fix = "Say what holds when it is not asked: 'if_not_asked: no', or 'unknown'."
             yield Fault(("questions", name), cause, fix)
-    if not score.if_undecided and graph.can_be_undecided:
+    if not score.if_undecided and RESULT in program.uncertain:
         cause = "An unknown answer can leave the result undecided, and nothing says what to do."
         yield Fault(("results",), cause, "Add 'if_undecided:' with the action for that case.")

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 import yaml
 
+from scoreform.program.nodes import Key
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.files import read_text
 
@@ -20,8 +21,6 @@ MAX_VALUES = 200_000
 """Counted with every alias written out."""
 MOST_PROBLEMS = 100
 
-Key = tuple[str | int, ...]
-"""A way into a document, such as `("points", "anaemia", "if")`."""
 
 _SYNTAX_FIXES = {
     "mapping values": "Put text that holds ': ' in double quotes, and check the indentation.",

@@ -1,16 +1,18 @@
 """From a document to a score that has passed every check short of running its examples."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 
-from scoreform.definition.checks import faults_in_order, faults_in_parts
+from scoreform.definition.checks import Fault, faults_in_order, faults_in_parts
+from scoreform.definition.compiler import compile_score
+from scoreform.definition.declarations import declared_types
 from scoreform.definition.document import MOST_PROBLEMS, Document, to_yaml
 from scoreform.definition.marks import faults_in_marks
 from scoreform.definition.reach import faults_in_numbers
 from scoreform.definition.schema import MAX_ENTRIES, Score
 from scoreform.definition.validation import validate
-from scoreform.expressions.types import TypeEnvironment
 from scoreform.program.program import Program
 from scoreform.system.errors import ScoreformError
 
@@ -22,8 +24,8 @@ class Definition:
     """What it was read from, so that later problems can name their line too."""
 
     @cached_property
-    def graph(self) -> Program:
-        return Program(self.score)
+    def program(self) -> Program:
+        return compile_score(self.score)
 
     def resolved(self) -> str:
         """One YAML file that defines this score and needs no other."""
@@ -40,14 +42,18 @@ def read_score(document: Document) -> Score:
         if isinstance(entries, dict | list) and len(entries) > MAX_ENTRIES:
             cause = f"This has over {MAX_ENTRIES} entries."
             raise ScoreformError(document.problem((section,), cause, "Use fewer."))
-    return validate(Score, document, TypeEnvironment.of(document.data))
+    return validate(Score, document, declared_types(document.data))
 
 
 def define(document: Document) -> Definition:
     definition = Definition(read_score(document), document)
-    graph = definition.graph
+
+    def refuse(faults: Iterator[Fault]) -> None:
+        document.refuse_any([document.problem(*f) for f in islice(faults, MOST_PROBLEMS + 1)])
+
     # Each stage relies on what those before it have ruled out.
-    parts = chain(faults_in_parts(graph.score), faults_in_marks(graph.score, document))
-    for stage in parts, faults_in_order(graph), faults_in_numbers(graph):
-        document.refuse_any([document.problem(*f) for f in islice(stage, MOST_PROBLEMS + 1)])
+    parts = chain(faults_in_parts(definition.score), faults_in_marks(definition.score, document))
+    refuse(parts)
+    refuse(faults_in_order(definition.score, definition.program))
+    refuse(faults_in_numbers(definition.program))
     return definition

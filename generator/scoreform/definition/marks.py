@@ -7,7 +7,7 @@ from scoreform.definition.adaptations.tree import YamlNode
 from scoreform.definition.checks import Fault
 from scoreform.definition.document import Document, dotted
 from scoreform.definition.schema import Score
-from scoreform.i18n.texts import UNITS, score_texts
+from scoreform.definition.texts import UNITS, score_texts
 from scoreform.system.errors import did_you_mean
 
 

@@ -1,12 +1,9 @@
 """Format 1 of a definition. These classes are also its reader, its writer and its JSON Schema."""
 
 import re
-import unicodedata
-from collections.abc import Callable, Collection, Mapping
-from decimal import Decimal
-from functools import cached_property
+from collections.abc import Callable, Mapping
 from textwrap import indent
-from typing import Annotated, Any, Generic, Literal, NamedTuple, Self, TypeVar, get_args
+from typing import Annotated, Any, NamedTuple, Self, get_args
 
 from pydantic import (
     BeforeValidator,
@@ -19,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from scoreform.definition.declarations import question_kind
 from scoreform.definition.document import to_yaml
 from scoreform.definition.scalars import (
     ANY_SCALAR,
@@ -40,22 +38,17 @@ from scoreform.definition.scalars import (
 )
 from scoreform.definition.validation import Part
 from scoreform.expressions.nodes import (
-    PROBABILITY,
     TOTAL,
     Comparison,
     Constant,
     Expression,
-    Is,
     Variable,
     to_text,
 )
 from scoreform.expressions.parser import parse
-from scoreform.expressions.types import YES_NO, TypeEnvironment, question_kind
-
-UNDECIDED = "undecided"
-NOT_APPLICABLE = "not_applicable"
-ENTERED_VALUE = "value"
-"""What a unit's conversion calls the number as it was typed."""
+from scoreform.expressions.types import YES_NO, TypeEnvironment
+from scoreform.program.about import EntryType, Status
+from scoreform.program.nodes import DRAWS, ENTERED_VALUE, AgeUnit, Colour
 
 MAX_ENTRIES = 500
 """Under any key at the top: questions, calculated values, items, examples and so on."""
@@ -106,19 +99,6 @@ Format = Annotated[
     matching("1", "the format", "Write 'format: 1'. A later format needs a newer scoreform."),
     ANY_SCALAR,
 ]
-Status = Literal["published", "secondary", "derived", "local"]
-Colour = Literal["red", "orange", "yellow", "green", "blue", "grey"]
-AgeUnit = Literal["years", "months"]
-EntryType = Literal["text", "number", "date", "yes_no"]
-
-T = TypeVar("T")
-
-
-class Branch(NamedTuple, Generic[T]):
-    """One line of a first-match list. The last line, and only that, has no condition."""
-
-    condition: Expression | None
-    then: T
 
 
 class Sourced(Part):
@@ -183,13 +163,6 @@ class MeasurementSpec(Asked):
     )
 
 
-def unit_code(unit: str) -> str:
-    """A unit's name in the form's fields: `g/L` is `g_l`."""
-    # Without its u, µg/L would be taken for g/L.
-    spelt = unicodedata.normalize("NFKD", unit).lower().replace("μ", "u").replace("%", " percent ")
-    return "_".join(re.findall("[a-z0-9]+", spelt))
-
-
 def _question_tag(question: object) -> str:
     kind = (
         type(question).__name__.removesuffix("Spec")
@@ -251,12 +224,6 @@ class CalculatedSpec(Sourced):
             "End the list with a line such as '- {value: 0}'.",
         )
 
-    @cached_property
-    def branches(self) -> tuple[Branch[Expression], ...]:
-        if self.formula:
-            return (Branch(None, self.formula),)
-        return tuple(Branch(case.if_, case.value) for case in self.cases)
-
 
 def _only_last(length: int) -> list[bool]:
     return [place == length - 1 for place in range(length)]
@@ -294,21 +261,6 @@ class ItemSpec(Sourced):
             "Only the last case may have no 'if'.",
             "Move that case to the end, or give it a condition.",
         )
-
-    @cached_property
-    def branches(self) -> tuple[Branch[Expression], ...]:
-        """Every way of writing an item, as one first-match list."""
-        listed: list[Branch[Expression]]
-        if self.by:
-            listed = [Branch(Is(self.by, name), Constant(add)) for name, add in self.table.items()]
-            listed[-1] = Branch(None, listed[-1].then)
-        elif self.add:
-            listed = [Branch(self.if_, self.add)]
-        else:
-            listed = [Branch(case.if_, case.add) for case in self.cases]
-        if listed[-1].condition:
-            listed.append(Branch(None, Constant(Decimal(0))))
-        return tuple(listed)
 
 
 class RuleSpec(Sourced):
@@ -352,10 +304,6 @@ class ResultSpec(Sourced):
         if self.from_ is None:
             return self.if_
         return Comparison(">=", Variable(TOTAL), Constant(self.from_))
-
-
-DRAWS = 10_000
-"""A form draws a whole number below this for `test_anyway`."""
 
 
 class Expected(Part):
@@ -521,15 +469,6 @@ class Score(Part):
                 labelled[name] = {"label": label, **item}
         return {**data, "points": labelled}
 
-    @cached_property
-    def decisions(self) -> tuple[Branch[str], ...]:
-        """The rules, then the results' own conditions, as one first-match list."""
-        return (
-            *(Branch(rule.if_, rule.result) for rule in self.rules),
-            *(Branch(r.condition, name) for name, r in self.results.items() if r.condition),
-            Branch(None, self.mildest),
-        )
-
     @property
     def logic_is_adapted(self) -> bool:
         """Then the original's published accuracy is not this score's."""
@@ -561,16 +500,6 @@ class Score(Part):
             return f"Said of {ids[writer]}, before it was adapted: {note}" if ids[writer:] else note
 
         return tuple(map(attributed, self.notes))
-
-    def is_percent(self, name: str) -> bool:
-        """Whether this name is a share that is shown as a percentage."""
-        calculated = self.calculated.get(name)
-        return name == PROBABILITY or bool(calculated and calculated.percent)
-
-    def in_any_case(self, possible: Collection[str]) -> str | None:
-        """The result whose action is right whichever of several possible results is true."""
-        mildest = max(possible, key=list(self.results).index) if len(possible) > 1 else None
-        return mildest if mildest and self.results[mildest].also_if_worse else None
 
     @property
     def mildest(self) -> str:

@@ -7,9 +7,9 @@ from typing import Any, Self, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
-from scoreform.definition.document import MOST_PROBLEMS, Document, Key
-from scoreform.definition.scalars import InvalidValueError
-from scoreform.system.errors import Problem, did_you_mean
+from scoreform.definition.document import MOST_PROBLEMS, Document
+from scoreform.program.nodes import Key
+from scoreform.system.errors import InvalidValueError, Problem, did_you_mean
 
 
 class Part(BaseModel):

@@ -24,7 +24,7 @@ from scoreform.derive.reading import read_study
 from scoreform.derive.splits import validation_splits
 from scoreform.derive.study import Study, plain
 from scoreform.derive.validation import Discrimination, MethodComparison
-from scoreform.reference.examples import require_examples_to_pass
+from scoreform.releasing.examples import require_examples_to_pass
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.progress import Progress, silently
 from scoreform.tables.table import simple_name

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from scoreform.definition.checks import RESERVED_NAMES
 from scoreform.expressions.types import UNKNOWN
-from scoreform.program.fields import known_field, points_field
+from scoreform.program.fields import known_field
 
 LONGEST_NAME = 30
 
@@ -33,7 +33,7 @@ def question_names(columns: Iterable[str]) -> list[str]:
     stems = []
     for stem in map(slug, columns):
         # The form makes fields of these shapes for other questions.
-        if not stem[:1].isalpha() or stem.startswith(points_field("")):
+        if not stem[:1].isalpha() or stem.startswith("points_"):
             stem = f"question_{stem}"[:LONGEST_NAME].rstrip("_")
         stems.append(f"{stem}_1" if stem.endswith(known_field("")) else stem)
     return distinct(stems, RESERVED_NAMES)

@@ -113,7 +113,7 @@ class XForm:
         named = re.findall(r"/([\w.-]+)(?![\w./-])", self.nodes[name].expressions)
         return [*self.groups_around(name), *(other for other in named if other in self.nodes)]
 
-    def behind(self, names: Iterable[str]) -> list[str]:
+    def dependencies(self, names: Iterable[str]) -> list[str]:
         """These nodes and all that can affect them, each after those that it reads."""
         ordered: dict[str, None] = {}
         entered = set()

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from scoreform.definition.scalars import InvalidValueError
+from scoreform.system.errors import InvalidValueError
 
 _NEAR_ZERO = 1e-12
 _NARROW_THE_RANGE = (
@@ -33,7 +33,7 @@ def union(intervals: Iterable[Interval]) -> Interval:
 def apply(operator: str, operands: list[Interval]) -> Interval:
     """Raises `InvalidValueError` if some values within the operands have no result."""
     try:
-        result = _OPERATIONS[operator](*operands)
+        result = OPERATIONS[operator](*operands)
     except OverflowError:
         result = Interval(-math.inf, math.inf)
     _require(max(-result.low, result.high) < 1e300, "give a number too large for a phone")
@@ -71,7 +71,7 @@ def _square_root(a: Interval) -> Interval:
     return hull(map(math.sqrt, a))
 
 
-_OPERATIONS: dict[str, Callable[..., Interval]] = {
+OPERATIONS: dict[str, Callable[..., Interval]] = {
     "+": lambda a, b: Interval(a.low + b.low, a.high + b.high),
     "-": lambda a, b: Interval(a.low - b.high, a.high - b.low),
     "*": lambda a, b: hull(x * y for x in a for y in b),

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from operator import eq, ge, gt, le, lt, ne
 
-from scoreform.definition.scalars import plain
+from scoreform.expressions.numbers import plain
 
+RESULT = "result"
 TOTAL = "total"
 PROBABILITY = "probability"
 POINTS = "points."
@@ -16,7 +18,7 @@ POINTS = "points."
 COMPARED_PLACES = 8
 """A computed number is rounded to this many places before it is compared, on every target."""
 
-FUNCTIONS = ("min", "max", "abs", "sqrt", "ln", "log2", "log10", "exp", "logistic")
+RELATIONS = {"<": lt, "<=": le, ">": gt, ">=": ge, "=": eq, "!=": ne}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 
@@ -34,7 +36,7 @@ class Variable:
 @dataclass(frozen=True)
 class Arithmetic:
     operator: str
-    """One of `+ - * / ^`, `negate`, or one of `FUNCTIONS`."""
+    """One of `operators.OPERATORS`."""
     operands: tuple[Expression, ...]
 
 
@@ -78,6 +80,19 @@ def operands(expression: Expression) -> tuple[Expression, ...]:
         case Not(operand):
             return (operand,)
     return ()
+
+
+def rewritten(expression: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    """With `change` applied to every node, the innermost first."""
+    inner = tuple(rewritten(operand, change) for operand in operands(expression))
+    match expression:
+        case Arithmetic() | And() | Or():
+            return change(replace(expression, operands=inner))
+        case Comparison(operator):
+            return change(Comparison(operator, *inner))
+        case Not():
+            return change(Not(*inner))
+    return change(expression)
 
 
 def walk(*expressions: Expression | None) -> Iterator[Expression]:

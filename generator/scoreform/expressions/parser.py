@@ -4,9 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NoReturn
 
-from scoreform.definition.scalars import NUMBER_PATTERN, InvalidValueError, parse_number
 from scoreform.expressions.nodes import (
-    FUNCTIONS,
     MIRRORED,
     POINTS,
     And,
@@ -20,7 +18,9 @@ from scoreform.expressions.nodes import (
     Variable,
     operands,
 )
-from scoreform.system.errors import did_you_mean
+from scoreform.expressions.numbers import NUMBER_PATTERN, parse_number
+from scoreform.expressions.operators import FUNCTIONS
+from scoreform.system.errors import InvalidValueError, did_you_mean
 
 MAX_NESTING = 20
 """Of brackets, functions and signs."""
@@ -185,10 +185,12 @@ class _Parser:
         while self.take(","):
             arguments.append(self.nested(self.disjunction))
         self.close()
-        takes_several = function in ("min", "max")
-        if takes_several != (len(arguments) > 1):
-            cause = f"{function} takes {'two or more numbers' if takes_several else 'one number'}."
-            raise InvalidValueError(cause, "A comma separates numbers; decimals take a point.")
+        takes, counts, shorthand = FUNCTIONS[function]
+        if len(arguments) not in counts:
+            fix = "A comma separates numbers; decimals take a point."
+            raise InvalidValueError(f"{function} takes {takes}.", fix)
+        if shorthand and len(arguments) > 1:
+            return shorthand(*arguments)
         return Arithmetic(function, tuple(arguments))
 
     def close(self) -> None:

@@ -1,12 +1,9 @@
 """The names that a definition's expressions may use, and the type rules for them."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 
-from scoreform.definition.document import MOST_PROBLEMS
-from scoreform.definition.scalars import InvalidValueError, single_value
 from scoreform.expressions.nodes import (
     POINTS,
     PROBABILITY,
@@ -20,48 +17,20 @@ from scoreform.expressions.nodes import (
     operands,
     to_text,
 )
-from scoreform.expressions.parser import parse
-from scoreform.system.errors import did_you_mean
+from scoreform.system.errors import InvalidValueError, did_you_mean
 
 YES, NO, UNKNOWN = "yes", "no", "unknown"
 YES_NO = (YES, NO)
+_MOST_SUGGESTIONS = 100
 
 ValueType = tuple[str, ...] | None
 """What a name can stand for: yes or no, one of some choices, or (None) a number."""
-
-
-def question_kind(keys: object) -> str:
-    """The model that a question's keys ask for."""
-    if isinstance(keys, dict) and "choices" in keys:
-        return "Choice"
-    if isinstance(keys, dict) and keys.keys() & {"range", "unit", "decimals", "whole"}:
-        return "Measurement"
-    return "YesNo"
 
 
 @dataclass(frozen=True)
 class TypeEnvironment:
     answers: Mapping[str, ValueType]
     _misses: list[str] = field(default_factory=list, compare=False)
-
-    @classmethod
-    def of(cls, data: Mapping[str, Any]) -> Self:
-        """Read from the unvalidated document, so that all its slips are reported together."""
-        answers: dict[str, ValueType] = dict.fromkeys(_entries(data, "settings"))
-        for name, keys in _entries(data, "questions").items():
-            listed = keys.get("choices") if isinstance(keys, dict) else None
-            choices = tuple(map(str, listed)) if isinstance(listed, dict | list) else ()
-            answers[name] = {"Choice": choices, "YesNo": YES_NO}.get(question_kind(keys))
-        if items := _entries(data, "points"):
-            answers |= dict.fromkeys([TOTAL, *(POINTS + name for name in items)])
-        if PROBABILITY in data:
-            answers[PROBABILITY] = None
-        formulas = {}
-        for name, keys in _entries(data, "calculated").items():
-            answers[name] = None
-            with suppress(InvalidValueError, LookupError, TypeError):
-                formulas[name] = parse(single_value(keys["formula"]))
-        return cls(answers).with_conditions(formulas)
 
     def with_conditions(self, formulas: Mapping[str, Expression]) -> Self:
         """Marks the calculated values whose formulas are conditions as yes/no."""
@@ -90,7 +59,7 @@ class TypeEnvironment:
         if name in self.answers:
             return self.answers[name]
         self._misses.append(name)
-        if len(self._misses) > MOST_PROBLEMS:  # Each suggestion searches every name.
+        if len(self._misses) > _MOST_SUGGESTIONS:  # Each suggestion searches every name.
             fix = "Check its spelling."
         elif POINTS + name in self.answers:
             fix = f"For the points of that item, write {POINTS}{name}."
@@ -149,6 +118,10 @@ class TypeEnvironment:
         return f"{text} is <{' or '.join(choices[:6])}>" if choices and choices != YES_NO else text
 
 
-def _entries(keys: object, section: str) -> Mapping[str, Any]:
-    entries = keys.get(section) if isinstance(keys, dict) else None
-    return entries if isinstance(entries, dict) else {}
+_SPELLINGS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+
+
+def parse_yes_no(text: str) -> bool:
+    if text.lower() not in _SPELLINGS:
+        raise InvalidValueError(f"'{text}' is neither yes nor no.", "Write yes or no.")
+    return _SPELLINGS[text.lower()]

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from scoreform.definition.schema import ChoiceSpec, MeasurementSpec, Score
-from scoreform.i18n.texts import UNITS, Text, fixed_texts, score_texts
+from scoreform.definition.texts import UNITS, SourceText, score_texts
+from scoreform.i18n.texts import fixed_texts
 from scoreform.i18n.translation import Translation
 from scoreform.program.fields import LAB_RESULTS
 from scoreform.system.errors import Problem
@@ -43,7 +44,7 @@ class _Texts:
 
     def placeholders(self) -> Iterator[Problem]:
         """In an action, anything in braces. Elsewhere, only a name that the score has."""
-        actions, names = _actions(self.score), self.definition.graph.reads
+        actions, names = _actions(self.score), self.definition.program.reads
         for place, text in self.sources.items():
             for found in () if text.is_fixed else _PLACEHOLDER.finditer(self.shown(place)):
                 if place in actions or found[1].strip().lower() in names:
@@ -77,7 +78,7 @@ class _Texts:
                     )
                     yield self._problem(twin, cause, "Give each its own translation.")
 
-    def _twins(self, places: Sequence[str]) -> Iterator[tuple[Text, Text]]:
+    def _twins(self, places: Sequence[str]) -> Iterator[tuple[SourceText, SourceText]]:
         """Each text that reads like an earlier one, after that one."""
         earlier: dict[str, str] = {}
         for place in filter(self.sources.__contains__, places):
@@ -85,7 +86,7 @@ class _Texts:
             if first != place:
                 yield self.sources[first], self.sources[place]
 
-    def _problem(self, text: Text, cause: str, fix: str) -> Problem:
+    def _problem(self, text: SourceText, cause: str, fix: str) -> Problem:
         if (rendering := self.renderings.get(text.place)) and rendering.message:
             cause = f"In '{self.language}': {cause}"
             return Problem(cause, fix, rendering.file, rendering.message.line, text.place)

@@ -8,7 +8,7 @@ from hashlib import sha256
 from typing import Literal, NamedTuple
 
 from scoreform.definition.document import read_document
-from scoreform.definition.schema import NOT_FINGERPRINTED, Score
+from scoreform.program.program import Program
 from scoreform.system.resources import TEMPLATES
 
 WORDING = TEMPLATES / "wording"
@@ -29,8 +29,10 @@ class Approval(NamedTuple):
 
 @dataclass(frozen=True)
 class LocalisedScore:
-    score: Score
-    """With its texts in this language. Names, numbers and logic are those of every edition."""
+    program: Program
+    """With its texts in this language. Its names, numbers and logic are the same in all."""
+    written: Mapping[str, object] = field(default_factory=dict)
+    """The keys that count in the fingerprint, with their texts in this language."""
     language: str = "en"
     language_name: str = "English"
     phrases: Mapping[str, str] = field(default_factory=dict)
@@ -51,7 +53,7 @@ class LocalisedScore:
         return self.units.get(other_unit, other_unit)
 
 
-def fingerprint(editions: Sequence[LocalisedScore]) -> str:
+def fingerprint(localisations: Sequence[LocalisedScore]) -> str:
     """Changes with any logic or wording, but not with comments, examples or confirmations.
 
     Keys left at their defaults do not count, nor does the fixed wording that scoreform ships, so
@@ -59,15 +61,11 @@ def fingerprint(editions: Sequence[LocalisedScore]) -> str:
     """
     content = [
         [
-            edition.language,
-            {**_counted(edition.score), "examples": None, "languages": None},
-            sorted(edition.own_phrases.items()),
-            sorted(edition.units.items()),
+            localised.language,
+            {**localised.written, "examples": None, "languages": None},
+            sorted(localised.own_phrases.items()),
+            sorted(localised.units.items()),
         ]
-        for edition in editions
+        for localised in localisations
     ]
     return sha256(json.dumps(content).encode()).hexdigest()[:12]
-
-
-def _counted(score: Score) -> dict[str, object]:
-    return {key: value for key, value in score.data().items() if key not in NOT_FINGERPRINTED}

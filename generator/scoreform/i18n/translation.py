@@ -8,23 +8,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from scoreform.definition.compiler import compile_score
 from scoreform.definition.loading import Definition
-from scoreform.definition.scalars import InvalidValueError
+from scoreform.definition.schema import NOT_FINGERPRINTED
+from scoreform.definition.texts import UNITS, SourceText, score_texts, translated
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.po import Message, PoFile, read_po
 from scoreform.i18n.sign_offs import digest, read_reviews
 from scoreform.i18n.store import TranslationStore, in_package
-from scoreform.i18n.texts import (
-    LANGUAGE_NAME,
-    NEEDED_IF,
-    RETIRED,
-    UNITS,
-    Text,
-    fixed_texts,
-    score_texts,
-    translated,
-)
-from scoreform.system.errors import Problem, ScoreformError
+from scoreform.i18n.texts import LANGUAGE_NAME, NEEDED_IF, RETIRED, checked, fixed_texts
+from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 
 ENGLISH = "en"
 """The language of the fixed wording."""
@@ -36,7 +29,7 @@ State = Literal["translated", "missing", "outdated", "fuzzy", "broken"]
 class Rendering:
     """What the files offer for one text."""
 
-    text: Text
+    text: SourceText
     state: State
     translation: str = ""
     """Fit for use only if the state is `translated`."""
@@ -57,7 +50,7 @@ class Translation:
     """Taken in place of the files at these paths."""
 
     @cached_property
-    def shelf(self) -> TranslationStore:
+    def store(self) -> TranslationStore:
         return TranslationStore.of(self.definition)
 
     @cached_property
@@ -66,9 +59,9 @@ class Translation:
         score, language = self.definition.score, self.language
         found: list[Rendering] = []
         if language != score.language:
-            found += self._look_up(score_texts(score), self.shelf.score_files(language))
+            found += self._look_up(score_texts(score), self.store.score_files(language))
         if language != ENGLISH:
-            found += self._look_up(fixed_texts(score), self.shelf.wording_files(language))
+            found += self._look_up(fixed_texts(score), self.store.wording_files(language))
         return tuple(found)
 
     def file(self, path: Path) -> PoFile:
@@ -81,7 +74,7 @@ class Translation:
     def unused(self) -> Iterator[Problem]:
         """The user's translations that no text takes, as after a slip in a `msgid`."""
         used = {(r.file, r.message.line) for r in self.renderings if r.message}
-        own = self.shelf.score_files(self.language)[0], self.shelf.wording_files(self.language)[0]
+        own = self.store.score_files(self.language)[0], self.store.wording_files(self.language)[0]
         for file in own if self.renderings else ():
             for message in () if in_package(file) else self.file(file).messages:
                 is_set_aside = message.obsolete or message.place in (*RETIRED, *NEEDED_IF)
@@ -93,24 +86,26 @@ class Translation:
     @cached_property
     def reviewers(self) -> dict[str, str]:
         """Who last reviewed each digest, and when."""
-        files = self.shelf.review_files(self.language)[::-1]
+        files = self.store.review_files(self.language)[::-1]
         reviews = (review for file in files for review in read_reviews(file))
         return {covered: f"{r.by}, {r.on}" for r in reviews for covered in r.covers}
 
-    def edition(self) -> LocalisedScore:
+    def localised(self) -> LocalisedScore:
         """Raises `ScoreformError` unless every text is translated: ODK has no fallback language."""
         score = self.definition.score
         if self.problems:
             raise ScoreformError(*self._explained())
         own = {r.text.place: r.translation for r in self.renderings if not r.text.is_fixed}
         phrases = {r.text.place: r.translation for r in self.renderings if r.text.is_fixed}
-        local = {file for file in self.shelf.wording_files(self.language) if not in_package(file)}
+        local = {file for file in self.store.wording_files(self.language) if not in_package(file)}
         fixed = [r for r in self.renderings if r.text.is_fixed]
         if fixed:
-            retired = [Text(*phrase) for phrase in RETIRED.items()]
-            fixed += self._look_up(retired, self.shelf.wording_files(self.language))
+            retired = [SourceText(*phrase) for phrase in RETIRED.items()]
+            fixed += self._look_up(retired, self.store.wording_files(self.language))
+        score = translated(score, own) if own else score
         return LocalisedScore(
-            score=translated(score, own) if own else score,
+            program=compile_score(score) if own else self.definition.program,
+            written={k: v for k, v in score.data().items() if k not in NOT_FINGERPRINTED},
             language=self.language,
             language_name=phrases.get(LANGUAGE_NAME, "English"),
             phrases=phrases,
@@ -134,7 +129,7 @@ class Translation:
             ready = ", ".join(available_languages(self.definition)) or "none"
             yield Problem(f"There is no translation into '{language}' (ready: {ready}).", fix, file)
 
-    def _look_up(self, texts: list[Text], files: list[Path]) -> Iterator[Rendering]:
+    def _look_up(self, texts: list[SourceText], files: list[Path]) -> Iterator[Rendering]:
         index: dict[tuple[str, str], list[tuple[Path, Message]]] = defaultdict(list)
         for file in files:
             for message in sorted(self.file(file).messages, key=lambda m: m.obsolete):
@@ -151,7 +146,7 @@ class Translation:
             filled = (found for found in candidates if found[1].translation.strip())
             yield self._judged(text, *next(filled, exact[0] if exact else (files[0], None)))
 
-    def _judged(self, text: Text, file: Path, message: Message | None) -> Rendering:
+    def _judged(self, text: SourceText, file: Path, message: Message | None) -> Rendering:
         written = message.translation.strip() if message else ""
 
         def unfit(state: State, cause: str, fix: str = "") -> Rendering:
@@ -173,7 +168,7 @@ class Translation:
             cause = f"The translation of '{text.source}' is marked as needing work."
             return unfit("fuzzy", cause, "Check it, then remove the line '#, fuzzy' above it.")
         try:
-            return Rendering(text, "translated", text.checked(written), message, file=file)
+            return Rendering(text, "translated", checked(text, written), message, file=file)
         except InvalidValueError as error:
             return unfit("broken", error.cause, error.fix)
 
@@ -187,5 +182,5 @@ def available_languages(definition: Definition) -> dict[str, str]:
         translation = Translation(definition, language)
         with suppress(ScoreformError):  # A damaged file rules out its own language only.
             if not translation.problems:
-                names[language] = translation.edition().language_name
+                names[language] = translation.localised().language_name
     return names

@@ -3,15 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
 
-from scoreform.definition.scalars import plain
-from scoreform.definition.schema import ChoiceSpec
 from scoreform.expressions.nodes import (
     NEGATED,
-    POINTS,
-    PROBABILITY,
-    TOTAL,
     And,
     Comparison,
     Expression,
@@ -22,9 +16,11 @@ from scoreform.expressions.nodes import (
     to_text,
     walk,
 )
+from scoreform.expressions.numbers import plain
 from scoreform.expressions.reasons import has_alternatives
 from scoreform.expressions.types import NO
 from scoreform.i18n.localised import LocalisedScore
+from scoreform.program.nodes import Choice, Given, Probability, Sum
 from scoreform.program.program import Program, Threshold
 
 _RELATIONS = {
@@ -39,58 +35,60 @@ _RELATIONS = {
 
 @dataclass(frozen=True)
 class Words:
-    edition: LocalisedScore
+    localised: LocalisedScore
     number: Callable[[Decimal], str] = plain
 
-    @cached_property
-    def graph(self) -> Program:
-        return Program(self.edition.score)
+    @property
+    def program(self) -> Program:
+        return self.localised.program
 
     def name(self, name: str) -> str:
-        """What people call anything that an expression can read."""
-        score = self.edition.score
-        if name in (TOTAL, PROBABILITY):
-            return self.edition.say(f"words.{name}")
-        if name in score.questions:
-            return score.questions[name].name_for_people
-        if name.startswith(POINTS):
-            return score.points[name.removeprefix(POINTS)].label
-        return (score.calculated.get(name) or score.settings[name]).label
+        """What people call a node."""
+        node = self.program.nodes[name]
+        if isinstance(node, Sum | Probability):
+            return self.localised.say("words.probability" if node.percent else "words.total")
+        return node.label
 
-    def answer(self, name: str, value: str | Decimal) -> str:
+    def answer(self, name: str, value: Given) -> str:
         """`Male`, `No` or `37.5 °C`."""
         if isinstance(value, Decimal):
             return self.with_unit(name, self.figure(name, value))
-        question = self.edition.score.questions.get(name)
-        if isinstance(question, ChoiceSpec):
-            return question.choices[value]
-        return self.edition.say(f"words.{value}")
+        node = self.program.nodes[name]
+        return (
+            node.choices[value]
+            if isinstance(node, Choice)
+            else self.localised.say(f"words.{value}")
+        )
+
+    def result(self, decision: str, result: str) -> str:
+        """The label of a result, `undecided` or `not_applicable`."""
+        own = self.program.decisions[decision].results.get(result)
+        return own.label if own else self.localised.say(f"words.{result}")
 
     def figure(self, name: str, value: Decimal) -> str:
-        return self.number(value * 100 if self.edition.score.is_percent(name) else value)
+        return self.number(value * 100 if self.program.nodes[name].percent else value)
 
-    def with_unit(self, name: str, figure: str) -> str:
-        if self.edition.score.is_percent(name):
-            return self.edition.say("words.percent", number=figure)
-        part = self.edition.score.questions.get(name) or self.edition.score.calculated.get(name)
-        unit = getattr(part, "unit", None)
-        return self.edition.say("words.quantity", number=figure, unit=unit) if unit else figure
+    def with_unit(self, name: str, figure: str, say: Callable[..., str] | None = None) -> str:
+        node, say = self.program.nodes[name], say or self.localised.say
+        if node.percent:
+            return say("words.percent", number=figure)
+        return say("words.quantity", number=figure, unit=node.unit) if node.unit else figure
 
     def limit(self, threshold: Threshold) -> str:
         """`above 37.5 °C`"""
         name, operator, value = threshold
-        return self.edition.say(f"words.{_RELATIONS[operator]}", value=self.answer(name, value))
+        return self.localised.say(f"words.{_RELATIONS[operator]}", value=self.answer(name, value))
 
     def band(self, lower: Threshold, upper: Threshold) -> str:
         """`25 to under 45 years`"""
         start = "above" if lower.operator == ">" else "from"
         end = "under" if upper.operator == "<" else "to"
         low, high = self.figure(lower.name, lower.value), self.answer(upper.name, upper.value)
-        return self.edition.say(f"words.{start}_{end}", low=low, high=high)
+        return self.localised.say(f"words.{start}_{end}", low=low, high=high)
 
     def condition(self, condition: Expression, holds: bool = True) -> str:
         """`Temperature above 37.5 °C`, or with `holds` false, its opposite."""
-        say = self.edition.say
+        say = self.localised.say
         match condition:
             case Not(operand):
                 return self.condition(operand, not holds)
@@ -99,16 +97,14 @@ class Words:
             case Is(name, choice) if holds:
                 return self._answered(name, choice)
             case Is(name, choice):
-                others = [
-                    other for other in self.graph.vocabulary.answers[name] or () if other != choice
-                ]
+                others = [other for other in self.program.nodes[name].answers if other != choice]
                 if len(others) == 1:
                     return self._answered(name, others[0])
                 limit = say("words.other_than", value=self.answer(name, choice))
                 return say("words.answered", name=self.name(name), answer=limit)
             case Comparison(operator, left, right):
                 operator = operator if holds else NEGATED[operator]
-                if threshold := self.graph.threshold(Comparison(operator, left, right)):
+                if threshold := self.program.threshold(Comparison(operator, left, right)):
                     return self._limited(threshold.name, self.limit(threshold))
                 limit = say(f"words.{_RELATIONS[operator]}", value=self._formula(right))
                 return say("words.limited", name=self._formula(left), limit=limit)
@@ -125,17 +121,19 @@ class Words:
             parts
         )
 
-    def earned(self, item_name: str) -> str:
+    def earned(self, name: str) -> str:
         """An item's label, with the threshold that its label leaves out."""
-        item = self.edition.score.points[item_name]
-        if item.if_ and has_alternatives(item.if_):
+        item = self.program.items[name]
+        if item.earned_if and has_alternatives(item.earned_if):
             return item.label  # The condition would name signs that are absent.
-        if not (item.if_ and any(isinstance(node, Comparison) for node in walk(item.if_))):
+        if not (
+            item.earned_if and any(isinstance(node, Comparison) for node in walk(item.earned_if))
+        ):
             return item.label
-        reason = self.condition(item.if_)
+        reason = self.condition(item.earned_if)
         if reason.startswith(item.label):
             return reason
-        return self.edition.say("words.explained", name=item.label, reason=reason)
+        return self.localised.say("words.explained", name=item.label, reason=reason)
 
     def _is_compound(self, condition: Expression, holds: bool) -> bool:
         if isinstance(condition, Not):
@@ -144,34 +142,34 @@ class Words:
 
     def _ends(self, condition: And | Or) -> tuple[Threshold, Threshold] | None:
         """The lower and the upper threshold of `25 <= age < 45`."""
-        found = [self.graph.threshold(part) for part in condition.operands]
+        found = [self.program.threshold(part) for part in condition.operands]
         lower = [t for t in found if t and t.operator in (">", ">=")]
         upper = [t for t in found if t and t.operator in ("<", "<=")]
         is_band = isinstance(condition, And) and len(found) == 2 and len(lower) == len(upper) == 1
         return (lower[0], upper[0]) if is_band and lower[0].name == upper[0].name else None
 
     def _answered(self, name: str, answer: str) -> str:
-        return self.edition.say(
+        return self.localised.say(
             "words.answered", name=self.name(name), answer=self.answer(name, answer)
         )
 
     def _limited(self, name: str, limit: str) -> str:
-        return self.edition.say("words.limited", name=self.name(name), limit=limit)
+        return self.localised.say("words.limited", name=self.name(name), limit=limit)
 
     def _formula(self, formula: Expression) -> str:
         return self.name(formula.name) if isinstance(formula, Variable) else to_text(formula)
 
     def about(self) -> list[tuple[str, str]]:
         """What every output says of the score: headings, each with its text."""
-        score, say = self.edition.score, self.edition.say
-        status, published, adapted = score.standing
+        score, say = self.program.about, self.localised.say
+        status, published, adapted = score.status, score.accuracy, score.adapted_from
         lines = [("use_for", score.use_for), ("not_for", score.not_for), ("source", score.source)]
-        lines += [("adapted_from", origin.title) for origin in score.adapted_from[:1] if adapted]
+        lines.append(("adapted_from", adapted))
         lines.append(("status", say(f"words.status_{status}")))
         accuracy = " ".join(published) or say("words.no_accuracy")
         lines.append(("accuracy", say("words.adapted_accuracy") if adapted else accuracy))
-        state, by, on = self.edition.approval
+        state, by, on = self.localised.approval
         lines.append(("approval", say(f"words.approval_{state}", by=by, on=on)))
-        if not self.edition.reviewed:
+        if not self.localised.reviewed:
             lines.append(("translation", say("words.not_reviewed")))
         return [(say(f"words.{heading}"), text) for heading, text in lines if text]

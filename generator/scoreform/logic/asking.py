@@ -6,8 +6,7 @@ condition under which its field is shown.
 
 from decimal import Decimal
 
-from scoreform.definition.scalars import Span
-from scoreform.definition.schema import ENTERED_VALUE, MeasurementSpec, QuestionSpec, unit_code
+from scoreform.expressions.numbers import Span
 from scoreform.expressions.types import NO, UNKNOWN, YES
 from scoreform.logic.scope import Scope, Source
 from scoreform.logic.terms import (
@@ -25,12 +24,15 @@ from scoreform.logic.terms import (
     rounded,
 )
 from scoreform.program import fields
-from scoreform.program.answers import VISIT_DATE, stand_in
-from scoreform.program.units import limits_in, months_allowed
+from scoreform.program.answers import VISIT_DATE
+from scoreform.program.nodes import ENTERED_VALUE, Measurement, Question
+from scoreform.program.program import Program
+from scoreform.program.units import limits_in, months_allowed, unit_code
 
 
 class Interview:
-    def __init__(self, scope: Scope, steps: Steps) -> None:
+    def __init__(self, program: Program, scope: Scope, steps: Steps) -> None:
+        self.program = program
         self.scope = scope
         self.steps = steps
         self.shown: dict[str, Term] = {}
@@ -43,19 +45,20 @@ class Interview:
         """No gate so far has stopped the form."""
 
     def pass_gates(self, questions_before: int) -> None:
-        for place, gate in enumerate(self.scope.graph.gates, 1):
+        for place, gate in enumerate(self.program.gates, 1):
             if gate.after == questions_before:
                 goes_on = all_of(self.going_on, negation(self.scope.holds(gate.stops_if)))
                 self.going_on = self.steps.flag(f"go_on__{place}", goes_on, "the form goes on")
 
-    def ask(self, name: str, question: QuestionSpec) -> Source:
-        self.pass_gates(self.scope.graph.place[name])
+    def ask(self, question: Question) -> Source:
+        name = question.name
+        self.pass_gates(self.program.place[name])
         asked = self.going_on
         if question.ask_if:
             condition = all_of(asked, self.scope.holds(question.ask_if))
             asked = self.steps.flag(f"asked__{name}", condition, f"{name} is asked")
 
-        if isinstance(question, MeasurementSpec):
+        if isinstance(question, Measurement):
             entered, is_answered = self._measurement(name, question, asked)
             unknown = question.optional and equals(Field(fields.known_field(name)), NO)
         else:
@@ -65,8 +68,7 @@ class Interview:
         self.answered[name] = any_of(negation(asked), is_answered)
         self.said_unknown[name] = all_of(asked, unknown)
 
-        by_rule = stand_in(question, question.if_unknown)
-        if_skipped = stand_in(question, question.if_not_asked)
+        by_rule, if_skipped = question.if_unknown, question.if_not_asked
         skipped = if_skipped is not None and self.scope.fails(question.ask_if)
         unasked = choose(skipped, if_skipped, by_rule) if question.ask_if else None
         if by_rule is not None:
@@ -76,13 +78,12 @@ class Interview:
             )
             self.assumed[name] = any_of(self.said_unknown[name], left_open)
         value = choose(asked, entered, choose(self.going_on, unasked))
-        if value != Field(name) and name in self.scope.graph.used:
+        if value != Field(name) and name in self.program.used:
             about = f"{name} as it is scored; empty when it is unknown or hidden"
-            is_text = not isinstance(question, MeasurementSpec)
-            value = self.steps.add(f"value__{name}", value, about, is_text=is_text)
-        return Source(value)
+            value = self.steps.add(f"value__{name}", value, about, is_text=bool(question.answers))
+        return Source(value, answers=question.answers)
 
-    def _measurement(self, name: str, question: MeasurementSpec, asked: Term) -> tuple[Term, Term]:
+    def _measurement(self, name: str, question: Measurement, asked: Term) -> tuple[Term, Term]:
         """Its value in the main unit, and whether it has a valid answer."""
         known = Field(fields.known_field(name))
         measured = not question.optional or equals(known, YES)
@@ -96,7 +97,7 @@ class Interview:
         ways: list[tuple[Term, Field, Term]] = []
         for other, conversion in question.other_units.items():
             box = Field(fields.other_unit_field(name, other))
-            converted = Scope(self.scope.graph, {ENTERED_VALUE: Source(box)}).number(conversion)
+            converted = Scope({ENTERED_VALUE: Source(box)}).number(conversion)
             value = choose(filled(box), rounded(converted))
             ways.append((equals(unit, unit_code(other)), box, value))
             self.accepted[box.name] = _within(box, limits_in(question, other))

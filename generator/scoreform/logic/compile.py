@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from scoreform.expressions.nodes import POINTS, PROBABILITY, TOTAL, Constant, names, to_text
+from scoreform.expressions.nodes import PROBABILITY, TOTAL, names, to_text
 from scoreform.expressions.types import NO, YES
 from scoreform.logic import lists
 from scoreform.logic.asking import Interview
-from scoreform.logic.deciding import Reasons, decide
+from scoreform.logic.deciding import Grounds, decide
 from scoreform.logic.scope import Scope, Source
 from scoreform.logic.terms import (
     BLANK,
@@ -26,6 +26,17 @@ from scoreform.logic.terms import (
 )
 from scoreform.program import fields
 from scoreform.program.display import has_fixed_values
+from scoreform.program.nodes import (
+    Calculated,
+    Decision,
+    FirstMatch,
+    Item,
+    Node,
+    Probability,
+    Question,
+    Setting,
+    Sum,
+)
 from scoreform.program.program import Program
 
 _EXACT_IN_BINARY = Decimal("0.125")
@@ -43,57 +54,58 @@ class Logic:
     """The limits on each entered number or date."""
     answered: Mapping[str, Term]
     """When each question has a valid answer or is not asked. The result waits for all."""
-    scored: Term
-    """Every question has its answer, and no gate has stopped the form."""
     assumed: Mapping[str, Term]
-    """When the `if_unknown` rule of a question or of `points.<item>` is applied."""
-    reasons: Reasons
+    """When the `if_unknown` rule of a question or of an item is applied."""
+    decisions: Mapping[str, Grounds]
 
 
-def compile_logic(graph: Program) -> Logic:
-    return _Compiler(graph).logic()
+def compile_logic(program: Program) -> Logic:
+    return _Compiler(program).logic()
 
 
 class _Compiler:
-    def __init__(self, graph: Program) -> None:
-        self.graph = graph
-        self.score = graph.score
+    def __init__(self, program: Program) -> None:
+        self.program = program
         self.steps = Steps()
-        self.scope = Scope(graph)
-        self.asking = Interview(self.scope, self.steps)
+        self.scope = Scope()
+        self.interview = Interview(program, self.scope, self.steps)
         self.assumed: dict[str, Term] = {}
         self.scored: Term = False
 
     def logic(self) -> Logic:
-        graph, asking = self.graph, self.asking
-        late = [name for name in graph.order if graph.waits_for_scoring([name])]
-        for name in graph.order[: len(graph.order) - len(late)]:
-            self.scope.sources[name] = self.source(name)
+        program, interview = self.program, self.interview
+        late = [name for name in program.order if program.waits_for_scoring([name])]
+        for name in program.order[: len(program.order) - len(late)]:
+            self.scope.sources[name] = self.source(program.nodes[name])
 
-        asking.pass_gates(len(self.score.questions))
+        interview.pass_gates(len(program.questions))
         complete = self.complete()
-        self.scored = all_of(complete, asking.going_on)
+        self.scored = all_of(complete, interview.going_on)
+        decisions = {}
         for name in late:
-            self.scope.sources[name] = self.source(name)
-        # Every form has these fields, so that the exports of all scores look alike.
-        if not self.score.points:
-            self.alias(TOTAL, BLANK, TOTAL, fields.TOTAL_MIN, fields.TOTAL_MAX)
-        if not self.score.probability:
-            self.alias(PROBABILITY, BLANK, PROBABILITY)
-
-        reasons = decide(self.scope, self.steps, asking, complete)
+            if decision := program.decisions.get(name):
+                self.blank_outputs(decision)
+                decisions[name] = decide(decision, interview, complete, self.scored)
+            else:
+                self.scope.sources[name] = self.source(program.nodes[name])
         return Logic(
             steps=tuple(self.steps.listed),
-            shown=asking.shown,
-            accepted=asking.accepted,
-            answered=asking.answered,
-            scored=self.scored,
-            assumed=asking.assumed | self.assumed,
-            reasons=reasons,
+            shown=interview.shown,
+            accepted=interview.accepted,
+            answered=interview.answered,
+            assumed=interview.assumed | self.assumed,
+            decisions=decisions,
         )
 
+    def blank_outputs(self, decision: Decision) -> None:
+        """Every form has these fields, so that the exports of all scores look alike."""
+        absent = {} if decision.total else dict.fromkeys(fields.TOTALS, TOTAL)
+        absent |= {} if decision.probability else {PROBABILITY: PROBABILITY}
+        for field, name in absent.items():
+            self.steps.add(field, BLANK, f"This score has no {name}")
+
     def complete(self) -> Term:
-        tests = list(self.asking.answered.values())
+        tests = list(self.interview.answered.values())
         if len(tests) > _TERMS_IN_A_STEP:
             tests = [
                 self.steps.flag(f"answered__{part}", all_of(*some), "these have valid answers")
@@ -110,72 +122,71 @@ class _Compiler:
             ]
         return added(terms)
 
-    def source(self, name: str) -> Source:
-        if name in self.score.settings:
-            setting = self.score.settings[name]
-            return Source(self.steps.add(name, setting.value, "A setting of the site"))
-        if name in self.score.questions:
-            return self.asking.ask(name, self.score.questions[name])
-        if name in self.score.calculated:
-            return self.calculated(name, self.scope, name)
-        if name == TOTAL:
-            return self.total()
-        return self.probability() if name == PROBABILITY else self.item(name)
+    def source(self, node: Node) -> Source:
+        match node:
+            case Setting():
+                step = self.steps.add(node.field, node.value, "A setting of the site")
+                return Source(step, is_constant=True)
+            case Question():
+                return self.interview.ask(node)
+            case Sum():
+                return self.total(node)
+            case Item():
+                return self.item(node)
+            case Probability():
+                return self.probability(node)
+        assert isinstance(node, Calculated)
+        return self.calculated(node, self.scope, node.field)
 
-    def calculated(self, name: str, scope: Scope, step: str) -> Source:
-        branches, about = self.graph.branches[name], self.as_written(name)
-        if self.graph.vocabulary.answers[name]:
-            test = branches[0].then
+    def calculated(self, node: Calculated, scope: Scope, step: str) -> Source:
+        about = _as_written(node)
+        if node.answers:
+            test = node.branches[0].then
             answer = choose(scope.holds(test), YES, choose(scope.fails(test), NO))
-            return Source(self.steps.add(step, answer, about, is_text=True))
-        term = lists.all_or_nothing(scope, branches)
+            return Source(self.steps.add(step, answer, about, is_text=True), answers=node.answers)
+        term = lists.all_or_nothing(scope, node)
         if term is None:
-            term = lists.blank_when_open(scope, branches)
+            term = lists.blank_when_open(scope, node)
         if term is None:
-            term = lists.where_ends_meet(
-                *lists.lowest_and_highest(scope, self.steps, branches, step)
-            )
-        needs_rounding = not has_fixed_values(self.graph, name)
+            ends = lists.lowest_and_highest(scope, self.steps, node.branches, step)
+            term = lists.where_ends_meet(*ends)
+        needs_rounding = not has_fixed_values(self.program, node.name)
         return Source(self.steps.add(step, term, about), needs_rounding=needs_rounding)
 
-    def item(self, name: str) -> Source:
-        graph, branches = self.graph, self.graph.branches[name]
-        rule = self.score.points[name.removeprefix(POINTS)].if_unknown
-        step = fields.points_field(name.removeprefix(POINTS))
-        needs_ends = rule is None and (name in graph.uncertain or name in graph.used)
+    def item(self, item: Item) -> Source:
+        program, name, rule = self.program, item.name, item.if_unknown
+        needs_ends = rule is None and (name in program.uncertain or name in program.used)
         ends = None
-        term = lists.all_or_nothing(self.scope, branches)
+        term = lists.all_or_nothing(self.scope, item)
         if term is None and not needs_ends:
-            term = lists.blank_when_open(self.scope, branches)
+            term = lists.blank_when_open(self.scope, item)
         if term is None:
-            ends = lists.lowest_and_highest(self.scope, self.steps, branches, step)
+            ends = lists.lowest_and_highest(self.scope, self.steps, item.branches, item.field)
             term = lists.where_ends_meet(*ends)
         if rule is not None:
-            term = self.steps.add(f"raw__{step}", term, self.as_written(name))
+            term = self.steps.add(f"raw__{item.field}", term, _as_written(item))
             self.assumed[name] = negation(filled(term))
             term = call("otherwise", term, rule)
-        points = self.steps.add(step, term, self.as_written(name))
-        if not ends and len(values := set(lists.literals(branches))) > 1:
+        points = self.steps.add(item.field, term, _as_written(item))
+        if not ends and len(values := set(item.literals)) > 1:
             ends = call("otherwise", points, min(values)), call("otherwise", points, max(values))
-        return Source(points, ends if needs_ends else None, not has_fixed_values(graph, name))
+        return Source(points, ends if needs_ends else None, not has_fixed_values(program, name))
 
-    def total(self) -> Source:
-        graph, items = self.graph, self.graph.reads[TOTAL]
-        formulas = [then for item in items for _, then in graph.branches[item]]
-        formulas += (Constant(i.if_unknown) for i in self.score.points.values() if i.if_unknown)
-        is_exact = all(isinstance(f, Constant) and not f.value % _EXACT_IN_BINARY for f in formulas)
-        sources = {item: self.scope.sources[item] for item in items}
+    def total(self, node: Sum) -> Source:
+        uncertain, items = self.program.uncertain, [self.program.items[n] for n in node.items]
+        numbers = (n for item in items for n in (*item.literals, item.if_unknown or 0))
+        is_exact = all(i.literals for i in items) and not any(n % _EXACT_IN_BINARY for n in numbers)
+        sources = {item: self.scope.sources[item] for item in node.items}
         ends = {
-            item: source.ends if source.ends and item in graph.uncertain else (source.value,) * 2
+            item: source.ends if source.ends and item in uncertain else (source.value,) * 2
             for item, source in sources.items()
         }
         # A continuous term with an unknown input has no ends, and leaves no total.
-        open_ended = (
-            i for i in items if i in graph.uncertain and not lists.literals(graph.branches[i])
-        )
+        open_ended = (item.name for item in items if item.name in uncertain and not item.literals)
         has_total = all_of(self.scored, *(filled(ends[item][0]) for item in open_ended))
         if len(items) > _TERMS_IN_A_STEP:
-            has_total = self.steps.flag("has__total", has_total, "the points can be added up")
+            about = "the points can be added up"
+            has_total = self.steps.flag(f"has__{node.field}", has_total, about)
 
         def add_up(name: str, end: int, about: str) -> Term:
             total = self.sum(name, [pair[end] for pair in ends.values()], has_total)
@@ -183,49 +194,48 @@ class _Compiler:
                 name, choose(has_total, total if is_exact else rounded(total)), about
             )
 
-        if all(lowest == highest for lowest, highest in ends.values()):
-            total = add_up(TOTAL, 0, "The sum of the points")
-            self.alias(TOTAL, total, fields.TOTAL_MIN, fields.TOTAL_MAX)
+        lowest, highest = fields.range_fields(node)
+        if all(low == high for low, high in ends.values()):
+            total = add_up(node.field, 0, "The sum of the points")
+            for end in lowest, highest:
+                self.steps.add(end, total, "The total is never a range")
             return Source(total)
-        low = add_up(fields.TOTAL_MIN, 0, "The sum, with each open item at its lowest")
-        high = add_up(fields.TOTAL_MAX, 1, "The sum, with each open item at its highest")
-        total = self.steps.add(TOTAL, choose(equals(low, high), low), "Empty while it is a range")
-        return Source(total, (low, high))
+        low = add_up(lowest, 0, "The sum, with each open item at its lowest")
+        high = add_up(highest, 1, "The sum, with each open item at its highest")
+        exact = choose(equals(low, high), low)
+        return Source(self.steps.add(node.field, exact, "Empty while it is a range"), (low, high))
 
-    def probability(self) -> Source:
-        formula, about = self.score.probability, self.as_written(PROBABILITY)
-        assert formula
+    def probability(self, node: Probability) -> Source:
+        formula, about, total = node.branches[0].then, _as_written(node), node.total or ""
 
-        def worked_out(scope: Scope) -> Term:
-            is_known = all_of(TOTAL in names(formula) or self.scored, scope.is_known(formula))
+        def lowered(scope: Scope) -> Term:
+            is_known = all_of(total in names(formula) or self.scored, scope.is_known(formula))
             return choose(is_known, scope.number(formula))
 
-        totals = TOTAL in self.graph.behind([PROBABILITY]) and self.scope.sources[TOTAL].ends
+        totals = total in self.program.dependencies([node.name]) and self.scope.sources[total].ends
         if not totals:
-            exact = self.steps.add(PROBABILITY, worked_out(self.scope), about)
+            exact = self.steps.add(node.field, lowered(self.scope), about)
             return Source(exact, needs_rounding=True)
         at_ends = []
-        for end, total in zip(("at_min", "at_max"), totals, strict=True):
-            scope = replace(self.scope, sources={**self.scope.sources, TOTAL: Source(total)})
-            for name in self.graph.after_total:
-                scope.sources[name] = self.calculated(name, scope, f"{end}__{name}")
-            at_ends.append(self.steps.add(f"{end}__{PROBABILITY}", worked_out(scope), about))
+        for end, value in zip(("at_min", "at_max"), totals, strict=True):
+            scope = replace(self.scope, sources={**self.scope.sources, total: Source(value)})
+            for name in self.program.steps_to(node):
+                step = self.program.calculated[name]
+                scope.sources[name] = self.calculated(step, scope, f"{end}__{step.field}")
+            at_ends.append(self.steps.add(f"{end}__{node.field}", lowered(scope), about))
         both = all_of(*map(filled, at_ends))
-        low = self.steps.add(fields.PROBABILITY_MIN, choose(both, call("min", *at_ends)), about)
-        high = self.steps.add(fields.PROBABILITY_MAX, choose(both, call("max", *at_ends)), about)
-        exact = self.steps.add(PROBABILITY, lists.where_ends_meet(low, high), "Empty while a range")
+        lowest, highest = fields.range_fields(node)
+        low = self.steps.add(lowest, choose(both, call("min", *at_ends)), about)
+        high = self.steps.add(highest, choose(both, call("max", *at_ends)), about)
+        exact = self.steps.add(node.field, lists.where_ends_meet(low, high), "Empty while a range")
         return Source(exact, (low, high), needs_rounding=True)
 
-    def alias(self, name: str, term: Term, *steps: str) -> None:
-        for step in steps:
-            about = f"This score has no {name}" if term is BLANK else f"The {name} is never a range"
-            self.steps.add(step, term, about)
 
-    def as_written(self, name: str) -> str:
-        return "; ".join(
-            f"if {to_text(test)}: {to_text(then)}" if test else to_text(then)
-            for test, then in self.graph.branches[name]
-        )
+def _as_written(node: FirstMatch) -> str:
+    return "; ".join(
+        f"if {to_text(test)}: {to_text(then)}" if test else to_text(then)
+        for test, then in node.branches
+    )
 
 
 def _in_parts(terms: list[Term]) -> Iterator[tuple[int, list[Term]]]:

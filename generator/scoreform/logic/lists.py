@@ -1,12 +1,9 @@
 """First-match lists of numbers: the cases of an item or of a calculated value."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 
-from scoreform.definition.schema import Branch
 from scoreform.expressions.nodes import (
     Comparison,
-    Constant,
     Expression,
     names,
     walk,
@@ -23,37 +20,33 @@ from scoreform.logic.terms import (
     first_match,
     rounded,
 )
+from scoreform.program.nodes import Branch, FirstMatch
 
 Branches = Sequence[Branch[Expression]]
 
 
-def literals(branches: Branches) -> list[Decimal]:
-    """The values, if all of them are plain numbers."""
-    values = [then.value for _, then in branches if isinstance(then, Constant)]
-    return values if len(values) == len(branches) else []
-
-
-def all_or_nothing(scope: Scope, branches: Branches) -> Term | None:
+def all_or_nothing(scope: Scope, node: FirstMatch) -> Term | None:
     """One term for a list in which either one branch is sure or every branch is open."""
+    branches = node.branches
     if len(branches) == 1:
         return scope.number_or_blank(branches[0].then)
-    if len(set(literals(branches))) == 1:
-        return literals(branches)[0]
-    if subject := _only_number_read(scope, branches):
+    if len(set(node.literals)) == 1:
+        return node.literals[0]
+    if subject := _only_number_read(scope, node):
         sure = scope.knowing(subject)
         chain = first_match((sure.holds(test), sure.number(then)) for test, then in branches)
         return choose(filled(scope.sources[subject].value), chain)
-    return blank_when_open(scope, branches) if len(branches) == 2 else None
+    return blank_when_open(scope, node) if len(branches) == 2 else None
 
 
-def blank_when_open(scope: Scope, branches: Branches) -> Term | None:
+def blank_when_open(scope: Scope, node: FirstMatch) -> Term | None:
     """One term for a list of different numbers, where any open branch leaves the value open."""
-    values = literals(branches)
+    values = node.literals
     # Each branch nests two `if`s.
     if not values or len(set(values)) < len(values) or len(values) > 40:
         return None
     term: Term = values[-1]
-    for (test, _), value in zip(branches[-2::-1], values[-2::-1], strict=True):
+    for (test, _), value in zip(node.branches[-2::-1], values[-2::-1], strict=True):
         term = choose(scope.holds(test), value, choose(scope.fails(test), term))
     return term
 
@@ -85,14 +78,14 @@ def where_ends_meet(low: Term, high: Term) -> Term:
     return choose(all_of(filled(low), equals(rounded(low), rounded(high))), low)
 
 
-def _only_number_read(scope: Scope, branches: Branches) -> str | None:
+def _only_number_read(scope: Scope, node: FirstMatch) -> str | None:
     """The one name that every comparison reads, if the list reads no other and it is no span."""
-    settings = scope.graph.score.settings
+    branches, sources = node.branches, scope.sources
     parts = [part for branch in branches for part in branch]
-    read = [name for name in names(*parts) if name not in settings]
-    if len(read) != 1 or scope.graph.vocabulary.answers[read[0]] or scope.sources[read[0]].ends:
+    read = [name for name in names(*parts) if not sources[name].is_constant]
+    if len(read) != 1 or sources[read[0]].answers or sources[read[0]].ends:
         return None
-    tests = (node for node in walk(*parts) if isinstance(node, Comparison))
+    tests = (part for part in walk(*parts) if isinstance(part, Comparison))
     # Formulas of the settings alone could all be equal, which would leave nothing open.
-    can_differ = literals(branches) or read[0] in names(*(then for _, then in branches))
+    can_differ = node.literals or read[0] in names(*(then for _, then in branches))
     return read[0] if can_differ and all(read[0] in names(test) for test in tests) else None

@@ -22,7 +22,6 @@ from scoreform.expressions.nodes import (
 )
 from scoreform.expressions.types import YES
 from scoreform.logic.terms import Term, all_of, any_of, call, choose, equals, filled, rounded
-from scoreform.program.program import Program
 
 
 class Source(NamedTuple):
@@ -33,11 +32,13 @@ class Source(NamedTuple):
     ends: tuple[Term, Term] | None = None
     """The lowest and the highest value, of a name that can be a span."""
     needs_rounding: bool = False
+    answers: tuple[str, ...] = ()
+    """The words that it can hold. Empty for a number."""
+    is_constant: bool = False
 
 
 @dataclass(frozen=True)
 class Scope:
-    graph: Program
     sources: dict[str, Source] = field(default_factory=dict)
     known: frozenset[str] = frozenset()
     """Names that a test around the term has shown not to be blank."""
@@ -55,8 +56,8 @@ class Scope:
         return call(formula.operator, *map(self.number, formula.operands))
 
     def is_known(self, formula: Expression) -> Term:
-        always = self.known.union(self.graph.score.settings)
-        return all_of(*(filled(self.sources[n].value) for n in names(formula) if n not in always))
+        sources = (self.sources[name] for name in names(formula) if name not in self.known)
+        return all_of(*(filled(source.value) for source in sources if not source.is_constant))
 
     def number_or_blank(self, formula: Expression) -> Term:
         is_known = isinstance(formula, Variable) or self.is_known(formula)
@@ -79,9 +80,8 @@ class Scope:
                 return self._comparison(operator if wanted else NEGATED[operator], left, right)
         assert isinstance(condition, Is | Variable)
         choice = condition.choice if isinstance(condition, Is) else YES
-        answers = self.graph.vocabulary.answers[condition.name] or ()
-        value = self.sources[condition.name].value
-        return any_of(*(equals(value, a) for a in answers if (a == choice) == wanted))
+        source = self.sources[condition.name]
+        return any_of(*(equals(source.value, a) for a in source.answers if (a == choice) == wanted))
 
     def _comparison(self, operator: str, left: Expression, right: Expression) -> Term:
         (left_known, a_low, a_high), (right_known, b_low, b_high) = map(self._ends, (left, right))

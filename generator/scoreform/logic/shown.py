@@ -2,8 +2,8 @@
 
 from decimal import Decimal
 
-from scoreform.definition.scalars import plain
 from scoreform.expressions.nodes import PROBABILITY, TOTAL
+from scoreform.expressions.numbers import plain
 from scoreform.logic.terms import (
     ZERO,
     Field,
@@ -17,7 +17,7 @@ from scoreform.logic.terms import (
     first_match,
     rounded,
 )
-from scoreform.program.display import Display
+from scoreform.program.display import SETTLED_PLACES, Display
 from scoreform.program.fields import PROBABILITY_MAX, PROBABILITY_MIN, TOTAL_MAX, TOTAL_MIN
 
 NUMERIC_OUTPUTS = (TOTAL, TOTAL_MIN, TOTAL_MAX, PROBABILITY, PROBABILITY_MIN, PROBABILITY_MAX)
@@ -39,7 +39,7 @@ def shown(steps: Steps, field: Field, display: Display | None) -> Field:
     scale = _HUNDRED if display.percent else Decimal(1)
     per_unit = 1 / display.step
     # Rounded twice and away from zero, because the engines differ on 1.005 and on -2.5.
-    count = rounded(rounded(call("*", call("abs", field), scale * per_unit), 6), 0)
+    count = rounded(rounded(call("*", call("abs", field), scale * per_unit), SETTLED_PLACES), 0)
     size = count if per_unit == 1 else call("/", count, per_unit)
     nearest = choose(call("<", field, ZERO), call("-", ZERO, size), size)
     needs_correcting = display.thresholds or display.percent

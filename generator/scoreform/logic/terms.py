@@ -27,7 +27,7 @@ class Call:
 
     - `and`, `or`, `not`, `if` (condition, then, else), and `filled` (not blank);
     - `otherwise`: the first operand or, if that is blank, the second;
-    - `round` (number, places), and `truncate` (towards zero);
+    - `round_to` (number, places), and `truncate` (towards zero);
     - `months`: the completed months from the first date to the second.
     """
 
@@ -36,6 +36,11 @@ class Call:
 
 
 Term = Field | Call | Decimal | str | bool | None
+OWN_OPERATORS = (
+    *("<", "<=", ">", ">=", "=", "and", "or", "not", "if", "filled"),
+    *("otherwise", "round_to", "truncate", "months"),
+)
+"""Those of `Call` that a definition's arithmetic does not have."""
 BLANK = None
 ZERO, ONE = Decimal(0), Decimal(1)
 
@@ -79,7 +84,7 @@ def filled(term: Term) -> Term:
 
 
 def rounded(term: Term, places: int = COMPARED_PLACES) -> Term:
-    return call("round", term, Decimal(places))
+    return call("round_to", term, Decimal(places))
 
 
 def negation(condition: Term) -> Term:

@@ -6,25 +6,12 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from scoreform.definition.scalars import (
-    NUMBER_PATTERN,
-    InvalidValueError,
-    Span,
-    parse_number,
-    parse_yes_no,
-    plain,
-)
-from scoreform.definition.schema import (
-    ChoiceSpec,
-    Example,
-    MeasurementSpec,
-    QuestionSpec,
-    Score,
-    unit_code,
-)
-from scoreform.expressions.types import NO, UNKNOWN, YES
-from scoreform.program.units import limits_in, months_allowed
-from scoreform.system.errors import did_you_mean
+from scoreform.expressions.numbers import NUMBER_PATTERN, Span, parse_number, plain
+from scoreform.expressions.types import NO, UNKNOWN, YES, parse_yes_no
+from scoreform.program.nodes import Choice, Measurement, Question
+from scoreform.program.program import Program
+from scoreform.program.units import limits_in, months_allowed, unit_code
+from scoreform.system.errors import InvalidValueError, did_you_mean
 
 VISIT_DATE = "visit_date"
 
@@ -52,7 +39,7 @@ Answer = str | Decimal | InOtherUnit | Born | None
 Answers = Mapping[str, Answer]
 
 
-def parse_answer(question: QuestionSpec, text: str, visit: date | None = None) -> Answer:
+def parse_answer(question: Question, text: str, visit: date | None = None) -> Answer:
     """`yes`, `male`, `37.5`, `80 g/L`, `2010-05-03` or `unknown`, in any letter case."""
     text = " ".join(text.split())
     if text.lower() == UNKNOWN:
@@ -60,9 +47,9 @@ def parse_answer(question: QuestionSpec, text: str, visit: date | None = None) -
             fix = "Give the answer. Only a question with 'optional: yes' can be unknown."
             raise InvalidValueError("This question needs an answer.", fix)
         return None
-    if isinstance(question, MeasurementSpec):
+    if isinstance(question, Measurement):
         return _measured(question, text, visit)
-    if not isinstance(question, ChoiceSpec):
+    if not isinstance(question, Choice):
         return YES if parse_yes_no(text) else NO
     by_label = {label.casefold(): name for name, label in question.choices.items()}
     choice = text.lower() if text.lower() in question.choices else by_label.get(text.casefold())
@@ -71,7 +58,7 @@ def parse_answer(question: QuestionSpec, text: str, visit: date | None = None) -
     return choice
 
 
-def _measured(question: MeasurementSpec, text: str, visit: date | None) -> Answer:
+def _measured(question: Measurement, text: str, visit: date | None) -> Answer:
     if question.from_birth_date and re.fullmatch(r"\d{4}-\d\d-\d\d", text):
         born = Born(parse_date(text), visit or date.today())
         youngest, oldest = months_allowed(question)
@@ -114,7 +101,7 @@ def parse_date(text: str) -> date:
 
 
 def parse_answers(
-    score: Score, typed: Mapping[str, str]
+    questions: Mapping[str, Question], typed: Mapping[str, str]
 ) -> tuple[dict[str, Answer], dict[str, InvalidValueError]]:
     """The answers that could be read, and the fault in each of the others."""
     answers: dict[str, Answer] = {}
@@ -124,10 +111,10 @@ def parse_answers(
         try:
             if name == VISIT_DATE:
                 visit = parse_date(typed[name])
-            elif name in score.questions:
-                answers[name] = parse_answer(score.questions[name], typed[name], visit)
+            elif name in questions:
+                answers[name] = parse_answer(questions[name], typed[name], visit)
             else:
-                fix = did_you_mean(name, score.questions)
+                fix = did_you_mean(name, questions)
                 raise InvalidValueError(f"There is no question '{name}'.", fix)
         except InvalidValueError as error:
             faults[name] = error
@@ -146,22 +133,12 @@ def answer_text(answer: Answer) -> str:
     return answer or UNKNOWN
 
 
-def stand_in(question: QuestionSpec, text: str | None) -> str | Decimal | None:
-    """The value that `if_unknown` or `if_not_asked` gives, or None for unknown."""
-    if text is None or text.lower() == UNKNOWN:
-        return None
-    answer = parse_answer(question, text)
-    if not isinstance(answer, str | Decimal):
-        raise InvalidValueError(f"'{text}' cannot stand in.", "Give a number in the main unit.")
-    return answer
+def with_unknowns(program: Program, answers: Answers) -> Answers:
+    """An optional question that is left out is unknown."""
+    optional = (name for name, question in program.questions.items() if question.optional)
+    return {**dict.fromkeys(optional), **answers}
 
 
-def given_by(score: Score) -> list[dict[str, str]]:
-    """Each example's answers, with those that it takes over through `like`."""
-    by_case: dict[str | None, dict[str, str]] = {}
-
-    def given(example: Example) -> dict[str, str]:
-        by_case[example.case] = {**by_case.get(example.like, {}), **example.given}
-        return by_case[example.case]
-
-    return [given(example) for example in score.examples]
+def example_answers(program: Program) -> list[Answers]:
+    parsed = (parse_answers(program.questions, typed) for typed in program.examples)
+    return [with_unknowns(program, given) for given, _ in parsed]

@@ -10,18 +10,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise, product
 from typing import TypeVar
 
-from scoreform.definition.document import Key
-from scoreform.definition.scalars import InvalidValueError
-from scoreform.definition.schema import Branch, MeasurementSpec
 from scoreform.expressions import intervals
 from scoreform.expressions.intervals import Interval, hull, union
 from scoreform.expressions.nodes import (
     COMPARED_PLACES,
     MIRRORED,
     NEGATED,
-    POINTS,
-    PROBABILITY,
-    TOTAL,
     And,
     Arithmetic,
     Comparison,
@@ -35,7 +29,19 @@ from scoreform.expressions.nodes import (
     to_text,
 )
 from scoreform.expressions.types import YES
+from scoreform.program.nodes import (
+    Branch,
+    FirstMatch,
+    Item,
+    Key,
+    Measurement,
+    Node,
+    Probability,
+    Setting,
+    Sum,
+)
 from scoreform.program.program import Program
+from scoreform.system.errors import InvalidValueError
 
 Domain = Interval | frozenset[str]
 Box = Mapping[str, Domain]
@@ -51,18 +57,18 @@ T = TypeVar("T")
 
 
 class Bounds:
-    def __init__(self, graph: Program) -> None:
-        self.graph = graph
+    def __init__(self, program: Program) -> None:
+        self.program = program
         self.domains: dict[str, Domain] = {}
         self.values: dict[str, list[float]] = {}
         """Every possible value, in order, of the names that have few."""
         self.faults: list[tuple[Key, InvalidValueError]] = []
         """The first formula that can fail. Names after it have no bounds."""
-        for name in graph.order:
+        for name in program.order:
             try:
-                self.domains[name] = self._domain(name)
+                self.domains[name] = self._domain(program.nodes[name])
             except InvalidValueError as error:
-                self.faults.append((graph.key(name), error))
+                self.faults.append((program.nodes[name].key, error))
                 break
 
     def of(self, name: str) -> Interval:
@@ -119,67 +125,60 @@ class Bounds:
             yield then, self.where(condition, True, remaining) if condition else remaining
             remaining = self.where(condition, False, remaining) if condition else []
 
-    def probability(self, box: Box) -> Interval:
+    def probability(self, node: Probability, box: Box) -> Interval:
         """Worked out afresh from a box of the total and whatever else it reads."""
         known = dict(box)
-        for name in self.graph.after_total:
-            known[name] = self._first_match(name, known)
-        assert self.graph.score.probability
-        return self.interval(self.graph.score.probability, known)
+        for name in self.program.steps_to(node):
+            known[name] = self._first_match(self.program.formulas[name], known)
+        return self.interval(node.branches[0].then, known)
 
-    def totals(self, most: int) -> list[Interval]:
+    def totals(self, name: str, most: int) -> list[Interval]:
         """The possible totals, or stretches of them where there are more than `most`."""
-        if TOTAL in self.values and len(self.values[TOTAL]) <= most:
-            return [Interval(total, total) for total in self.values[TOTAL]]
-        return _cut(self.of(TOTAL), most)
+        if name in self.values and len(self.values[name]) <= most:
+            return [Interval(total, total) for total in self.values[name]]
+        return _cut(self.of(name), most)
 
-    def _domain(self, name: str) -> Domain:
-        score = self.graph.score
-        ranged = score.settings.get(name) or score.questions.get(name)
-        if ranged is not None and hasattr(ranged, "range"):
-            return hull(map(float, ranged.range))
-        if name == TOTAL:
-            return self._total()
-        if name in score.questions:
-            return frozenset(self.graph.vocabulary.answers[name] or ())
-        domain = self._first_match(name, {})
-        if name == PROBABILITY and self.graph.after_total:
-            others = self.graph.behind([name]) & score.settings.keys()
-            boxes = (box for t in self.totals(32) for box in self._pieces(others, {TOTAL: t}, 32))
-            return union(map(self.probability, boxes))
-        if name.startswith(POINTS) and isinstance(domain, Interval):
-            return self._points(name, domain)
+    def _domain(self, node: Node) -> Domain:
+        if isinstance(node, Setting | Measurement):
+            return hull(map(float, node.range))
+        if isinstance(node, Sum):
+            return self._total(node)
+        if not isinstance(node, FirstMatch):
+            return frozenset(node.answers)
+        domain = self._first_match(node, {})
+        if isinstance(node, Probability) and node.total and self.program.steps_to(node):
+            others = self.program.dependencies([node.name]) & self.program.settings.keys()
+            totals = ({node.total: total} for total in self.totals(node.total, 32))
+            boxes = (box for total in totals for box in self._pieces(others, total, 32))
+            return union(self.probability(node, box) for box in boxes)
+        if isinstance(node, Item) and isinstance(domain, Interval):
+            return self._points(node, domain)
         return domain
 
-    def _first_match(self, name: str, box: Box) -> Domain:
-        branches = self.graph.branches[name]
-        if answers := self.graph.vocabulary.answers[name]:
-            possible = (self.where(branches[0].then, answer == YES, [box]) for answer in answers)
-            return frozenset(a for a, boxes in zip(answers, possible, strict=True) if boxes)
-        reached = self.reached(branches, box)
+    def _first_match(self, node: FirstMatch, box: Box) -> Domain:
+        if node.answers:
+            test = node.branches[0].then
+            return frozenset(a for a in node.answers if self.where(test, a == YES, [box]))
+        reached = self.reached(node.branches, box)
         return union(self._safely(formula, part) for formula, parts in reached for part in parts)
 
-    def _points(self, name: str, domain: Interval) -> Interval:
-        rule = self.graph.score.points[name.removeprefix(POINTS)].if_unknown
-        extra = [] if rule is None else [float(rule)]
-        formulas = [branch.then for branch in self.graph.branches[name]]
-        if all(isinstance(formula, Constant) for formula in formulas):
-            listed = (self.interval(formula, {}).low for formula in formulas)
-            reached = (points for points in listed if domain.low <= points <= domain.high)
-            self.values[name] = sorted({*reached, *extra})
+    def _points(self, item: Item, domain: Interval) -> Interval:
+        extra = [] if item.if_unknown is None else [float(item.if_unknown)]
+        if item.literals:
+            reached = (n for n in map(float, item.literals) if domain.low <= n <= domain.high)
+            self.values[item.name] = sorted({*reached, *extra})
         return hull([*domain, *extra])
 
-    def _total(self) -> Interval:
-        items = self.graph.reads[TOTAL]
+    def _total(self, node: Sum) -> Interval:
         totals = {0.0}
-        for item in items:
+        for item in node.items:
             points = self.values.get(item, ())
             totals = {round(total + add, COMPARED_PLACES) for total in totals for add in points}
             if len(totals) > _MOST_TOTALS:
                 break
         if 0 < len(totals) <= _MOST_TOTALS:
-            self.values[TOTAL] = sorted(totals)
-        return Interval(*map(math.fsum, zip(*map(self.of, items), strict=True)))
+            self.values[node.name] = sorted(totals)
+        return Interval(*map(math.fsum, zip(*map(self.of, node.items), strict=True)))
 
     def _safely(self, formula: Expression, box: Box) -> Interval:
         """Look closer before refusing: `x - x + 1` only seems able to reach zero."""
@@ -217,8 +216,8 @@ class Bounds:
         return hull(round(end, COMPARED_PLACES) for end in interval)
 
     def _attainable(self, name: str, low: float, high: float) -> Interval:
-        question = self.graph.score.questions.get(name)
-        if isinstance(question, MeasurementSpec) and question.whole:
+        question = self.program.measurements.get(name)
+        if question and question.whole:
             return Interval(float(math.ceil(low)), float(math.floor(high)))
         if values := self.values.get(name):
             inside = values[bisect_left(values, low) : bisect_right(values, high)]

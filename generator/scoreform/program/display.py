@@ -1,13 +1,18 @@
-"""How many places a computed number is shown with."""
+"""How a computed number is rounded for display."""
 
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
-from scoreform.definition.scalars import places
-from scoreform.expressions.nodes import COMPARED_PLACES, POINTS, TOTAL, Constant
+from scoreform.expressions.nodes import COMPARED_PLACES, RELATIONS
+from scoreform.expressions.numbers import places, plain
+from scoreform.program.nodes import Calculated, Item, Sum
 from scoreform.program.program import Program, Threshold
 
+SETTLED_PLACES = 6
+"""A figure is first rounded to this many places more than it shows, to drop binary noise."""
+
+_HALF_UP = Context(prec=400, rounding=ROUND_HALF_UP)
 _CALCULATED_PLACES = 1
 _POINTS_PLACES = 2
 
@@ -28,21 +33,44 @@ class Display(NamedTuple):
     def step(self) -> Decimal:
         return Decimal(1).scaleb(-self.places)
 
+    def rounded(self, value: Decimal) -> Decimal:
+        """In percent where that applies."""
+        scale, step = 100 if self.percent else 1, self.step
+        settled = _HALF_UP.quantize(_HALF_UP.multiply(value, scale), step.scaleb(-SETTLED_PLACES))
+        near = _HALF_UP.quantize(settled, step)
+        true = _HALF_UP.quantize(value, Decimal(1).scaleb(-COMPARED_PLACES)) * scale
+        if self.percent and near in (0, 100):
+            return near
+        for _, operator, limit in self.thresholds:
+            if RELATIONS[operator](near, limit) != RELATIONS[operator](true, limit):
+                return near + step if true > near else near - step
+        return near
 
-def display_of(graph: Program, name: str) -> Display | None:
+
+def figure(value: Decimal, display: Display | None) -> str:
+    """A number as it is shown, without its unit. No estimate is shown as nil or as certain."""
+    if display is None:
+        return plain(value)
+    near = display.rounded(value)
+    if display.percent and near in (0, 100):
+        return f"< {plain(display.step)}" if near == 0 else f"> {plain(100 - display.step)}"
+    return plain(near)
+
+
+def display_of(program: Program, name: str) -> Display | None:
     """None for points and totals that are sums of literals: they are shown in full."""
-    calculated = graph.score.calculated.get(name)
-    percent = graph.score.is_percent(name)
-    if name == TOTAL or name.startswith(POINTS):
-        if has_fixed_values(graph, name):
+    node = program.nodes[name]
+    percent = node.percent
+    if isinstance(node, Sum | Item):
+        if has_fixed_values(program, name):
             return None
         wanted = _POINTS_PLACES
-    elif calculated and calculated.decimals is not None:
-        wanted = calculated.decimals
+    elif isinstance(node, Calculated) and node.decimals is not None:
+        wanted = node.decimals
     else:
         wanted = 0 if percent else _CALCULATED_PLACES
     scale = 100 if percent else 1
-    thresholds = tuple(t._replace(value=t.value * scale) for t in graph.thresholds[name])
+    thresholds = tuple(t._replace(value=t.value * scale) for t in program.thresholds[name])
     limits = sorted({threshold.value for threshold in thresholds})
     wanted = max([wanted, *map(places, limits)])
     if any(high - low <= Decimal(1).scaleb(-wanted) for low, high in pairwise(limits)):
@@ -50,12 +78,10 @@ def display_of(graph: Program, name: str) -> Display | None:
     return Display(percent, min(wanted, COMPARED_PLACES), thresholds)
 
 
-def has_fixed_values(graph: Program, name: str) -> bool:
+def has_fixed_values(program: Program, name: str) -> bool:
     """Whether it is always one of a few literals (or their sum) that rounding would not change."""
-    if name == TOTAL:
-        return all(has_fixed_values(graph, item) for item in graph.reads[TOTAL])
-    values = [branch.then for branch in graph.branches[name]]
-    item = graph.score.points.get(name.removeprefix(POINTS)) if name.startswith(POINTS) else None
-    if item and item.if_unknown:
-        values.append(Constant(item.if_unknown))
-    return all(isinstance(v, Constant) and places(v.value) <= COMPARED_PLACES for v in values)
+    if name in program.sums:
+        return all(has_fixed_values(program, item) for item in program.reads[name])
+    node = program.formulas[name]
+    by_rule = [node.if_unknown] if isinstance(node, Item) and node.if_unknown else []
+    return bool(node.literals) and max(map(places, node.literals + by_rule)) <= COMPARED_PLACES

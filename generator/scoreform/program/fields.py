@@ -5,10 +5,13 @@ The form's own working fields all have `__` in their names, which no name in a d
 
 from collections.abc import Iterator, Mapping
 
-from scoreform.definition.scalars import plain
-from scoreform.definition.schema import MeasurementSpec, QuestionSpec, Score, unit_code
+from scoreform.expressions.nodes import PROBABILITY, RESULT, TOTAL
+from scoreform.expressions.numbers import plain
 from scoreform.expressions.types import NO, UNKNOWN, YES
 from scoreform.program.answers import VISIT_DATE, Answer, Born, InOtherUnit
+from scoreform.program.nodes import Measurement, Node, Question
+from scoreform.program.program import Program
+from scoreform.program.units import unit_code
 
 CLIENT_ID = "client_id"
 SITE = "site"
@@ -16,13 +19,13 @@ PRACTICE = "practice"
 PROGRAMME_FIELDS = (CLIENT_ID, SITE, VISIT_DATE, PRACTICE)
 
 TOTAL_MIN, TOTAL_MAX = "total_min", "total_max"
+TOTALS = (TOTAL, TOTAL_MIN, TOTAL_MAX)
 PROBABILITY_MIN, PROBABILITY_MAX = "probability_min", "probability_max"
-RESULT = "result"
 FINGERPRINT = "fingerprint"
 DRAW = "draw"
 TEST_ANYWAY = "test_anyway"
 OUTPUT_FIELDS = (
-    *("total", TOTAL_MIN, TOTAL_MAX, "probability", PROBABILITY_MIN, PROBABILITY_MAX),
+    *(*TOTALS, PROBABILITY, PROBABILITY_MIN, PROBABILITY_MAX),
     *(RESULT, FINGERPRINT, DRAW, TEST_ANYWAY),
 )
 
@@ -35,8 +38,9 @@ BIRTH_DATE = "birth_date"
 """The answer to `x_unit` that chooses a date of birth."""
 
 
-def points_field(item: str) -> str:
-    return f"points_{item}"
+def range_fields(node: Node) -> tuple[str, str]:
+    """The lowest and the highest that a total or a probability can be."""
+    return f"{node.field}_min", f"{node.field}_max"
 
 
 def known_field(name: str) -> str:
@@ -59,9 +63,10 @@ def birth_date_field(name: str) -> str:
     return f"{name}_{BIRTH_DATE}"
 
 
-def fields_of(name: str, question: QuestionSpec) -> Iterator[str]:
+def fields_of(question: Question) -> Iterator[str]:
     """The fields that a question is entered in, in the form's order."""
-    if not isinstance(question, MeasurementSpec):
+    name = question.name
+    if not isinstance(question, Measurement):
         yield name
         return
     if question.optional:
@@ -74,14 +79,15 @@ def fields_of(name: str, question: QuestionSpec) -> Iterator[str]:
         yield birth_date_field(name)
 
 
-def question_fields(score: Score) -> list[str]:
+def question_fields(program: Program) -> list[str]:
     """The fields of every question, in the form's order."""
-    return [field for pair in score.questions.items() for field in fields_of(*pair)]
+    return [field for question in program.questions.values() for field in fields_of(question)]
 
 
-def entries(name: str, question: QuestionSpec, answer: Answer) -> Mapping[str, str]:
+def entries(question: Question, answer: Answer) -> Mapping[str, str]:
     """What a health worker enters to give this answer. A date of birth needs `visit_date` too."""
-    if not isinstance(question, MeasurementSpec):
+    name = question.name
+    if not isinstance(question, Measurement):
         return {name: str(answer or UNKNOWN)}
     if answer is None:
         return {known_field(name): NO}

@@ -1,28 +1,37 @@
-"""What depends on what in a score."""
+"""The graph of a score's nodes, and what depends on what in it."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from graphlib import TopologicalSorter
-from typing import NamedTuple
+from typing import NamedTuple, Self, TypeVar
 
-from scoreform.definition.document import Key
-from scoreform.definition.schema import Branch, MeasurementSpec, Score
 from scoreform.expressions.nodes import (
     MIRRORED,
-    POINTS,
-    PROBABILITY,
-    TOTAL,
     Comparison,
     Constant,
     Expression,
-    Not,
     Variable,
     names,
     walk,
 )
-from scoreform.expressions.types import UNKNOWN, YES_NO, TypeEnvironment
+from scoreform.program.about import About, RecordField, Screen
+from scoreform.program.nodes import (
+    Calculated,
+    Decision,
+    FirstMatch,
+    Item,
+    Key,
+    Measurement,
+    Node,
+    Probability,
+    Question,
+    Setting,
+    Sum,
+)
+
+N = TypeVar("N", bound=Node)
 
 
 class Gate(NamedTuple):
@@ -43,163 +52,159 @@ class Threshold(NamedTuple):
 
 @dataclass(frozen=True)
 class Program:
-    """Its nodes are the names that expressions use."""
+    """What a definition means. No shorthand of the YAML is left in it."""
 
-    score: Score
+    nodes: Mapping[str, Node]
+    """By name. The questions are in the order in which they are asked."""
+    about: About
+    screens: Mapping[str, Screen] = field(default_factory=dict)
+    record: Mapping[str, RecordField] = field(default_factory=dict)
+    examples: tuple[Mapping[str, str], ...] = ()
+    """The answers of the worked examples, as they were typed."""
+
+    def with_nodes(self, nodes: Iterable[Node]) -> Self:
+        """Another graph for the same score, such as a part of this one."""
+        return replace(self, nodes={node.name: node for node in nodes}, screens={}, examples=())
+
+    def of_kind(self, kind: type[N]) -> dict[str, N]:
+        return {name: node for name, node in self.nodes.items() if isinstance(node, kind)}
 
     @cached_property
-    def branches(self) -> Mapping[str, tuple[Branch[Expression], ...]]:
-        """The calculated values, the items and the probability, each as a first-match list."""
-        score = self.score
-        lists = {name: value.branches for name, value in score.calculated.items()}
-        lists |= {POINTS + name: item.branches for name, item in score.points.items()}
-        if score.probability:
-            lists[PROBABILITY] = (Branch(None, score.probability),)
-        return lists
+    def settings(self) -> Mapping[str, Setting]:
+        return self.of_kind(Setting)
+
+    @cached_property
+    def questions(self) -> Mapping[str, Question]:
+        return self.of_kind(Question)
+
+    @cached_property
+    def measurements(self) -> Mapping[str, Measurement]:
+        return self.of_kind(Measurement)
+
+    @cached_property
+    def formulas(self) -> Mapping[str, FirstMatch]:
+        """The calculated values, the items and the probabilities."""
+        return self.of_kind(FirstMatch)
+
+    @cached_property
+    def calculated(self) -> Mapping[str, Calculated]:
+        return self.of_kind(Calculated)
+
+    @cached_property
+    def items(self) -> Mapping[str, Item]:
+        return self.of_kind(Item)
+
+    @cached_property
+    def sums(self) -> Mapping[str, Sum]:
+        return self.of_kind(Sum)
+
+    @cached_property
+    def decisions(self) -> Mapping[str, Decision]:
+        return self.of_kind(Decision)
+
+    @property
+    def decision(self) -> Decision:
+        """For code that takes one decision at a time."""
+        (only,) = self.decisions.values()
+        return only
+
+    def items_of(self, decision: Decision) -> list[Item]:
+        listed = self.sums[decision.total].items if decision.total else ()
+        return [self.items[name] for name in listed]
 
     @cached_property
     def reads(self) -> Mapping[str, tuple[str, ...]]:
-        """The names that each name reads directly."""
-        score = self.score
-        reads: dict[str, tuple[str, ...]] = dict.fromkeys(score.settings, ())
-        reads |= {name: names(question.ask_if) for name, question in score.questions.items()}
-        for name, branches in self.branches.items():
-            reads[name] = names(*(part for branch in branches for part in branch))
-        if score.points:
-            reads[TOTAL] = tuple(POINTS + name for name in score.points)
-        return reads
+        """The names that each node reads directly."""
+        return {name: node.reads for name, node in self.nodes.items()}
 
     @cached_property
-    def _behind(self) -> Mapping[str, frozenset[str]]:
-        behind: dict[str, frozenset[str]] = {}
+    def _dependencies(self) -> Mapping[str, frozenset[str]]:
+        found: dict[str, frozenset[str]] = {}
         for name in TopologicalSorter(self.reads).static_order():
-            behind[name] = frozenset([name]).union(*(behind[read] for read in self.reads[name]))
-        return behind
+            found[name] = frozenset([name]).union(*(found[read] for read in self.reads[name]))
+        return found
+
+    def dependencies(self, read: Iterable[str]) -> frozenset[str]:
+        """These names, and all that they read at any remove. Raises `CycleError`."""
+        return frozenset().union(*(self._dependencies[name] for name in read))
 
     @cached_property
     def used(self) -> frozenset[str]:
         """The names that some expression reads."""
-        decisive = names(self.score.applies_if, *(test for test, _ in self.score.decisions))
-        return frozenset(decisive).union(*(r for name, r in self.reads.items() if name != TOTAL))
+        return frozenset().union(*(r for name, r in self.reads.items() if name not in self.sums))
 
-    def behind(self, read: Iterable[str]) -> frozenset[str]:
-        """These names, and all that they read at any remove. Raises `CycleError`."""
-        return frozenset().union(*(self._behind[name] for name in read))
+    @cached_property
+    def _scored(self) -> frozenset[str]:
+        return frozenset([*self.sums, *self.of_kind(Probability), *self.decisions])
 
     def waits_for_scoring(self, read: Iterable[str]) -> bool:
-        """The total and the probability exist only once every question has its answer."""
-        return not self.behind(read).isdisjoint((TOTAL, PROBABILITY))
+        """A total, a probability and a result exist only once every question has its answer."""
+        return not self.dependencies(read).isdisjoint(self._scored)
 
-    def questions_behind(self, read: Iterable[str]) -> list[str]:
-        behind = self.behind(read)
-        return [name for name in self.score.questions if name in behind]
+    def questions_for(self, read: Iterable[str]) -> list[str]:
+        """The questions among the dependencies of these names, in order."""
+        dependencies = self.dependencies(read)
+        return [name for name in self.questions if name in dependencies]
 
     def questions_needed(self, read: Iterable[str]) -> int:
         """How many questions the form must have passed before these names have their values."""
-        return max((self.place[name] + 1 for name in self.questions_behind(read)), default=0)
+        return max((self.place[name] + 1 for name in self.questions_for(read)), default=0)
 
     @cached_property
     def place(self) -> Mapping[str, int]:
         """Each question's place in the form, from 0."""
-        return {name: place for place, name in enumerate(self.score.questions)}
+        return {name: place for place, name in enumerate(self.questions)}
 
     @cached_property
     def order(self) -> tuple[str, ...]:
         """Every name after those that it reads, and as early among the questions as it can be."""
-        last = len(self.score.questions) + 1
+        last = len(self.questions) + 1
 
-        def when(name: str) -> tuple[int, bool, int]:
+        def when(name: str) -> tuple[int, bool, bool, int]:
             needed = last if self.waits_for_scoring([name]) else self.questions_needed([name])
-            return needed, name not in self.score.questions, len(self._behind[name])
+            is_decision, size = name in self.decisions, len(self._dependencies[name])
+            return needed, name not in self.questions, is_decision, size
 
-        return tuple(sorted(self.reads, key=when))
+        return tuple(sorted(self.nodes, key=when))
 
     @cached_property
     def gates(self) -> tuple[Gate, ...]:
         """A gate stands after the questions that it and the rules before it read."""
-        read = list(names(self.score.applies_if))
-        gates = []
-        if self.score.applies_if:
-            gates.append(Gate(Not(self.score.applies_if), self.questions_needed(read)))
-        for rule in self.score.rules:
-            read += names(rule.if_)
-            if rule.stop:
-                gates.append(Gate(rule.if_, self.questions_needed(read)))
-        return tuple(gates)
+        stops = (stop for decision in self.decisions.values() for stop in decision.stops)
+        return tuple(Gate(stops_if, self.questions_needed(read)) for stops_if, read in stops)
 
-    @cached_property
-    def after_total(self) -> tuple[str, ...]:
-        """The calculated values between the total and the probability, in order."""
-        if not (self.score.probability and self.score.points):
-            return ()
-        between = self._behind[PROBABILITY] & self.score.calculated.keys()
-        return tuple(name for name in self.order if name in between and TOTAL in self._behind[name])
+    def steps_to(self, probability: Probability) -> tuple[str, ...]:
+        """The calculated values between a probability and its total, in order."""
+        between = self._dependencies[probability.name] & self.calculated.keys()
+        return tuple(
+            n for n in self.order if n in between and probability.total in self._dependencies[n]
+        )
 
     @cached_property
     def uncertain(self) -> frozenset[str]:
-        """The names that can still be unknown, or a range, when every question has its answer."""
+        """The names that can be unknown, a range or undecided when every question is answered."""
         uncertain: set[str] = set()
         for name in self.order:
-            may_be = not uncertain.isdisjoint(self.reads[name])
-            if question := self.score.questions.get(name):
-                may_be |= question.optional or (question.if_not_asked or "").lower() == UNKNOWN
-                may_be &= question.if_unknown is None
-            elif name.startswith(POINTS):
-                may_be &= self.score.points[name.removeprefix(POINTS)].if_unknown is None
-            if may_be:
+            node = self.nodes[name]
+            read = names(*node.tests) if isinstance(node, Decision) else self.reads[name]
+            may_be = not uncertain.isdisjoint(read)
+            if isinstance(node, Question):
+                may_be |= node.optional or bool(node.ask_if and node.if_not_asked is None)
+            if may_be and not (isinstance(node, Question | Item) and node.if_unknown is not None):
                 uncertain.add(name)
         return frozenset(uncertain)
 
-    @cached_property
-    def can_be_undecided(self) -> bool:
-        conditions = (branch.condition for branch in self.score.decisions)
-        return not self.uncertain.isdisjoint(names(*conditions))
-
-    @cached_property
-    def sure_actions(self) -> tuple[str, ...]:
-        """The results whose action an undecided person can be given in any case."""
-        worst, *milder = self.score.results if self.can_be_undecided else [""]
-        return tuple(name for name in milder if self.score.in_any_case([worst, name]))
-
-    @cached_property
-    def vocabulary(self) -> TypeEnvironment:
-        answers: dict[str, tuple[str, ...] | None] = dict.fromkeys(self.reads)
-        for name, question in self.score.questions.items():
-            answers[name] = None if isinstance(question, MeasurementSpec) else question.answers
-        formulas = {n: value.formula for n, value in self.score.calculated.items() if value.formula}
-        return TypeEnvironment(answers).with_conditions(formulas)
-
     def conditions(self) -> Iterator[tuple[Key, Expression]]:
-        """Every condition that the definition has, with its key."""
-        score = self.score
-        found: list[tuple[Key, Expression | None]] = [(("applies_if",), score.applies_if)]
-        found += ((("questions", n, "ask_if"), q.ask_if) for n, q in score.questions.items())
-        for name, branches in self.branches.items():
-            for place, (condition, then) in enumerate(branches):
-                is_yes_no = self.vocabulary.answers[name] == YES_NO
-                found.append((self.key(name, place), then if is_yes_no else condition))
-        found += zip(self.decision_keys, (b.condition for b in score.decisions), strict=True)
+        """Every condition, with the place where it was written."""
+        found: list[tuple[Key, Expression | None]] = []
+        found += (((*d.key, "applies_if"), d.applies_if) for d in self.decisions.values())
+        found += (((*q.key, "ask_if"), q.ask_if) for q in self.questions.values())
+        for node in self.formulas.values():
+            for place, (condition, then) in enumerate(node.branches):
+                found.append((node.key_of(place), then if node.answers else condition))
+        for decision in self.decisions.values():
+            found += ((decision.key_of(place), test) for place, test in enumerate(decision.tests))
         return ((key, condition) for key, condition in found if condition)
-
-    def key(self, name: str, branch: int | None = None) -> Key:
-        """Where a name, or one of its cases, is defined."""
-        score = self.score
-        if name in (TOTAL, PROBABILITY):
-            return ("points",) if name == TOTAL else (name,)
-        if name in score.questions or name in score.settings:
-            return "questions" if name in score.questions else "settings", name
-        key: Key = ("calculated", name) if name in score.calculated else tuple(name.split("."))
-        part = score.calculated.get(name) or score.points[name.removeprefix(POINTS)]
-        return (*key, "cases", branch) if branch is not None and branch < len(part.cases) else key
-
-    @property
-    def decision_keys(self) -> list[Key]:
-        score = self.score
-        return [
-            *(("rules", place) for place in range(len(score.rules))),
-            *(("results", name) for name, result in score.results.items() if result.condition),
-            ("results", score.mildest),
-        ]
 
     def threshold(self, expression: Expression) -> Threshold | None:
         """A comparison of a name with a number or a setting, turned to put the name first."""
@@ -220,8 +225,8 @@ class Program:
 
     def constant(self, expression: Expression) -> Decimal | None:
         """The value of a number or a setting."""
-        if isinstance(expression, Variable) and expression.name in self.score.settings:
-            return self.score.settings[expression.name].value
+        if isinstance(expression, Variable) and expression.name in self.settings:
+            return self.settings[expression.name].value
         return expression.value if isinstance(expression, Constant) else None
 
     @cached_property

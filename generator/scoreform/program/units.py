@@ -1,13 +1,16 @@
 """A question's other units, as straight lines."""
 
 import math
+import re
+import unicodedata
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
-from scoreform.definition.scalars import LARGEST_NUMBER, InvalidValueError, Span
-from scoreform.definition.schema import MeasurementSpec
 from scoreform.expressions.nodes import Arithmetic, Constant, Expression, Variable
+from scoreform.expressions.numbers import LARGEST_NUMBER, Span
+from scoreform.program.nodes import Measurement
+from scoreform.system.errors import InvalidValueError
 
 
 class LinearMap(NamedTuple):
@@ -22,7 +25,7 @@ class LinearMap(NamedTuple):
         return Decimal(entered.numerator) / entered.denominator
 
 
-def limits_in(question: MeasurementSpec, unit: str) -> Span:
+def limits_in(question: Measurement, unit: str) -> Span:
     """The range in another unit, drawn in to round numbers that a message can state."""
     line = conversion_line(question.other_units[unit])
     if question.whole and any(part.denominator > 1 for part in line):
@@ -39,7 +42,7 @@ def limits_in(question: MeasurementSpec, unit: str) -> Span:
     return limits
 
 
-def months_allowed(question: MeasurementSpec) -> Span:
+def months_allowed(question: Measurement) -> Span:
     """The range of an age, in completed months since birth."""
     months = 12 if question.from_birth_date == "years" else 1
     low, high = max(math.ceil(question.range.low), 0), math.floor(question.range.high)
@@ -70,3 +73,10 @@ def _line(expression: Expression) -> LinearMap | None:
         case "/", [LinearMap(a, b), LinearMap(c, d)] if d and not c:
             return LinearMap(a / d, b / d)
     return None
+
+
+def unit_code(unit: str) -> str:
+    """A unit's name in the form's fields: `g/L` is `g_l`."""
+    # Without its u, µg/L would be taken for g/L.
+    spelt = unicodedata.normalize("NFKD", unit).lower().replace("μ", "u").replace("%", " percent ")
+    return "_".join(re.findall("[a-z0-9]+", spelt))

@@ -1,1 +1,1 @@
-"""The reference evaluator, its explanations and the worked examples."""
+"""The reference evaluator and its explanations."""

@@ -1,29 +1,17 @@
 """The reference meaning of a score, in decimal arithmetic and three-valued logic.
 
-It shares only the parsed model with the targets, so that their agreement means something.
+It shares only the program with the targets, so that their agreement means something.
 """
 
-import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from typing import Any, NamedTuple, TypeVar
 
-from scoreform.definition.scalars import Span
-from scoreform.definition.schema import (
-    ENTERED_VALUE,
-    NOT_APPLICABLE,
-    UNDECIDED,
-    Branch,
-    MeasurementSpec,
-    QuestionSpec,
-)
 from scoreform.expressions.nodes import (
     COMPARED_PLACES,
-    POINTS,
-    PROBABILITY,
-    TOTAL,
+    RELATIONS,
     And,
     Arithmetic,
     Comparison,
@@ -35,9 +23,24 @@ from scoreform.expressions.nodes import (
     Variable,
     names,
 )
-from scoreform.expressions.reasons import Reason, reasons_for
+from scoreform.expressions.numbers import Span
+from scoreform.expressions.reasons import Reason
 from scoreform.expressions.types import NO, YES
-from scoreform.program.answers import Answer, Answers, Born, InOtherUnit, stand_in
+from scoreform.program.answers import Answer, Answers, Born, InOtherUnit
+from scoreform.program.nodes import (
+    ENTERED_VALUE,
+    NOT_APPLICABLE,
+    UNDECIDED,
+    Branch,
+    Decision,
+    FirstMatch,
+    Item,
+    Measurement,
+    Node,
+    Probability,
+    Question,
+    Sum,
+)
 from scoreform.program.program import Program
 from scoreform.system.errors import Problem, ScoreformError
 
@@ -51,19 +54,14 @@ _EXACT = Context(prec=40)
 _LN_2 = _EXACT.ln(2)
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 _COMPARED_STEP = Decimal(1).scaleb(-COMPARED_PLACES)
-_REMEMBERED = 4_096
+_CACHE_SIZE = 4_096
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Verdict(NamedTuple):
+    """What one decision comes to."""
+
     result: str | None
     """A result's name, `undecided` or `not_applicable`. None while a question is unanswered."""
-    values: Values
-    """Of every name that an expression can use."""
-    asked: tuple[str, ...]
-    unanswered: tuple[str, ...]
-    assumed: tuple[str, ...]
-    """The questions and the `points.<item>` to which an `if_unknown` rule was applied."""
     scored: bool
     """Every question has its answer, and no gate has stopped the form."""
     possible: tuple[str, ...] = ()
@@ -71,34 +69,39 @@ class Outcome:
     needed: tuple[str, ...] = ()
     """The unknown answers that stand between an undecided person and a result."""
     rule: int | None = None
-    """The place in `rules` of the first rule that holds."""
+    """The place of the first rule that holds."""
     reasons: tuple[Expression, ...] = ()
     """The parts of that rule's condition that make it hold."""
 
-    def span(self, name: str) -> Span | None:
-        value = self.values.get(name)
+
+_WAITING = Verdict(None, scored=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    values: Values
+    """Of every node."""
+    verdicts: Mapping[str, Verdict]
+    """Of every decision."""
+    asked: tuple[str, ...]
+    unanswered: tuple[str, ...]
+    assumed: tuple[str, ...]
+    """The questions and the items to which an `if_unknown` rule was applied."""
+
+    @property
+    def verdict(self) -> Verdict:
+        """For code that takes one decision at a time."""
+        (only,) = self.verdicts.values()
+        return only
+
+    def span(self, name: str | None) -> Span | None:
+        value = self.values.get(name or "")
         assert not isinstance(value, str)
         return Span(value, value) if isinstance(value, Decimal) else value
 
-    def exact(self, name: str) -> Decimal | None:
-        value = self.values.get(name)
+    def exact(self, name: str | None) -> Decimal | None:
+        value = self.values.get(name or "")
         return value if isinstance(value, Decimal) else None
-
-    @property
-    def total(self) -> Decimal | None:
-        return self.exact(TOTAL)
-
-    @property
-    def total_min(self) -> Decimal | None:
-        return span.low if (span := self.span(TOTAL)) else None
-
-    @property
-    def total_max(self) -> Decimal | None:
-        return span.high if (span := self.span(TOTAL)) else None
-
-    @property
-    def probability(self) -> Decimal | None:
-        return self.exact(PROBABILITY)
 
 
 def rounded(number: Decimal) -> Decimal:
@@ -110,7 +113,7 @@ def _logistic(x: Decimal) -> Decimal:
     return _EXACT.divide(odds if x < 0 else 1, _EXACT.add(1, odds))
 
 
-_OPERATIONS: Mapping[str, Callable[..., Decimal]] = {
+OPERATIONS: Mapping[str, Callable[..., Decimal]] = {
     "+": _EXACT.add,
     "-": _EXACT.subtract,
     "*": _EXACT.multiply,
@@ -140,10 +143,10 @@ def number(formula: Expression, values: Values) -> Decimal | None:
     operands = [number(operand, values) for operand in formula.operands]
     if any(operand is None for operand in operands):
         return None
-    return _OPERATIONS[formula.operator](*operands)
+    return OPERATIONS[formula.operator](*operands)
 
 
-def convert(question: MeasurementSpec, answer: Decimal | InOtherUnit | Born) -> Decimal:
+def convert(question: Measurement, answer: Decimal | InOtherUnit | Born) -> Decimal:
     """An answer in the question's own unit."""
     if isinstance(answer, InOtherUnit):
         converted = number(question.other_units[answer.unit], {ENTERED_VALUE: answer.number})
@@ -155,7 +158,9 @@ def convert(question: MeasurementSpec, answer: Decimal | InOtherUnit | Born) -> 
     return answer
 
 
-class _Decision(NamedTuple):
+class _Choice(NamedTuple):
+    """What a decision's branches give, whatever was asked."""
+
     possible: tuple[str, ...]
     open_names: tuple[str, ...]
     """What the conditions that are unknown read."""
@@ -164,38 +169,42 @@ class _Decision(NamedTuple):
 
 
 class Evaluator:
-    """Scores one person at a time. Each step remembers its value for inputs that it has seen."""
+    """Scores one person at a time. Each node caches its value for inputs that it has seen."""
 
-    def __init__(self, graph: Program) -> None:
-        self.graph = graph
-        self.score = score = graph.score
-        self._as_typed = score.questions.keys() | score.settings.keys()
-        self._settings = {name: setting.value for name, setting in score.settings.items()}
-        self._rules_for_unknown = {
-            POINTS + name: item.if_unknown
-            for name, item in score.points.items()
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._as_typed = program.questions.keys() | program.settings.keys()
+        self._settings = {name: setting.value for name, setting in program.settings.items()}
+        self._if_unknown = {
+            name: item.if_unknown
+            for name, item in program.items.items()
             if item.if_unknown is not None
         }
-        self._early: list[tuple[str, QuestionSpec | None, list[Expression]]] = []
-        self._late: list[str] = []
-        for name in graph.order:
-            if graph.waits_for_scoring([name]):
-                self._late.append(name)
-            elif name not in score.settings:
-                gates = [g.stops_if for g in graph.gates if g.after == graph.place.get(name)]
-                self._early.append((name, score.questions.get(name), gates))
-        self._last_gates = [g.stops_if for g in graph.gates if g.after == len(score.questions)]
-        self._steps = {name: self._step(name) for name in graph.branches} | {TOTAL: self._total}
-        conditions = names(*(branch.condition for branch in score.decisions))
-        self._reasons = [reasons_for(rule.if_) for rule in score.rules]
-        self._decide = _remembering(conditions, self._decision)
+        self._early: list[tuple[str, Question | None, list[Expression]]] = []
+        self._late: list[Node] = []
+        for name in program.order:
+            if program.waits_for_scoring([name]):
+                self._late.append(program.nodes[name])
+            elif name not in program.settings:
+                gates = self._gates_after(program.place.get(name))
+                self._early.append((name, program.questions.get(name), gates))
+        self._last_gates = self._gates_after(len(program.questions))
+        computed: list[FirstMatch | Sum] = [*program.formulas.values(), *program.sums.values()]
+        self._functions = {node.name: self._function(node) for node in computed}
+        self._choosers = {
+            name: _cached(names(*decision.tests), partial(self._choose, decision))
+            for name, decision in program.decisions.items()
+        }
+
+    def _gates_after(self, questions: int | None) -> list[Expression]:
+        return [gate.stops_if for gate in self.program.gates if gate.after == questions]
 
     def evaluate(self, answers: Answers) -> Outcome:
         """The answers must be valid. Those to questions that are not asked are ignored."""
         try:
             return self._evaluate(answers)
         except ArithmeticError as error:
-            cause = f"A formula of '{self.score.id}' has no value for these answers."
+            cause = f"A formula of '{self.program.about.id}' has no value for these answers."
             fix = "Narrow the questions' ranges so that no divisor or logarithm reaches zero."
             raise ScoreformError(Problem(cause, fix)) from error
 
@@ -206,7 +215,7 @@ class Evaluator:
         stopped = False
         for name, question, gates in self._early:
             if question is None:
-                self._work_out(name, values, assumed)
+                self._compute(name, values, assumed)
                 continue
             values[name] = None
             if stopped or (gates and (stopped := self._any_holds(gates, values))):
@@ -219,35 +228,40 @@ class Evaluator:
                     continue
                 values[name] = _value_of(question, answers[name])
             elif is_asked is False:
-                values[name] = stand_in(question, question.if_not_asked)
-            if question.if_unknown and values[name] is None:
-                values[name] = stand_in(question, question.if_unknown)
+                values[name] = question.if_not_asked
+            if values[name] is None and question.if_unknown is not None:
+                values[name] = question.if_unknown
                 assumed.append(name)
 
         scored = not (unanswered or stopped or self._any_holds(self._last_gates, values))
-        for name in self._late:
-            if name in (TOTAL, PROBABILITY) and not scored:
-                values[name] = None
+        verdicts = {}
+        for node in self._late:
+            if isinstance(node, Decision):
+                unknown = (name for name in asked if answers[name] is None and values[name] is None)
+                verdict = _WAITING if unanswered else self._decide(node, values, scored, unknown)
+                verdicts[node.name], values[node.name] = verdict, verdict.result
+            elif scored or not isinstance(node, Sum | Probability):
+                self._compute(node.name, values, assumed)
             else:
-                self._work_out(name, values, assumed)
+                values[node.name] = None
+        return Outcome(values, verdicts, tuple(asked), tuple(unanswered), tuple(assumed))
 
-        facts = values, tuple(asked), tuple(unanswered), tuple(assumed), scored
-        if unanswered:
-            return Outcome(None, *facts)
-        if self.score.applies_if and self.truth(self.score.applies_if, values) is False:
-            return Outcome(NOT_APPLICABLE, *facts)
-        possible, open_names, rule, reasons = self._decide(values)
-        if len(possible) == 1:
-            return Outcome(possible[0], *facts, possible, (), rule, reasons)
-        unknown = [name for name in asked if answers[name] is None and values[name] is None]
-        needed = self._needed(unknown, open_names, values)
-        return Outcome(UNDECIDED, *facts, possible, needed, rule, reasons)
-
-    def _work_out(self, name: str, values: dict[str, Value], assumed: list[str]) -> None:
-        values[name] = value = self._steps[name](values)
-        if name in self._rules_for_unknown and not isinstance(value, Decimal):
-            values[name] = self._rules_for_unknown[name]
+    def _compute(self, name: str, values: dict[str, Value], assumed: list[str]) -> None:
+        values[name] = value = self._functions[name](values)
+        if name in self._if_unknown and not isinstance(value, Decimal):
+            values[name] = self._if_unknown[name]
             assumed.append(name)
+
+    def _decide(
+        self, decision: Decision, values: Values, scored: bool, unknown: Iterable[str]
+    ) -> Verdict:
+        if decision.applies_if and self.truth(decision.applies_if, values) is False:
+            return Verdict(NOT_APPLICABLE, scored)
+        possible, open_names, rule, reasons = self._choosers[decision.name](values)
+        if len(possible) == 1:
+            return Verdict(possible[0], scored, possible, (), rule, reasons)
+        needed = self._needed(unknown, open_names, values)
+        return Verdict(UNDECIDED, scored, possible, needed, rule, reasons)
 
     def truth(self, condition: Expression, values: Values) -> Truth:
         match condition:
@@ -298,72 +312,73 @@ class Evaluator:
             if verdict:
                 return
 
-    def _step(self, name: str) -> Callable[[Values], Value]:
-        graph = self.graph
-        if name == PROBABILITY:
-            read = {r for step in (name, *graph.after_total) for r in graph.reads[step]}
-            return _remembering(sorted(read - set(graph.after_total)), self._probability)
-        return _remembering(graph.reads[name], lambda values: self._first_match(name, values))
+    def _function(self, node: FirstMatch | Sum) -> Callable[[Values], Value]:
+        if isinstance(node, Sum):
+            return partial(_sum, node.items)
+        if not isinstance(node, Probability):
+            return _cached(node.reads, partial(self._first_match, node))
+        between = self.program.steps_to(node)
+        read = {name for step in (node.name, *between) for name in self.program.reads[step]}
+        return _cached(sorted(read - set(between)), partial(self._probability, node, between))
 
-    def _first_match(self, name: str, values: Values) -> Value:
-        branches = self.graph.branches[name]
-        if self.graph.vocabulary.answers[name]:
-            return {True: YES, False: NO, None: None}[self.truth(branches[0].then, values)]
-        places = self.possible(branches, values)
-        span = _between([number(branches[place].then, values) for place, _ in places])
-        return span if name.startswith(POINTS) or isinstance(span, Decimal) else None
+    def _first_match(self, node: FirstMatch, values: Values) -> Value:
+        if node.answers:
+            return {True: YES, False: NO, None: None}[self.truth(node.branches[0].then, values)]
+        places = self.possible(node.branches, values)
+        span = _between([number(node.branches[place].then, values) for place, _ in places])
+        return span if isinstance(node, Item) or isinstance(span, Decimal) else None
 
-    def _total(self, values: Values) -> Value:
-        points: list[Any] = [values[name] for name in self.graph.reads[TOTAL]]
-        if all(type(value) is Decimal for value in points):
-            return rounded(reduce(_EXACT.add, points))
-        if any(value is None for value in points):
-            return None
-        ends = zip(
-            *(value if type(value) is Span else (value, value) for value in points), strict=True
-        )
-        return _between([rounded(reduce(_EXACT.add, end)) for end in ends])
-
-    def _probability(self, values: Values) -> Value:
-        assert self.score.probability
-        total = values.get(TOTAL)
+    def _probability(self, node: Probability, between: Iterable[str], values: Values) -> Value:
+        total = values.get(node.total or "")
         ends = []
         for end in total if isinstance(total, Span) else [total]:
-            at_end = {**values, TOTAL: end}
-            for name in self.graph.after_total:
-                at_end[name] = self._first_match(name, at_end)
-            ends.append(number(self.score.probability, at_end))
+            at_end = {**values, node.total or "": end}
+            for name in between:
+                at_end[name] = self._first_match(self.program.formulas[name], at_end)
+            ends.append(number(node.branches[0].then, at_end))
         return _between(ends)
 
-    def _decision(self, values: Values) -> _Decision:
-        decisions = self.score.decisions
-        places = dict(self.possible(decisions, values))
-        reached = {decisions[place].then for place in places}
-        unknown = (decisions[place].condition for place, holds in places.items() if not holds)
-        rule = max(places) if max(places) < len(self.score.rules) else None
-        reasons = [] if rule is None else self._reasons[rule]
-        return _Decision(
-            possible=tuple(result for result in self.score.results if result in reached),
+    def _choose(self, decision: Decision, values: Values) -> _Choice:
+        branches = decision.branches
+        places = dict(self.possible(branches, values))
+        reached = {branches[place].then for place in places}
+        unknown = (branches[place].condition for place, holds in places.items() if not holds)
+        rule = max(places) if max(places) < len(decision.rules) else None
+        reasons = [] if rule is None else decision.reasons[rule]
+        return _Choice(
+            possible=tuple(result for result in decision.results if result in reached),
             open_names=names(*unknown),
             rule=rule,
             reasons=tuple(dict.fromkeys(r.part for r in reasons if self._is_why(r, values))),
         )
 
-    def _needed(self, unknown: list[str], read: Iterable[str], values: Values) -> tuple[str, ...]:
-        """The unknown answers behind these names, short of what an answer or a rule settles."""
-        waiting, seen = list(read), set()
+    def _needed(
+        self, unknown: Iterable[str], read: Iterable[str], values: Values
+    ) -> tuple[str, ...]:
+        """The unknown answers that these names depend on, except through an item that is settled."""
+        program, waiting, seen = self.program, list(read), set()
         while waiting:
             name = waiting.pop()
-            is_settled = name.startswith(POINTS) and isinstance(values[name], Decimal)
-            if name in self.graph.uncertain and name not in seen and not is_settled:
+            is_settled = name in program.items and isinstance(values[name], Decimal)
+            if name in program.uncertain and name not in seen and not is_settled:
                 seen.add(name)
-                waiting += self.graph.reads[name]
+                waiting += program.reads[name]
         return tuple(name for name in unknown if name in seen)
 
 
-def _value_of(question: QuestionSpec, answer: Answer) -> Value:
+def _sum(items: Iterable[str], values: Values) -> Value:
+    points: list[Any] = [values[name] for name in items]
+    if all(type(value) is Decimal for value in points):
+        return rounded(reduce(_EXACT.add, points))
+    if any(value is None for value in points):
+        return None
+    ends = zip(*(value if type(value) is Span else (value, value) for value in points), strict=True)
+    return _between([rounded(reduce(_EXACT.add, end)) for end in ends])
+
+
+def _value_of(question: Question, answer: Answer) -> Value:
     if isinstance(answer, InOtherUnit | Born):
-        assert isinstance(question, MeasurementSpec)
+        assert isinstance(question, Measurement)
         return convert(question, answer)
     return answer
 
@@ -382,17 +397,17 @@ def compare(relation: str, a: Span, b: Span) -> Truth:
         apart = a.high < b.low or b.high < a.low
         same = a.low == a.high == b.low == b.high
         return same == (relation == "=") if same or apart else None
-    holds = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}[relation]
+    holds = RELATIONS[relation]
     verdicts = {holds(a.low, b.high), holds(a.high, b.low)}
     return verdicts.pop() if len(verdicts) == 1 else None
 
 
-def _remembering(read: Iterable[str], step: Callable[[Values], T]) -> Callable[[Values], T]:
-    """`step`, which reads only these names, worked out once for each set of their values."""
+def _cached(read: Iterable[str], function: Callable[[Values], T]) -> Callable[[Values], T]:
+    """`function`, which reads only these names, called once for each set of their values."""
     listed = tuple(read)
 
-    @lru_cache(_REMEMBERED)
-    def remembered(*inputs: Value) -> T:
-        return step(dict(zip(listed, inputs, strict=True)))
+    @lru_cache(_CACHE_SIZE)
+    def of_inputs(*inputs: Value) -> T:
+        return function(dict(zip(listed, inputs, strict=True)))
 
-    return lambda values: remembered(*map(values.__getitem__, listed))
+    return lambda values: of_inputs(*map(values.__getitem__, listed))

@@ -5,7 +5,7 @@ These checks are not part of loading, so that records made with a faulty score c
 
 from scoreform.i18n.clarity import unclear_texts
 from scoreform.i18n.translation import Translation
-from scoreform.reference.examples import failing_examples
+from scoreform.releasing.examples import failing_examples
 from scoreform.releasing.release import Release
 from scoreform.releasing.stale_texts import Suspect, suspects
 from scoreform.system.errors import Problem, ScoreformError
@@ -27,15 +27,17 @@ def require_fit_for_use(*releases: Release) -> None:
 
 def stale_texts(release: Release) -> list[Suspect]:
     """None once this fingerprint is approved: it was signed with these texts."""
-    is_approved = release.editions[0].approval.state == "approved"
+    is_approved = release.localisations[0].approval.state == "approved"
     return [] if is_approved else unconfirmed_texts(release)
 
 
 def unconfirmed_texts(release: Release) -> list[Suspect]:
-    found = suspects(release.definition, [edition.language for edition in release.editions])
+    found = suspects(
+        release.definition, [localised.language for localised in release.localisations]
+    )
     return [suspect for suspect in found if not suspect.is_confirmed]
 
 
 def misleading_texts(release: Release) -> list[Problem]:
-    translations = (Translation(release.definition, e.language) for e in release.editions)
+    translations = (Translation(release.definition, e.language) for e in release.localisations)
     return [problem for translation in translations for problem in unclear_texts(translation)]

@@ -19,12 +19,12 @@ EARLIER_DEFINITIONS = "definitions"
 @dataclass(frozen=True)
 class Release:
     definition: Definition
-    editions: tuple[LocalisedScore, ...]
+    localisations: tuple[LocalisedScore, ...]
     """The form's default language first."""
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self.editions)
+        return fingerprint(self.localisations)
 
     @property
     def kept_as(self) -> str:
@@ -37,21 +37,24 @@ def prepare(score: ScoreLike, languages: Sequence[str] | None = None) -> Release
     definition = load(score)
     listed = languages or definition.score.languages or [definition.score.language]
     codes = dict.fromkeys(map(language_code, listed))
-    editions = [_edition(definition, code) for code in codes]
-    approval = approval_of(definition, fingerprint(editions))
-    return Release(definition, tuple(replace(edition, approval=approval) for edition in editions))
+    localisations = [_localised(definition, code) for code in codes]
+    approval = approval_of(definition, fingerprint(localisations))
+    return Release(
+        definition, tuple(replace(localised, approval=approval) for localised in localisations)
+    )
 
 
-def _edition(definition: Definition, language: str) -> LocalisedScore:
+def _localised(definition: Definition, language: str) -> LocalisedScore:
     """A retained accuracy is not fingerprinted, so it is translated only where that is ready."""
-    edition, retained = Translation(definition, language).edition(), definition.score.retained
+    localised, retained = Translation(definition, language).localised(), definition.score.retained
     if not retained:
-        return edition
+        return localised
     claiming = definition.score.model_copy(
         update={"accuracy": tuple(map(Prose, retained.accuracy))}
     )
     renderings = Translation(replace(definition, score=claiming), language).renderings
     ready = {r.text.source: r.translation for r in renderings if r.state == "translated"}
     accuracy = tuple(ready.get(text, text) for text in retained.accuracy)
-    retained = retained.model_copy(update={"accuracy": accuracy})
-    return replace(edition, score=edition.score.model_copy(update={"retained": retained}))
+    about = localised.program.about
+    about = replace(about, accuracy=accuracy if about.accuracy else ())
+    return replace(localised, program=replace(localised.program, about=about))

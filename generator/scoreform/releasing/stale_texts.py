@@ -20,14 +20,15 @@ from scoreform.definition.adaptations.quantities import (
 )
 from scoreform.definition.adaptations.schema import parse_key
 from scoreform.definition.adaptations.units import unit_changes
-from scoreform.definition.document import Key
 from scoreform.definition.loading import Definition
 from scoreform.definition.marks import texts_of
-from scoreform.definition.scalars import Prose, Span
+from scoreform.definition.scalars import Prose
 from scoreform.definition.schema import Confirmation, Score
 from scoreform.expressions.nodes import POINTS as ITEM
 from scoreform.expressions.nodes import TOTAL, Constant, Expression, names, operands
+from scoreform.expressions.numbers import Span
 from scoreform.i18n.translation import Translation
+from scoreform.program.nodes import Key
 from scoreform.system.errors import Problem
 
 _CONDITIONS = ("if", "ask_if", "applies_if", "formula")
@@ -250,7 +251,7 @@ class _Step:
         if key[0] == "rules":
             return set(), {("use_for",), ("not_for",)}
         if key[0] == "settings":
-            conditions = self.adapted.graph.conditions()
+            conditions = self.adapted.program.conditions()
             readers = (place[:2] for place, condition in conditions if key[1] in names(condition))
             found = [self._belonging((*reader, "if"), is_of_text) for reader in readers]
             return {k for close, _ in found for k in close}, {entry}.union(*(n for _, n in found))
@@ -259,7 +260,7 @@ class _Step:
         entries, near = {entry}, {entry}
         if is_of_text:  # An item's label stands for its question on paper.
             for name in score.points:
-                read = self.adapted.graph.reads[ITEM + name]
+                read = self.adapted.program.reads[ITEM + name]
                 linked = {("points", name), *(("questions", question) for question in read)}
                 if entry in linked:
                     (entries if len(read) == 1 else near).update(linked)
@@ -321,10 +322,10 @@ def _numbers(definition: Definition, values: Mapping[Key, object]) -> list[_Stat
 
 
 def _in_expression(definition: Definition, expression: Expression) -> Iterator[_Stated]:
-    if threshold := definition.graph.threshold(expression):
+    if threshold := definition.program.threshold(expression):
         name, operator, value = threshold
         unit = _unit_of(definition.score, name)
-        is_share = definition.score.is_percent(name)
+        is_share = definition.program.nodes[name].percent
         yield (
             _quantity(abs(value), PERCENT) if is_share else Quantity(abs(value), unit),
             (name, operator),

@@ -42,3 +42,12 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
         return f"Did you mean '{nearest[0]}'?"
     listed = ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")
     return f"Use one of: {listed}." if names else "Define it first."
+
+
+class InvalidValueError(ValueError):
+    """A fault in one value. Whoever catches it knows where the value stood."""
+
+    def __init__(self, cause: str, fix: str = "") -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.fix = fix

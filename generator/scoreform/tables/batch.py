@@ -11,10 +11,9 @@ import polars as pl
 
 from scoreform.definition.library import ScoreLike, load
 from scoreform.definition.loading import Definition
-from scoreform.definition.schema import NOT_APPLICABLE, UNDECIDED, Score
-from scoreform.expressions.nodes import PROBABILITY
-from scoreform.logic.lists import literals
-from scoreform.program import fields
+from scoreform.expressions.nodes import PROBABILITY, RESULT
+from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED
+from scoreform.program.program import Program
 from scoreform.system.errors import Problem
 from scoreform.system.files import Output, write_file
 from scoreform.system.progress import Progress, silently
@@ -74,7 +73,7 @@ def batch(
     try:
         return _write_scored(definition, register, output, Path(builds), progress)
     except MismatchError as error:
-        if draft := _write_draft(definition.score, register, out):
+        if draft := _write_draft(definition.program, register, out):
             fix = "Fill in its gaps, and run this again with --map."
             hint = Problem("This is a draft of a mapping file for the table.", fix, draft)
             raise MismatchError(*error.problems, hint) from None
@@ -101,7 +100,7 @@ def _write_scored(
         may_have_twos = any(problem.endswith(NOT_YES_NO) for problem in tally.problems)
         if may_have_twos or register.mapping.codes_two:
             for each in used:
-                refuse_ones_and_twos(each.score, register)
+                refuse_ones_and_twos(each.program, register)
 
     order = [*definition.score.results, UNDECIDED, NOT_APPLICABLE]
     unscored = tally.results.pop(None, 0)
@@ -115,7 +114,7 @@ def _write_scored(
         problems=dict(sorted(tally.problems.items(), key=lambda pair: (-pair[1], pair[0]))),
         renamed={old: new for old, new in zip(table.header, own, strict=True) if old != new},
         fingerprints=tuple(named),
-        draft=_write_draft(definition.score, register, out) if is_mostly_unscored else None,
+        draft=_write_draft(definition.program, register, out) if is_mostly_unscored else None,
     )
 
 
@@ -130,10 +129,9 @@ def _giving_way(header: Iterable[str]) -> list[str]:
 
 def _as_written(rows: pl.LazyFrame, definitions: Iterable[Definition]) -> pl.LazyFrame:
     """A total of 7 is not written 7.0, nor a probability of 0.4 as 0.39999999999999997."""
-    items = [item for definition in definitions for item in definition.score.points.values()]
+    items = [item for definition in definitions for item in definition.program.items.values()]
     is_whole = all(
-        (points := literals(item.branches))
-        and not any(p % 1 for p in [*points, item.if_unknown or 0])
+        item.literals and not any(p % 1 for p in [*item.literals, item.if_unknown or 0])
         for item in items
     )
     totals = pl.col(name for name in NUMBERS if name != PROBABILITY)
@@ -142,12 +140,12 @@ def _as_written(rows: pl.LazyFrame, definitions: Iterable[Definition]) -> pl.Laz
     )
 
 
-def _write_draft(score: Score, register: Register, out: Path) -> Path | None:
+def _write_draft(program: Program, register: Register, out: Path) -> Path | None:
     """Never over a file, which could be the draft as the user has filled it in."""
     path = out.with_name(f"{register.table.path.stem}-mapping.yaml")
     if register.mapping.columns or os.path.lexists(path):
         return None
-    if not (draft := draft_mapping(score, register)):
+    if not (draft := draft_mapping(program, register)):
         return None
     write_file(path, draft, private=True)  # It quotes the table's cells.
     return path
@@ -163,7 +161,7 @@ class _Tally:
         self.problems: Counter[str] = Counter()
 
     def add(self, rows: pl.DataFrame) -> pl.DataFrame:
-        results = rows[fields.RESULT].value_counts()
+        results = rows[RESULT].value_counts()
         problems = rows[PROBLEM].drop_nulls()
         each = problems.str.split(BETWEEN_PROBLEMS).explode().value_counts()
         with self.lock:

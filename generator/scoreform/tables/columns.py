@@ -9,10 +9,9 @@ from typing import NamedTuple
 import polars as pl
 
 from scoreform.definition.document import Document, read_document
-from scoreform.definition.scalars import InvalidValueError
 from scoreform.definition.validation import validate
 from scoreform.program import fields
-from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.cells import ParsedCells
 from scoreform.tables.formulas import UNREADABLE, Formulas

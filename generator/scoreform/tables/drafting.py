@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 
 import polars as pl
 
-from scoreform.definition.schema import MeasurementSpec, QuestionSpec, Score, YesNoSpec
+from scoreform.program.nodes import Measurement, Question, YesNo
+from scoreform.program.program import Program
 from scoreform.tables import cells
 from scoreform.tables.columns import Register
 from scoreform.tables.entries import spellings
@@ -25,11 +26,11 @@ columns:
 """
 
 
-def draft_mapping(score: Score, register: Register) -> str | None:
+def draft_mapping(program: Program, register: Register) -> str | None:
     """None if every question has its column, and no column has codes to explain."""
-    absent = absent_questions(score, register)
+    absent = absent_questions(program, register)
     lines = []
-    for name, question in score.questions.items():
+    for name, question in program.questions.items():
         if name in absent:
             nearest = register.nearest(name) or register.nearest(question.name_for_people)
             hint = f"  # Perhaps {_quoted(nearest)}." if nearest else ""
@@ -39,22 +40,22 @@ def draft_mapping(score: Score, register: Register) -> str | None:
         if entry:
             lines += [f"  {name}:  # {question.ask} ({_accepted(question)})"]
             lines += (f"    {line}" for line in entry)
-    return _OPENING.format(id=score.id) + "\n".join(lines) + "\n" if lines else None
+    return _OPENING.format(id=program.about.id) + "\n".join(lines) + "\n" if lines else None
 
 
-def _accepted(question: QuestionSpec) -> str:
-    if isinstance(question, MeasurementSpec):
+def _accepted(question: Question) -> str:
+    if isinstance(question, Measurement):
         accepted = " ".join(filter(None, [str(question.range), question.unit]))
     else:
         accepted = ", ".join(question.answers)
     return f"{accepted}, or unknown" if question.optional else accepted
 
 
-def _codes(name: str, question: QuestionSpec, register: Register) -> Iterator[str]:
-    if isinstance(question, MeasurementSpec):
+def _codes(name: str, question: Question, register: Register) -> Iterator[str]:
+    if isinstance(question, Measurement):
         return
     known = spellings(question)
-    if codes := codes_to_explain(register, name, known, isinstance(question, YesNoSpec)):
+    if codes := codes_to_explain(register, name, known, isinstance(question, YesNo)):
         yield "codes:"
         yield from (f"  {_quoted(code)}:" for code in codes)
 

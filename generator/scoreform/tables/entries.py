@@ -6,25 +6,17 @@ from typing import NamedTuple
 
 import polars as pl
 
-from scoreform.definition.schema import (
-    NOT_APPLICABLE,
-    UNDECIDED,
-    ChoiceSpec,
-    MeasurementSpec,
-    QuestionSpec,
-    Score,
-    YesNoSpec,
-    unit_code,
-)
 from scoreform.expressions.types import NO, UNKNOWN, YES
 from scoreform.logic.compile import Logic
 from scoreform.logic.terms import Term
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE
-from scoreform.program.units import limits_in
+from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Choice, Measurement, Question
+from scoreform.program.program import Program
+from scoreform.program.units import limits_in, unit_code
 from scoreform.tables import cells
 from scoreform.tables.columns import NOT_NUMBER, NOT_YES_NO, Register
-from scoreform.targets.polars.to_polars import printed
+from scoreform.targets.polars.to_polars import to_polars
 
 _BLANK = "blank or unknown, but an answer is needed"
 
@@ -35,17 +27,17 @@ class RowFault(NamedTuple):
     """The column and the cause. It quotes no cell, so it can be counted and shown."""
 
 
-def words_of(score: Score) -> pl.Enum:
+def words_of(program: Program) -> pl.Enum:
     """Every text that a field or a step can hold."""
-    words = [YES, NO, UNKNOWN, *score.results, UNDECIDED, NOT_APPLICABLE]
-    for question in score.questions.values():
+    words = [YES, NO, UNKNOWN, *program.decision.results, UNDECIDED, NOT_APPLICABLE]
+    for question in program.questions.values():
         words += (
-            _units(question).values() if isinstance(question, MeasurementSpec) else question.answers
+            _units(question).values() if isinstance(question, Measurement) else question.answers
         )
     return pl.Enum(list(dict.fromkeys(words)))
 
 
-def _units(question: MeasurementSpec) -> dict[str, str]:
+def _units(question: Measurement) -> dict[str, str]:
     """The value of `x_unit` for each way to write it."""
     codes = {unit: unit_code(unit) for unit in question.other_units}
     codes[question.unit or fields.MAIN_UNIT] = fields.MAIN_UNIT
@@ -54,8 +46,8 @@ def _units(question: MeasurementSpec) -> dict[str, str]:
     return {code: code for code in codes.values()} | {u.lower(): code for u, code in codes.items()}
 
 
-def spellings(question: YesNoSpec | ChoiceSpec) -> Mapping[str, str]:
-    if isinstance(question, YesNoSpec):
+def spellings(question: Question) -> Mapping[str, str]:
+    if not isinstance(question, Choice):
         return cells.YES_NO_WORDS
     names = {name: name for name in question.choices}
     labels = Counter(label.lower() for label in question.choices.values())
@@ -64,30 +56,35 @@ def spellings(question: YesNoSpec | ChoiceSpec) -> Mapping[str, str]:
     return {label: name for label, name in own if labels[label] == 1} | names
 
 
-def value_columns(name: str, question: QuestionSpec) -> list[str]:
+def value_columns(name: str, question: Question) -> list[str]:
     """A register needs at least one of these."""
     helpers = fields.known_field(name), fields.unit_field(name)
-    return [field for field in fields.fields_of(name, question) if field not in helpers]
+    return [field for field in fields.fields_of(question) if field not in helpers]
 
 
 class Entries:
-    def __init__(self, score: Score, logic: Logic, register: Register) -> None:
-        self.logic, self.register, self.words = logic, register, words_of(score)
-        self.names_taken = {*score.questions, *score.record, *score.calculated, *score.settings}
+    def __init__(self, program: Program, logic: Logic, register: Register) -> None:
+        self.logic, self.register, self.words = logic, register, words_of(program)
+        self.names_taken = {
+            *program.questions,
+            *program.record,
+            *program.calculated,
+            *program.settings,
+        }
         self.read: dict[str, pl.Expr] = {}
         """The first stage, which alone reads the register."""
         self.fields: dict[str, pl.Expr] = {}
         """The second stage."""
-        self.problems = [self.enter(name, question) for name, question in score.questions.items()]
+        self.problems = [self.enter(name, question) for name, question in program.questions.items()]
         """Each question's first fault, or null. They read the steps."""
 
-    def enter(self, name: str, question: QuestionSpec) -> pl.Expr:
-        register, own_fields = self.register, list(fields.fields_of(name, question))
+    def enter(self, name: str, question: Question) -> pl.Expr:
+        register, own_fields = self.register, list(fields.fields_of(question))
         heading = self.heading(next(filter(register.has, value_columns(name, question))))
         mapped = (register.column(field).problem for field in own_fields if register.has(field))
         messages = (self.keep(problem) for problem in mapped if problem is not None)
         faults = [RowFault(message.is_not_null(), message) for message in messages]
-        if isinstance(question, MeasurementSpec):
+        if isinstance(question, Measurement):
             faults += self.measurement(name, question, heading)
         else:
             faults += self.answer(name, question, heading)
@@ -110,21 +107,19 @@ class Entries:
         return pl.lit(word, self.words)
 
     def holds(self, condition: Term) -> pl.Expr:
-        return printed(condition, self.words)
+        return to_polars(condition, self.words)
 
-    def answer(
-        self, name: str, question: YesNoSpec | ChoiceSpec, heading: str
-    ) -> Iterator[RowFault]:
+    def answer(self, name: str, question: Question, heading: str) -> Iterator[RowFault]:
         reading = cells.one_of(self.register.text(name), spellings(question), self.words)
         answer, unreadable = map(self.keep, reading)
         self.fields[name] = answer.fill_null(self.word(UNKNOWN)) if question.optional else answer
-        is_choice = isinstance(question, ChoiceSpec)
+        is_choice = isinstance(question, Choice)
         cause = f"not one of {', '.join(question.answers)}" if is_choice else NOT_YES_NO
         yield RowFault(unreadable, f"{heading}: {cause}")
         if not question.optional:
             yield RowFault(answer.is_null(), f"{heading}: {_BLANK}")
 
-    def measurement(self, name: str, question: MeasurementSpec, heading: str) -> Iterator[RowFault]:
+    def measurement(self, name: str, question: Measurement, heading: str) -> Iterator[RowFault]:
         """The number may stand in the question's column or, as in an export, in its unit's."""
         register, units = self.register, _units(question)
         boxes = {fields.MAIN_UNIT: name}
@@ -177,7 +172,7 @@ class Entries:
         return RowFault(self.holds(is_needed) & pl.col(field).is_null(), message)
 
     def presence(
-        self, name: str, question: MeasurementSpec, heading: str, is_given: pl.Expr
+        self, name: str, question: Measurement, heading: str, is_given: pl.Expr
     ) -> Iterator[RowFault]:
         if not question.optional:
             yield RowFault(~is_given, f"{heading}: {_BLANK}")
@@ -192,7 +187,7 @@ class Entries:
                 ~said & is_given, f"{heading}: filled in, but {self.heading(field)} is no"
             )
 
-    def limits(self, name: str, question: MeasurementSpec, heading: str) -> Iterator[RowFault]:
+    def limits(self, name: str, question: Measurement, heading: str) -> Iterator[RowFault]:
         own = " ".join(filter(None, [str(question.range), question.unit]))
         causes = {name: f"outside {own}"}
         for unit in question.other_units:

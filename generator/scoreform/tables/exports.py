@@ -10,6 +10,7 @@ import polars as pl
 from scoreform.definition.library import ScoreLike, in_library, load
 from scoreform.definition.loading import Definition
 from scoreform.definition.versions import versions_of
+from scoreform.expressions.nodes import RESULT
 from scoreform.program import fields
 from scoreform.releasing.release import EARLIER_DEFINITIONS, prepare
 from scoreform.system.errors import ScoreformError
@@ -31,7 +32,7 @@ _TOLERANCE = 1e-7
 
 
 def is_scored_export(register: Register) -> bool:
-    return register.has(fields.FINGERPRINT) and register.has(fields.RESULT)
+    return register.has(fields.FINGERPRINT) and register.has(RESULT)
 
 
 def definitions_named(register: Register, given: Definition, builds: Path) -> dict[str, Definition]:
@@ -70,7 +71,7 @@ def scored_again(
     problem = unknown.fill_null("fingerprint: blank or unreadable")
     by_version = []
     for fingerprint, definition in definitions.items():
-        if absent := absent_questions(definition.score, register):
+        if absent := absent_questions(definition.program, register):
             cause = f"{', '.join(absent)}: no such column, so export all fields by their XML names"
         else:
             cause = None
@@ -78,7 +79,7 @@ def scored_again(
         problem = pl.when(mark == fingerprint).then(pl.lit(cause)).otherwise(problem)
     unscored = pl.struct(
         *(pl.lit(None, pl.Float64).alias(name) for name in NUMBERS),
-        pl.lit(None, pl.String).alias(fields.RESULT),
+        pl.lit(None, pl.String).alias(RESULT),
         problem.alias(PROBLEM),
     )
     return _first_filled(
@@ -89,18 +90,18 @@ def scored_again(
 def _checked(register: Register, definition: Definition, is_own: pl.Expr) -> pl.LazyFrame:
     """One column of `OUTPUTS`, which is null in the rows of other definitions."""
     stored = {name: register.number(name).value for name in NUMBERS if register.has(name)}
-    stored[fields.RESULT] = cells.tidy(register.text(fields.RESULT))
+    stored[RESULT] = cells.tidy(register.text(RESULT))
     keep = {f"stored_{name}": value for name, value in stored.items()}
 
     def differs(name: str) -> pl.Expr:
         new, old = pl.col(name), pl.col(f"stored_{name}")
-        if name == fields.RESULT:
+        if name == RESULT:
             return new.ne_missing(old)
         return ((new - old).abs() > _TOLERANCE).fill_null(new.ne_missing(old))
 
     differences = (
         pl.when(differs(name)).then(pl.lit(f"{name}: {STORED_DIFFERS}"))
-        for name in sorted(stored, key=lambda name: name != fields.RESULT)
+        for name in sorted(stored, key=lambda name: name != RESULT)
     )
     rows = score_rows_unguarded(definition, register, {**keep, "is_own": is_own})
     rows = rows.with_columns(pl.coalesce(PROBLEM, *differences))

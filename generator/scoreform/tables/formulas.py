@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from scoreform.definition.scalars import InvalidValueError
 from scoreform.expressions.nodes import (
     And,
     Arithmetic,
@@ -19,6 +18,7 @@ from scoreform.expressions.nodes import (
     to_text,
 )
 from scoreform.expressions.types import NO, YES
+from scoreform.system.errors import InvalidValueError
 from scoreform.targets.polars.to_polars import COMPARISONS, OPERATIONS, rounded
 
 UNREADABLE = "?"

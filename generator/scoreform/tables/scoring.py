@@ -6,17 +6,18 @@ import polars as pl
 
 from scoreform.definition.library import ScoreLike, load
 from scoreform.definition.loading import Definition
-from scoreform.definition.schema import NOT_APPLICABLE, Score, YesNoSpec
-from scoreform.expressions.nodes import PROBABILITY, TOTAL
+from scoreform.expressions.nodes import PROBABILITY, RESULT, TOTAL
 from scoreform.logic.compile import Logic, compile_logic
 from scoreform.program import fields
+from scoreform.program.nodes import NOT_APPLICABLE, YesNo
+from scoreform.program.program import Program
 from scoreform.tables.columns import MismatchError, Register
 from scoreform.tables.entries import Entries, value_columns
-from scoreform.targets.polars.to_polars import in_stages, printed
+from scoreform.targets.polars.to_polars import in_stages, to_polars
 
 PROBLEM = "problem"
 NUMBERS = (TOTAL, fields.TOTAL_MIN, fields.TOTAL_MAX, PROBABILITY)
-OUTPUTS = (*NUMBERS, fields.RESULT, PROBLEM)
+OUTPUTS = (*NUMBERS, RESULT, PROBLEM)
 BETWEEN_PROBLEMS = "; "
 
 
@@ -38,17 +39,17 @@ def score_rows(
     """
     definition = load(score)
     rows = score_rows_unguarded(definition, register, keep or {}, details=details)
-    refuse_ones_and_twos(definition.score, register)
+    refuse_ones_and_twos(definition.program, register)
     return rows
 
 
-def absent_questions(score: Score, register: Register) -> list[str]:
-    questions = score.questions.items()
+def absent_questions(program: Program, register: Register) -> list[str]:
+    questions = program.questions.items()
     return [n for n, q in questions if not any(map(register.has, value_columns(n, q)))]
 
 
-def refuse_ones_and_twos(score: Score, register: Register) -> None:
-    yes_no = (name for name, question in score.questions.items() if isinstance(question, YesNoSpec))
+def refuse_ones_and_twos(program: Program, register: Register) -> None:
+    yes_no = (name for name, question in program.questions.items() if isinstance(question, YesNo))
     register.refuse_ones_and_twos(filter(register.has, yes_no))
 
 
@@ -60,10 +61,10 @@ def score_rows_unguarded(
     details: bool = False,
 ) -> pl.LazyFrame:
     """It reads nothing yet, so the caller must see to `refuse_ones_and_twos`."""
-    if absent := absent_questions(definition.score, register):
+    if absent := absent_questions(definition.program, register):
         raise MismatchError(*map(register.absence, absent))
-    logic = compile_logic(definition.graph)
-    entries = Entries(definition.score, logic, register)
+    logic = compile_logic(definition.program)
+    entries = Entries(definition.program, logic, register)
     kept = {f"kept__{place}": name for place, name in enumerate(keep)}
     read = entries.read | dict(zip(kept, keep.values(), strict=True))
     # Not select() alone, which would give one row if every answer were a constant.
@@ -73,8 +74,8 @@ def score_rows_unguarded(
     problems = pl.concat_str(entries.problems, separator=BETWEEN_PROBLEMS, ignore_nulls=True)
 
     outputs = {name: pl.col(name) for name in NUMBERS}
-    outputs[fields.RESULT] = pl.col(fields.RESULT).cast(pl.String)
-    outputs |= _details(definition.score, logic, entries.words) if details else {}
+    outputs[RESULT] = pl.col(RESULT).cast(pl.String)
+    outputs |= _details(definition.program, logic, entries.words) if details else {}
     is_sound = pl.col(PROBLEM).is_null()
     return rows.with_columns(problems.replace("", None).alias(PROBLEM)).select(
         *(pl.col(place).alias(name) for place, name in kept.items()),
@@ -83,14 +84,15 @@ def score_rows_unguarded(
     )
 
 
-def _details(score: Score, logic: Logic, words: pl.Enum) -> dict[str, pl.Expr]:
-    result, steps = pl.col(fields.RESULT), {step.name for step in logic.steps}
+def _details(program: Program, logic: Logic, words: pl.Enum) -> dict[str, pl.Expr]:
+    result, steps = pl.col(RESULT), {step.name for step in logic.steps}
     ends = fields.PROBABILITY_MIN, fields.PROBABILITY_MAX
     details = {end: pl.col(end if end in steps else PROBABILITY) for end in ends}
-    for name in score.results:
-        term = logic.reasons.possible.get(name)
-        is_possible = result == name if term is None else printed(term, words)
+    grounds = logic.decisions[RESULT]
+    for name in program.decision.results:
+        term = grounds.possible.get(name)
+        is_possible = result == name if term is None else to_polars(term, words)
         details[possible_field(name)] = is_possible & (result != NOT_APPLICABLE)
-    for points in map(fields.points_field, score.points):
-        details[points] = pl.when(printed(logic.scored, words)).then(pl.col(points))
+    for points in (item.field for item in program.items.values()):
+        details[points] = pl.when(to_polars(grounds.scored, words)).then(pl.col(points))
     return details

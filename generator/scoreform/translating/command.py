@@ -11,12 +11,13 @@ from openpyxl.cell.cell import ERROR_CODES
 from scoreform.definition.document import to_yaml
 from scoreform.definition.library import ScoreLike, load
 from scoreform.definition.loading import Definition
-from scoreform.definition.scalars import InvalidValueError, single_value
+from scoreform.definition.scalars import single_value
 from scoreform.i18n.po import Message, read_po
 from scoreform.i18n.sign_offs import read_reviews
 from scoreform.i18n.store import TranslationStore, in_package, language_code
+from scoreform.i18n.texts import checked
 from scoreform.i18n.translation import Translation
-from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.system.files import Output, editing
 from scoreform.translating.sheet import TranslationRow, TranslationSheet, exported, read_sheet
 from scoreform.translating.updating import updated, with_translations
@@ -112,8 +113,8 @@ def _chosen(
 
 def _own_files(translation: Translation) -> dict[bool, Path]:
     """By whether they hold the fixed wording."""
-    shelf, language = translation.shelf, translation.language
-    return {False: shelf.score_files(language)[0], True: shelf.wording_files(language)[0]}
+    store, language = translation.store, translation.language
+    return {False: store.score_files(language)[0], True: store.wording_files(language)[0]}
 
 
 def _imported(translation: Translation, sheet: TranslationSheet) -> Translation:
@@ -128,7 +129,7 @@ def _imported(translation: Translation, sheet: TranslationSheet) -> Translation:
             continue
         try:
             _check_row(row, (row.place, row.source) in seen)
-            text = now.text.checked(row.translation) if now and is_current else row.translation
+            text = checked(now.text, row.translation) if now and is_current else row.translation
         except InvalidValueError as error:
             problems.append(Problem(error.cause, error.fix, sheet.path, None, f"row {row.number}"))
             continue
@@ -168,13 +169,13 @@ def _review_file(
     if sheet:
         covered = {row.digest for row in sheet.rows if row.translation}
     else:
-        translation.edition()  # Only a complete translation can have been read as a whole.
+        translation.localised()  # Only a complete translation can have been read as a whole.
         covered = {rendering.digest for rendering in translation.renderings}
     try:
         by = single_value(by)
     except InvalidValueError as error:
         _refuse(f"The reviewer's name: {error.cause}", "Give the name of who read it.")
-    path = translation.shelf.review_files(translation.language)[0]
+    path = translation.store.review_files(translation.language)[0]
     score, today = translation.definition.score, date.today().isoformat()
     review = {"by": by, "on": today, "score": score.id, "covers": sorted(covered)}
     earlier = [old.data() for old in read_reviews(path) if old.data() != review]

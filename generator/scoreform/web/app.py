@@ -71,9 +71,9 @@ class _Site:
     def card(self, key: str) -> Answer:
         state = self._desk(key).state
         release, language = state.release, state.language(state.card_language)
-        edition = next(each for each in release.editions if each.language == language)
+        localised = next(each for each in release.localisations if each.language == language)
         try:
-            page = card_html(edition, release.fingerprint)
+            page = card_html(localised, release.fingerprint)
         except ScoreformError as error:
             page = render("web/refused.html", message=error.problems[0].cause)
         return page, {"Content-Security-Policy": CARD_POLICY}
@@ -105,7 +105,7 @@ class _Site:
                 raise ScoreformError(Problem("Choose the register's file."))
             mapping = next((read_upload(*file) for file in _uploads("mapping")), None)
             return desk.match(
-                Matching(UploadedTable(desk.boxes.opened.score, data, lab, mapping), {})
+                Matching(UploadedTable(desk.boxes.opened.program, data, lab, mapping), {})
             )
 
         return self._after(key, "register", take)

@@ -9,15 +9,10 @@ from typing import Any
 from scoreform.accuracy.outcomes import SPELLINGS, Fate
 from scoreform.adapting.people import Patients
 from scoreform.definition.document import Document
-from scoreform.definition.schema import (
-    ChoiceSpec,
-    MeasurementSpec,
-    QuestionSpec,
-    Score,
-    YesNoSpec,
-    unit_code,
-)
 from scoreform.program import fields
+from scoreform.program.nodes import Choice, Measurement, Question, YesNo
+from scoreform.program.program import Program
+from scoreform.program.units import unit_code
 from scoreform.tables.columns import Register
 from scoreform.tables.drafting import codes_to_explain
 from scoreform.tables.entries import spellings
@@ -59,13 +54,13 @@ class Match:
 
 class UploadedTable:
     def __init__(
-        self, score: Score, data: TableSource, lab: TableSource | None, mapping: Document | None
+        self, program: Program, data: TableSource, lab: TableSource | None, mapping: Document | None
     ) -> None:
-        self.score, self.data, self.lab = score, data, lab
+        self.program, self.data, self.lab = program, data, lab
         self.mapping = mapping or Document({"format": "1"}, "")
-        self.register = Register(data, mapping, [*score.questions, fields.LAB_RESULT])
+        self.register = Register(data, mapping, [*program.questions, fields.LAB_RESULT])
         self.outcomes = Register(lab, None, [fields.CLIENT_ID]) if lab else self.register
-        self.absent = absent_questions(score, self.register)
+        self.absent = absent_questions(program, self.register)
         self._codes: dict[tuple[str, str], list[str]] = {}
 
     def codes(
@@ -73,7 +68,7 @@ class UploadedTable:
     ) -> list[str]:
         """Those of a column, if it is to give `name`. Finding them reads the whole table."""
         if (name, column) not in self._codes:
-            is_yes_no = not isinstance(self.score.questions.get(name), ChoiceSpec)
+            is_yes_no = not isinstance(self.program.questions.get(name), Choice)
             self._codes[name, column] = codes_to_explain(register, column, known, is_yes_no)
         return self._codes[name, column]
 
@@ -83,7 +78,7 @@ class Matching:
 
     def __init__(self, upload: UploadedTable, chosen: Mapping[str, str]) -> None:
         self.upload, self.chosen = upload, chosen
-        self.matches = [self._outcome(), *starmap(self._question, upload.score.questions.items())]
+        self.matches = [self._outcome(), *starmap(self._question, upload.program.questions.items())]
 
     @cached_property
     def patients(self) -> Patients | None:
@@ -106,16 +101,14 @@ class Matching:
             return self._coded(register, name, column, None, {})
         return self._coded(register, name, column, SPELLINGS, _OUTCOMES)
 
-    def _question(self, name: str, question: QuestionSpec) -> Match:
+    def _question(self, name: str, question: Question) -> Match:
         register, is_found = self.upload.register, name not in self.upload.absent
         column = self._column(register, name, question.name_for_people, is_found, question.optional)
         if column.chosen == NOT_RECORDED:
             return Match(column, recipes={name: {"always": _UNKNOWN}})
-        if isinstance(question, MeasurementSpec):
+        if isinstance(question, Measurement):
             return self._measured(name, question, column)
-        answers = (
-            {"yes": "Yes", "no": "No"} if isinstance(question, YesNoSpec) else question.choices
-        )
+        answers = {"yes": "Yes", "no": "No"} if isinstance(question, YesNo) else question.choices
         meanings = {**answers, _UNKNOWN: "Not known"}
         return self._coded(register, name, column, spellings(question), meanings)
 
@@ -134,7 +127,7 @@ class Matching:
         chosen = chosen if chosen in options else ""
         return Select(name, label, options, chosen, is_needed and not chosen)
 
-    def _measured(self, name: str, question: MeasurementSpec, column: Select) -> Match:
+    def _measured(self, name: str, question: Measurement, column: Select) -> Match:
         recipes = {name: {"from": column.options[column.chosen]}} if column.chosen else {}
         if not question.unit:
             return Match(column, recipes=recipes)

@@ -54,9 +54,9 @@ def from_library(id: str) -> tuple[Definition, dict[str, bytes]]:
     """The score, and the user's own translations of it, which are in the working folder."""
     if id not in library_ids():
         raise ScoreformError(Problem("The library has no such score.", "Choose one from the list."))
-    shelf = TranslationStore.of(definition := load(id))
-    lists = shelf.score_files, shelf.wording_files, shelf.review_files
-    paths = (path for code in shelf.languages() for listed in lists for path in listed(code))
+    store = TranslationStore.of(definition := load(id))
+    lists = store.score_files, store.wording_files, store.review_files
+    paths = (path for code in store.languages() for listed in lists for path in listed(code))
     own = (path for path in paths if path.is_file() and not in_package(path))
     return definition, {f"{FOLDER}/{path.name}": read_bytes(path, MAX_BYTES) for path in own}
 

@@ -10,15 +10,14 @@ from scoreform.adapting.drafting import Edit, adapt
 from scoreform.definition.adaptations.schema import is_logic, parse_key
 from scoreform.definition.library import in_library
 from scoreform.definition.loading import Definition
-from scoreform.definition.scalars import InvalidValueError
 from scoreform.i18n.po import Message, new_po, read_po
 from scoreform.i18n.store import FOLDER
 from scoreform.i18n.translation import Translation
-from scoreform.reference.examples import failing_examples
+from scoreform.releasing.examples import failing_examples
 from scoreform.releasing.fitness import misleading_texts, stale_texts
 from scoreform.releasing.release import Release, prepare
 from scoreform.releasing.stale_texts import Suspect, suspects
-from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.web.boxes import OWN_WORDINGS, Boxes, Typed, tidy, token
 from scoreform.web.opening import Folder
 from scoreform.web.sentences import EditableValue, Wording
@@ -103,7 +102,7 @@ class Reviser:
             problems[GENERAL].append(Problem(problem.cause, problem.fix))
         if stale_texts(release):
             problems[TEXTS].append(Problem("Reword each of these, or say that it is still true."))
-        doubted = suspects(definition, [edition.language for edition in release.editions])
+        doubted = suspects(definition, [localised.language for localised in release.localisations])
         own = tuple(s for s in doubted if s.confirmation not in self.boxes.base.score.confirmed)
         self._offered |= {token(suspect.confirmation): suspect.confirmation for suspect in own}
         return Revision(edits, dict(problems), release, files, own)

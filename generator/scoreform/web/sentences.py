@@ -8,7 +8,6 @@ from decimal import Decimal
 from scoreform.adapting.drafting import key_of_text
 from scoreform.definition.loading import Definition
 from scoreform.definition.marks import texts_of
-from scoreform.definition.scalars import parse_number, plain
 from scoreform.definition.schema import CalculatedSpec, ItemSpec, ResultSpec, Score
 from scoreform.expressions.nodes import (
     And,
@@ -20,6 +19,7 @@ from scoreform.expressions.nodes import (
     Variable,
     to_text,
 )
+from scoreform.expressions.numbers import parse_number, plain
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.words import Words
 

@@ -12,13 +12,13 @@ from scoreform.adapting.diff import Diff, diff
 from scoreform.adapting.pack import pack
 from scoreform.building.bundle import DEFINITION, bundles
 from scoreform.definition.loading import Definition
-from scoreform.definition.scalars import InvalidValueError, parse_number
 from scoreform.engines.workers import workers
+from scoreform.expressions.numbers import parse_number
 from scoreform.formats.html import render
 from scoreform.formats.xlsx import archive
 from scoreform.program.fields import DRAW, LAB_RESULT
 from scoreform.releasing.release import Release
-from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.targets.xlsform.forms import score_form
 from scoreform.web.boxes import Boxes, Typed
 from scoreform.web.matching import Matching
@@ -87,7 +87,7 @@ class State:
         return self.sound.release
 
     def language(self, wanted: str) -> str:
-        codes = [edition.language for edition in self.release.editions]
+        codes = [localised.language for localised in self.release.localisations]
         return wanted if wanted in codes else codes[0]
 
 
@@ -154,7 +154,7 @@ class EditSession:
             state = self.state
             release, last = state.release, state.phone
             is_current = last and last.fingerprint == release.fingerprint
-            xml = last.xml if last and is_current else score_form(release.editions).xml
+            xml = last.xml if last and is_current else score_form(release.localisations).xml
             language = state.language(language)
             screen = workers().submit(screen_of, xml, language, answers, wanted).result()
             phone = TrialPhone(

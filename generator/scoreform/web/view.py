@@ -7,7 +7,7 @@ from decimal import Decimal
 from scoreform.accuracy import wording
 from scoreform.accuracy.assessment import CutoffReview
 from scoreform.accuracy.findings import Cutoff
-from scoreform.definition.scalars import plain
+from scoreform.expressions.numbers import plain
 from scoreform.formats.html import render
 from scoreform.system.errors import ScoreformError
 from scoreform.targets.paper.page import script_of
@@ -80,7 +80,7 @@ def _slider(review: CutoffReview, boxes: Boxes, chosen: Typed) -> Slider | None:
 def _adopting(review: CutoffReview, cutoff: Cutoff, boxes: Boxes) -> str | None:
     scale = review.scale
     condition = scale.score.results[scale.tested_from].condition
-    stated = condition and scale.definition.graph.threshold(condition)
+    stated = condition and scale.definition.program.threshold(condition)
     if not (stated and stated.name == scale.name and stated.operator == ">="):
         return None
     keys = [f"results.{scale.tested_from}.{key}" for key in ("from", "if")]

@@ -127,7 +127,7 @@ def crosstest(
             progress=progress,
         )
     if page:
-        page.write(report_page(definition.score, test))
+        page.write(report_page(definition.program, test))
     if as_json:
         print_json(test)
     else:

@@ -20,9 +20,9 @@ from scoreform.cli.terminal import (
 from scoreform.system.errors import Problem, ScoreformError
 
 if TYPE_CHECKING:
-    from scoreform.definition.schema import QuestionSpec
     from scoreform.authoring import scoring
     from scoreform.program.answers import Answer
+    from scoreform.program.nodes import Question
 
 app = typer.Typer()
 
@@ -139,10 +139,10 @@ def evaluate(
     typer.echo("\n" + "\n".join(evaluation.reasons))
 
 
-def _ask(name: str, question: QuestionSpec) -> Answer:
+def _ask(name: str, question: Question) -> Answer:
     from scoreform.authoring.describing import answers_to
-    from scoreform.definition.scalars import InvalidValueError
     from scoreform.program.answers import parse_answer
+    from scoreform.system.errors import InvalidValueError
 
     if question.hint:
         typer.echo(question.hint)

@@ -31,7 +31,7 @@ class Pair:
     def __init__(self, theirs: EditedForm, original: Original) -> None:
         self.theirs, self.original = theirs, original
         self.form, self.built = theirs.form, original.form
-        self.score = original.release.definition.score
+        self.program = original.release.definition.program
         self.shared = [name for name in self.built.nodes if name in self.form.nodes]
         self.found = FormComparison()
         self._problems: dict[object, Problem] = {}

@@ -10,12 +10,12 @@ from scoreform.i18n.localised import LocalisedScore
 
 def match_languages(pair: Pair) -> None:
     for language in pair.form.languages or [""]:
-        if edition := _edition_of(language, pair):
-            pair.found.languages[language] = edition.language
-            if language and language != form_language(edition):
+        if localised := _edition_of(language, pair):
+            pair.found.languages[language] = localised.language
+            if language and language != form_language(localised):
                 pair.found.caveats.append(
                     f"the name of the language '{language}', "
-                    f"which was compared as {form_language(edition)}"
+                    f"which was compared as {form_language(localised)}"
                 )
         else:
             pair.found.caveats.append(
@@ -24,18 +24,18 @@ def match_languages(pair: Pair) -> None:
 
 
 def _edition_of(language: str, pair: Pair) -> LocalisedScore | None:
-    editions = pair.original.editions
+    localisations = pair.original.localisations
     coded = re.fullmatch(r"(.*?)\s*\(\s*([a-z]{2,3}(?:[-_]\w+)*)\s*\)", language, re.IGNORECASE)
     name, code = (coded[1], coded[2].replace("_", "-")) if coded else (language, "")
-    by_name = [e for e in editions if name.casefold() in _names(e)]
-    by_code = [e for e in editions if e.language.casefold() == code.casefold()]
+    by_name = [e for e in localisations if name.casefold() in _names(e)]
+    by_code = [e for e in localisations if e.language.casefold() == code.casefold()]
     by_code = by_code or [
-        e for e in editions if _without_region(e.language) == _without_region(code)
+        e for e in localisations if _without_region(e.language) == _without_region(code)
     ]
     claimed = next(iter(by_code or by_name), None)
 
-    shares = {e.language: _share_of_texts(language, e, pair) for e in editions}
-    closest = max([*by_code, *by_name, *editions], key=lambda e: shares[e.language])
+    shares = {e.language: _share_of_texts(language, e, pair) for e in localisations}
+    closest = max([*by_code, *by_name, *localisations], key=lambda e: shares[e.language])
     held = closest if shares[closest.language] > 0.5 else None
 
     signs = {_without_region(e.language) for e in (*by_name[:1], claimed, held) if e}
@@ -44,23 +44,23 @@ def _edition_of(language: str, pair: Pair) -> LocalisedScore | None:
         cause = f"The language '{language}' has the {'texts' if held else 'name'} of {right}."
         pair.refuse("", cause, f"Call it '{right}' in the column headings, or restore its texts.")
     is_only_one = not code and len(pair.form.languages) < 2
-    return held or claimed or (editions[0] if is_only_one else None)
+    return held or claimed or (localisations[0] if is_only_one else None)
 
 
-def _names(edition: LocalisedScore) -> tuple[str, str]:
-    return edition.language_name.casefold(), edition.language.casefold()
+def _names(localised: LocalisedScore) -> tuple[str, str]:
+    return localised.language_name.casefold(), localised.language.casefold()
 
 
 def _without_region(code: str) -> str:
     return code.partition("-")[0].casefold()
 
 
-def _share_of_texts(language: str, edition: LocalisedScore, pair: Pair) -> float:
+def _share_of_texts(language: str, localised: LocalisedScore, pair: Pair) -> float:
     """How many of the edition's texts stand in their own places."""
     same = [
         as_read(pair.form.nodes[name].text(cell, language)) == as_read(text)
         for name in pair.shared
         for cell, texts in pair.built.nodes[name].texts.items()
-        if (text := texts.get(form_language(edition)))
+        if (text := texts.get(form_language(localised)))
     ]
     return sum(same) / len(same) if same else 0

@@ -20,10 +20,10 @@ _MOST_BUILDS_TRIED = 400
 class Original:
     release: Release
     """In the languages that the edited form was built in."""
-    editions: tuple[LocalisedScore, ...]
+    localisations: tuple[LocalisedScore, ...]
     """Those of `release`, then the others."""
     form: XForm
-    """With the texts of all `editions`, and the fingerprint of `release`."""
+    """With the texts of all `localisations`, and the fingerprint of `release`."""
 
 
 def stamp_of(form: XForm) -> str:
@@ -38,26 +38,26 @@ def original_of(form: XForm, asked: Release) -> Original:
 
     definition = asked.definition
     known = {
-        code: Translation(definition, code).edition() for code in available_languages(definition)
+        code: Translation(definition, code).localised() for code in available_languages(definition)
     }
-    known |= {edition.language: edition for edition in asked.editions}
+    known |= {localised.language: localised for localised in asked.localisations}
     codes = _languages_built(form, asked, list(known.values()))
     release = prepare(definition, codes) if codes else asked
 
-    approval = release.editions[0].approval
-    in_order = dict.fromkeys([*(edition.language for edition in release.editions), *known])
-    editions = tuple(replace(known[code], approval=approval) for code in in_order)
-    built = score_form(editions)
-    xml = built.xml.replace(fingerprint(editions), release.fingerprint)
-    return Original(release, editions, XForm.parse(xml, f"{built.form_id}.xlsx"))
+    approval = release.localisations[0].approval
+    in_order = dict.fromkeys([*(localised.language for localised in release.localisations), *known])
+    localisations = tuple(replace(known[code], approval=approval) for code in in_order)
+    built = score_form(localisations)
+    xml = built.xml.replace(fingerprint(localisations), release.fingerprint)
+    return Original(release, localisations, XForm.parse(xml, f"{built.form_id}.xlsx"))
 
 
 def _languages_built(form: XForm, asked: Release, known: Sequence[LocalisedScore]) -> list[str]:
     """Those that give the form's fingerprint, or else those that it has now."""
-    named = {form_language(edition): edition for edition in known}
+    named = {form_language(localised): localised for localised in known}
     present = tuple(named[name] for name in form.languages if name in named)
     others = (permutations(known, count + 1) for count in range(len(known)))
-    builds = islice(chain([present, asked.editions], *others), _MOST_BUILDS_TRIED)
+    builds = islice(chain([present, asked.localisations], *others), _MOST_BUILDS_TRIED)
     stamp = stamp_of(form)
     build = next((each for each in builds if stamp and fingerprint(each) == stamp), present)
-    return [edition.language for edition in build]
+    return [localised.language for localised in build]

@@ -6,6 +6,7 @@ from scoreform.crosstest.comparison.findings import Pair
 from scoreform.crosstest.comparison.original import stamp_of
 from scoreform.engines.protocol import Watch
 from scoreform.engines.xform import EXPRESSIONS, FormNode, XForm
+from scoreform.expressions.nodes import RESULT
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE
 
@@ -28,7 +29,7 @@ def require_rows(pair: Pair) -> None:
     form, built = pair.form, pair.built
     needed = [
         *_inputs(pair),
-        fields.RESULT,
+        RESULT,
         *built.nodes.keys() & {fields.DRAW, fields.TEST_ANYWAY},
     ]
     actions = [n for n, node in built.nodes.items() if node.is_note and n.startswith(_ACTIONS)]
@@ -44,21 +45,21 @@ def require_rows(pair: Pair) -> None:
 
 
 def _inputs(pair: Pair) -> list[str]:
-    dated = VISIT_DATE in pair.built.behind([fields.RESULT])
-    return [*fields.question_fields(pair.score), *([VISIT_DATE] if dated else [])]
+    dated = VISIT_DATE in pair.built.dependencies([RESULT])
+    return [*fields.question_fields(pair.program), *([VISIT_DATE] if dated else [])]
 
 
 def compare_rows(pair: Pair, watch: Watch) -> None:
     form, built, found = pair.form, pair.built, pair.found
     watched = watch.values | watch.visible
     tested = watched | {"note__test_anyway"}
-    run = set(built.behind(name for name in built.nodes if name in tested))
+    run = set(built.dependencies(name for name in built.nodes if name in tested))
     found.missing += (
         name
         for name, node in built.nodes.items()
         if name not in form.nodes and (name in watched or node.texts or name in _ABOUT_THE_RECORD)
     )
-    unscored = {fields.CLIENT_ID, fields.SITE, *pair.score.record}.difference(_ABOUT_THE_RECORD)
+    unscored = {fields.CLIENT_ID, fields.SITE, *pair.program.record}.difference(_ABOUT_THE_RECORD)
     for name in pair.shared:
         theirs, ours = form.nodes[name], built.nodes[name]
         causes = [*_filled_otherwise(theirs, ours), *_asked_otherwise(theirs, ours, form)]

@@ -9,9 +9,9 @@ from itertools import dropwhile
 from scoreform.crosstest.comparison.findings import UNDO, Pair
 from scoreform.crosstest.screens import NO_TEXT, as_read
 from scoreform.crosstest.session import form_language
-from scoreform.definition.schema import MeasurementSpec
 from scoreform.engines.xform import REFERENCE, Cell, FormNode
 from scoreform.program import fields
+from scoreform.program.nodes import Measurement
 
 _FIGURE = re.compile(r"\$\{[^}]*\}|\d+(?:[.,]\d+)?|[<>]=?|[≤≥]")
 _COMMON_UNITS = (
@@ -33,19 +33,22 @@ def compare_wording(pair: Pair) -> None:
 class _Wording:
     def __init__(self, pair: Pair) -> None:
         self.pair = pair
-        names = {edition.language: form_language(edition) for edition in pair.original.editions}
+        names = {
+            localised.language: form_language(localised)
+            for localised in pair.original.localisations
+        }
         self.built_language = {own: names[code] for own, code in pair.found.languages.items()}
         self.question_of = {
             field: name
-            for name, question in pair.score.questions.items()
-            for field in fields.fields_of(name, question)
+            for name, question in pair.program.questions.items()
+            for field in fields.fields_of(question)
         }
         self.was_built = any("__" in name for name in pair.shared)
         self.units = set(_COMMON_UNITS)
-        for edition in pair.original.editions:
-            for question in edition.score.questions.values():
-                if isinstance(question, MeasurementSpec):
-                    units = question.unit, *map(edition.unit, question.other_units)
+        for localised in pair.original.localisations:
+            for question in localised.program.questions.values():
+                if isinstance(question, Measurement):
+                    units = question.unit, *map(localised.unit, question.other_units)
                     self.units.update(unit.casefold() for unit in units if unit)
 
     def compare(self, name: str, language: str) -> None:
@@ -127,9 +130,7 @@ class _Wording:
         names_known_rows = pair.built.nodes.keys() >= set(REFERENCE.findall(text))
         if same_words and names_known_rows and theirs != ours:
             return "has other numbers than the definition"
-        if not isinstance(
-            pair.score.questions.get(self.question_of.get(name, "")), MeasurementSpec
-        ):
+        if not isinstance(pair.program.questions.get(self.question_of.get(name, "")), Measurement):
             return ""
         limits = {f for f in _figures(pair.built.nodes[name].written("constraint")) if f in ours}
         if limits.difference(theirs) and set(theirs).difference(ours):
@@ -180,14 +181,14 @@ def _figures(text: str) -> list[Decimal | str]:
 def _added_rows(pair: Pair) -> Iterator[str]:
     """Those that a health worker could take for the score's own advice."""
     form, built = pair.form, pair.built
-    questions = set(fields.question_fields(pair.score))
+    questions = set(fields.question_fields(pair.program))
     results = (n for n in pair.shared if built.nodes[n].is_note and built.groups_around(n))
     screens = {group for n in results for group in form.groups_around(n) if group in built.nodes}
     later = set(dropwhile(lambda name: name not in questions, form.nodes))
     for name, node in form.nodes.items():
         if name in built.nodes or not node.texts:
             continue
-        read = form.behind([name, *(n for n in _shown_by(node) if n in form.nodes)])
+        read = form.dependencies([name, *(n for n in _shown_by(node) if n in form.nodes)])
         if (node.is_note and name in later) or not (questions | screens).isdisjoint(read):
             yield name
 
@@ -200,7 +201,7 @@ def _shown_by(node: FormNode) -> list[str]:
 def _under_other_titles(pair: Pair) -> Iterator[str]:
     """A screen's title may be the stem of its questions."""
     form, built = pair.form, pair.built
-    questions = fields.question_fields(pair.score)
+    questions = fields.question_fields(pair.program)
     around_all = set.intersection(*(set(form.groups_around(name)) for name in questions))
     titled = {name for name, node in form.nodes.items() if node.texts} - around_all
     for name in questions:

@@ -27,10 +27,10 @@ def plant_faults(
     workers().warm_up(cores())
     release = prepare(score)
     name = release.definition.score.id
-    form = XForm.parse(score_form(release.editions).xml, f"{name}.xlsx")
-    job = Job(form, release.editions, fingerprint=release.fingerprint)
+    form = XForm.parse(score_form(release.localisations).xml, f"{name}.xlsx")
+    job = Job(form, release.localisations, fingerprint=release.fingerprint)
     # Pickled once, so that a worker knows it again and works out what to expect only once.
-    shared = pickle.dumps((job, plan or plan_for(release.definition.graph)))
+    shared = pickle.dumps((job, plan or plan_for(release.definition.program)))
     rows = [faults for row in form.nodes if (faults := faults_in(form, row))]
     planted = [fault for faults in rows for fault in faults]
 

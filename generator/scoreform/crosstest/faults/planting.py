@@ -7,8 +7,8 @@ from decimal import Decimal
 from xml.sax.saxutils import quoteattr
 
 from scoreform.crosstest.faults.syntax import Place, Tree, parse, walk
-from scoreform.definition.scalars import places, plain
 from scoreform.engines.xform import XForm
+from scoreform.expressions.numbers import places, plain
 
 COLUMNS = ("relevant", "constraint", "calculate")
 ROUNDING = "rounding"

@@ -128,7 +128,7 @@ class Prover:
         """Not those that only decide whether a group around them is shown."""
         trees = (tree for name in changed for tree in self.rows.trees[name].values())
         read = [part.field for tree in trees for part, _ in walk(tree) if part.field]
-        rows = [*changed.values(), *(self._built[name] for name in self.rows.behind(read))]
+        rows = [*changed.values(), *(self._built[name] for name in self.rows.dependencies(read))]
         return [curve for row in rows for curve in row.sums.curves]
 
     def _noticed(self, name: str, changed: _Row) -> Term:
@@ -143,7 +143,7 @@ class Prover:
         return self._search(z3.Or(*_differences(self._built[name], changed[name])), changed, [])
 
     def _search(self, difference: Term, changed: Mapping[str, _Row], also: list[str]) -> _Search:
-        involved = self.rows.behind([*changed, *also])
+        involved = self.rows.dependencies([*changed, *also])
         rows = [*changed.values(), *(self._built[name] for name in involved)]
         given = [difference, *(self._entered[name][1] for name in involved)]
         return _Search(given, [row.sums for row in rows], self._learnt)

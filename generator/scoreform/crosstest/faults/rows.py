@@ -3,10 +3,9 @@
 from scoreform.crosstest.faults.planting import COLUMNS
 from scoreform.crosstest.faults.syntax import parse
 from scoreform.engines.xform import XForm
-from scoreform.expressions.nodes import TOTAL
-from scoreform.program import fields
+from scoreform.expressions.nodes import RESULT, TOTAL
 
-ALWAYS_NOTICED = (fields.RESULT, TOTAL)
+ALWAYS_NOTICED = (RESULT, TOTAL)
 """With a refused value in a field, the form cannot be finished, and only these two count."""
 
 
@@ -18,7 +17,7 @@ def is_output(name: str) -> bool:
 class Rows:
     def __init__(self, form: XForm) -> None:
         self.form = form
-        self.order = form.behind(form.nodes)
+        self.order = form.dependencies(form.nodes)
         """Each after those that it reads."""
         self.trees = {
             name: {column: parse(node.written(column)) for column in COLUMNS if column in node.bind}
@@ -33,7 +32,7 @@ class Rows:
         """The rows that it can affect, in order."""
         return [name for name in self.order if row in self._behind[name]]
 
-    def behind(self, rows: list[str]) -> list[str]:
+    def dependencies(self, rows: list[str]) -> list[str]:
         """These rows and all that can affect them, in order."""
         reached = set(rows).union(*(self._behind[row] for row in rows))
         return [name for name in self.order if name in reached]

@@ -19,10 +19,10 @@ from scoreform.crosstest.faults.report import Fate
 from scoreform.crosstest.faults.rows import Rows
 from scoreform.crosstest.scenarios import Findings, Step, steps_of
 from scoreform.crosstest.session import FormSession, Job
-from scoreform.definition.schema import MeasurementSpec, QuestionSpec
 from scoreform.engines.javarosa import JavaRosaRecord
 from scoreform.program.answers import Answer, Answers
 from scoreform.program.fields import fields_of
+from scoreform.program.nodes import Measurement, Question
 from scoreform.program.program import Program
 from scoreform.system.errors import Problem, ScoreformError
 
@@ -45,7 +45,7 @@ class Trial:
     def __init__(self, job: Job, plan: Plan) -> None:
         self.job = job
         self.plainest = plan.space.plainest()
-        self.expectation = expectation = Expectation(Program(job.editions[0].score))
+        self.expectation = expectation = Expectation(Program(job.localisations[0].score))
         self.watch = expectation.everything
         self.steps: list[Step] = [partial(_case, a, expectation.of(a)[1]) for a in plan.cases()]
         self.steps += (step for _, step in steps_of(expectation, plan))
@@ -92,11 +92,11 @@ class Trial:
 
     def _everyone_for(self, row: str) -> list[Step]:
         """Every way to answer, or leave out, the questions behind a row. Empty if too many."""
-        behind = set(self.job.form.behind([row]))
+        dependencies = set(self.job.form.dependencies([row]))
         levels = {
             name: _every_answer(question)
-            for name, question in self.expectation.score.questions.items()
-            if not behind.isdisjoint(fields_of(name, question))
+            for name, question in self.expectation.program.questions.items()
+            if not dependencies.isdisjoint(fields_of(question))
         }
         if not all(levels.values()) or prod(len(a) + 1 for a in levels.values()) > _MOST_TRIED:
             return []
@@ -106,10 +106,10 @@ class Trial:
         return [partial(_case, case, self.expectation.of(case)[1]) for case in cases]
 
 
-def _every_answer(question: QuestionSpec) -> list[Answer]:
+def _every_answer(question: Question) -> list[Answer]:
     """Empty if there are too many. Other units and dates of birth give the same whole numbers."""
     unknown: list[Answer] = [None] if question.optional else []
-    if not isinstance(question, MeasurementSpec):
+    if not isinstance(question, Measurement):
         return [*question.answers, *unknown]
     low, high = map(int, question.range)
     is_few = question.whole and high - low < _MOST_TRIED

@@ -5,13 +5,11 @@ from decimal import Decimal
 from itertools import pairwise, product
 
 from scoreform.crosstest.paper.text import MisprintError
-from scoreform.definition.scalars import plain
-from scoreform.definition.schema import MeasurementSpec
 from scoreform.expressions.nodes import PROBABILITY, TOTAL, Expression, Variable, names, to_text
+from scoreform.expressions.numbers import plain
 from scoreform.expressions.types import NO, YES
-from scoreform.program.display import display_of
+from scoreform.program.display import display_of, figure
 from scoreform.reference.evaluator import Evaluator, Value, number
-from scoreform.reference.explain import figure
 from scoreform.targets.paper.grid import Grid
 from scoreform.targets.paper.sheet import PointsTable, Probabilities, Sheet, Strip
 
@@ -34,19 +32,15 @@ def check_cells(evaluator: Evaluator, sheet: Sheet) -> int:
 
 
 def recorded_grids(evaluator: Evaluator, sheet: Sheet) -> dict[str, Grid]:
-    questions = evaluator.score.questions
-    return {
-        name: Grid.between(*question.range, step)
-        for name, step in sheet.precision
-        if isinstance(question := questions[name], MeasurementSpec)
-    }
+    questions = evaluator.program.measurements
+    return {name: Grid.between(*questions[name].range, step) for name, step in sheet.precision}
 
 
 class _Cells:
     def __init__(self, evaluator: Evaluator, sheet: Sheet) -> None:
-        self.evaluator, self.graph, self.sheet = evaluator, evaluator.graph, sheet
+        self.evaluator, self.program, self.sheet = evaluator, evaluator.program, sheet
         self.grids = recorded_grids(evaluator, sheet)
-        self.settings = {name: part.value for name, part in evaluator.score.settings.items()}
+        self.settings = {name: part.value for name, part in evaluator.program.settings.items()}
 
     def strip(self, strip: Strip) -> int:
         """The limit meets the condition, and the next value past it does not."""
@@ -82,7 +76,7 @@ class _Cells:
                 yield abs(exact - points)
 
     def probabilities(self, table: Probabilities) -> int:
-        display = display_of(self.graph, PROBABILITY)
+        display = display_of(self.program, PROBABILITY)
         steps = self._steps(Variable(PROBABILITY))
         for value, shares in table.rows:
             for total, share in zip(table.totals, shares, strict=True):
@@ -96,18 +90,18 @@ class _Cells:
 
     def _steps(self, expression: Expression) -> list[str]:
         """The calculated values that it needs, short of what the total is made of."""
-        graph, wanted = self.graph, set(names(expression))
-        for name in reversed(graph.order):
-            if name in wanted and name in graph.branches:
-                wanted.update(graph.reads[name])
-        return [name for name in graph.order if name in wanted and name in graph.branches]
+        program, wanted = self.program, set(names(expression))
+        for name in reversed(program.order):
+            if name in wanted and name in program.formulas:
+                wanted.update(program.reads[name])
+        return [name for name in program.order if name in wanted and name in program.formulas]
 
     def _values(self, steps: list[str], given: Mapping[str, Value]) -> dict[str, Value]:
         values: dict[str, Value] = {**self.settings, **given}
         for name in steps:
-            branches = self.graph.branches[name]
+            branches = self.program.formulas[name].branches
             formula = branches[next(self.evaluator.possible(branches, values))[0]].then
-            if self.graph.vocabulary.answers[name]:
+            if self.program.nodes[name].answers:
                 values[name] = YES if self.evaluator.truth(formula, values) else NO
             else:
                 values[name] = number(formula, values)

@@ -8,17 +8,17 @@ from xml.etree.ElementTree import fromstring
 from scoreform.crosstest.paper.cells import SLACK, check_cells, recorded_grids
 from scoreform.crosstest.paper.reading import PageReader, Worked
 from scoreform.crosstest.paper.text import MisprintError, Reader, tidy
-from scoreform.definition.scalars import Span
-from scoreform.definition.schema import NOT_APPLICABLE, UNDECIDED, MeasurementSpec, Score
-from scoreform.expressions.nodes import POINTS, TOTAL, Expression
+from scoreform.expressions.nodes import RESULT, TOTAL, Expression
+from scoreform.expressions.numbers import Span
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.program.answers import Answer, Answers, answer_text
+from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Decision, Given, Measurement
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Outcome, convert
 from scoreform.reference.explain import actions
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.targets.paper.pen import PaperVerdict, score_by_pen
-from scoreform.targets.paper.sheet import PHONE, FlowStep, Given, PhoneAnswers, Sheet
+from scoreform.targets.paper.sheet import PHONE, FlowStep, PhoneAnswers, Sheet
 
 _NONE = Span(Decimal(0), Decimal(0))
 
@@ -49,32 +49,32 @@ class PaperCheck:
 
 
 def check_paper(
-    graph: Program,
-    editions: Sequence[LocalisedScore],
+    program: Program,
+    localisations: Sequence[LocalisedScore],
     files: Mapping[str, bytes],
     cases: Iterable[Answers],
 ) -> PaperCheck:
     """`files` holds what `print_documents` gave for each edition. Raises `ScoreformError`."""
-    evaluator = Evaluator(graph)
+    evaluator = Evaluator(program)
     sheets: dict[Sheet, str] = {}
     """Pages that give the same instructions are scored once."""
     worked, file = 0, ""
     try:
-        for edition in editions:
-            reader, card = Reader(edition), fromstring(files[f"card-{edition.language}.html"])
+        for localised in localisations:
+            reader, card = Reader(localised), fromstring(files[f"card-{localised.language}.html"])
             for document in "card", "wall-chart", "training":
-                file = f"{document}-{edition.language}.html"
+                file = f"{document}-{localised.language}.html"
                 page = PageReader(reader, fromstring(files[file]), card)
                 if document != "training":
                     sheets.setdefault(sheet := page.sheet(), file)
                 for patient in page.worked():
-                    _check_worked(evaluator, edition, sheet, patient)
+                    _check_worked(evaluator, localised, sheet, patient)
                     worked += 1
         listed, checks = list(cases), []
         for sheet, file in sheets.items():  # noqa: B007
             cells = check_cells(evaluator, sheet)
             counts = _check_cases(evaluator, sheet, listed)
-            checks.append(PaperCheck(2 * len(editions), *counts, cells, worked))
+            checks.append(PaperCheck(2 * len(localisations), *counts, cells, worked))
     except MisprintError as error:
         fix = "Do not print it. This is a fault in scoreform: please report it with the definition."
         raise ScoreformError(Problem(str(error), fix, file)) from None
@@ -95,14 +95,14 @@ class _EvaluatorAsPhone(PhoneAnswers):
 
     def points(self, item: str) -> Span | None:
         self.is_used = True
-        return self.outcome.span(POINTS + item)
+        return self.outcome.span(item)
 
 
 def _check_cases(
     evaluator: Evaluator, sheet: Sheet, cases: Iterable[Answers]
 ) -> tuple[int, int, int, int]:
     """Each is first written down as the paper asks: in the main unit, and in its steps."""
-    questions, grids = evaluator.score.questions, recorded_grids(evaluator, sheet)
+    questions, grids = evaluator.program.questions, recorded_grids(evaluator, sheet)
     exits = list(_exits([*sheet.flow, *sheet.results]))
     printed = {step.then for step in exits} | {UNDECIDED, NOT_APPLICABLE}
     untried = {id(step) for step in exits if step.then != PHONE}
@@ -111,7 +111,7 @@ def _check_cases(
         question = questions[name]
         if answer is None or isinstance(answer, str):
             return answer
-        assert isinstance(question, MeasurementSpec)
+        assert isinstance(question, Measurement)
         number = convert(question, answer)
         return grids[name].nearest(number) if name in grids else number
 
@@ -119,18 +119,18 @@ def _check_cases(
     for case in cases:
         answers = {name: written_down(name, answer) for name, answer in case.items()}
         outcome = evaluator.evaluate(answers)
-        if outcome.result is None:
+        if outcome.verdict.result is None:
             continue
         phone = _EvaluatorAsPhone(evaluator, outcome)
         verdict = score_by_pen(sheet, {**dict.fromkeys(questions), **answers}, phone)
         if fault := (
             _disagreement(sheet, verdict, outcome)
-            or _in_any_case_fault(evaluator.score, sheet, verdict, outcome)
+            or _in_any_case_fault(evaluator.program.decision, sheet, verdict, outcome)
             or _short_rule_fault(sheet, verdict)
         ):
             raise MisprintError(f"{fault} The patient: {_described(answers)}.")
-        if outcome.result not in printed:
-            raise MisprintError(f"The result '{outcome.result}' is nowhere on the page.")
+        if outcome.verdict.result not in printed:
+            raise MisprintError(f"The result '{outcome.verdict.result}' is nowhere on the page.")
         untried.difference_update(map(id, verdict.reached))
         scored += 1
         sent_to_phone += phone.is_used or verdict.result == PHONE
@@ -144,34 +144,39 @@ def _exits(steps: Iterable[FlowStep]) -> Iterator[FlowStep]:
 
 
 def _check_worked(
-    evaluator: Evaluator, edition: LocalisedScore, sheet: Sheet, patient: Worked
+    evaluator: Evaluator, localised: LocalisedScore, sheet: Sheet, patient: Worked
 ) -> None:
     outcome = evaluator.evaluate(patient.answers)
-    items = evaluator.score.points if patient.total else ()
+    items = evaluator.program.items if patient.total else ()
     points = {name: patient.points.get(name, _NONE) for name in items}
-    verdict = PaperVerdict(patient.result, frozenset(outcome.possible), points, patient.total)
-    if fault := _disagreement(sheet, verdict, outcome) or _key_fault(edition, patient, outcome):
+    verdict = PaperVerdict(
+        patient.result, frozenset(outcome.verdict.possible), points, patient.total
+    )
+    if fault := _disagreement(sheet, verdict, outcome) or _key_fault(localised, patient, outcome):
         raise MisprintError(f"{fault} The worked patient: {_described(patient.answers)}.")
 
 
-def _key_fault(edition: LocalisedScore, patient: Worked, outcome: Outcome) -> str | None:
+def _key_fault(localised: LocalisedScore, patient: Worked, outcome: Outcome) -> str | None:
     if patient.actions is None or patient.result == PHONE:
         return None
-    labels = (edition.score.results[name].label for name in outcome.possible)
-    maybe = {tidy(edition.say("form.maybe", result=label)) for label in labels}
-    if patient.actions != tuple(map(tidy, actions(edition, outcome))) or {*patient.maybe} - maybe:
+    labels = (localised.program.decision.results[name].label for name in outcome.verdict.possible)
+    maybe = {tidy(localised.say("form.maybe", result=label)) for label in labels}
+    if (
+        patient.actions != tuple(map(tidy, actions(localised, RESULT, outcome.verdict)))
+        or {*patient.maybe} - maybe
+    ):
         return f"The key says '{' '.join((*patient.maybe, *patient.actions))}', unlike the phone."
     return None
 
 
 def _in_any_case_fault(
-    score: Score, sheet: Sheet, verdict: PaperVerdict, outcome: Outcome
+    decision: Decision, sheet: Sheet, verdict: PaperVerdict, outcome: Outcome
 ) -> str | None:
     if verdict.result != UNDECIDED:
         return None
-    mildest = max(verdict.possible - {PHONE}, key=list(score.results).index)
+    mildest = max(verdict.possible - {PHONE}, key=decision.answers.index)
     on_paper = mildest if mildest in sheet.in_any_case else None
-    if on_paper == score.in_any_case(outcome.possible) or (
+    if on_paper == decision.in_any_case(outcome.verdict.possible) or (
         PHONE in verdict.possible and not on_paper
     ):
         return None
@@ -179,17 +184,19 @@ def _in_any_case_fault(
 
 
 def _disagreement(sheet: Sheet, verdict: PaperVerdict, outcome: Outcome) -> str | None:
-    if verdict.result not in (PHONE, outcome.result):
-        return f"The paper gives '{verdict.result}' where the phone gives '{outcome.result}'."
+    if verdict.result not in (PHONE, outcome.verdict.result):
+        return (
+            f"The paper gives '{verdict.result}' where the phone gives '{outcome.verdict.result}'."
+        )
     if verdict.result == UNDECIDED and PHONE not in verdict.possible:
         # A row that no total can reach is not printed.
-        mildest = outcome.possible[-1]
-        if mildest not in verdict.possible or not verdict.possible <= {*outcome.possible}:
+        mildest = outcome.verdict.possible[-1]
+        if mildest not in verdict.possible or not verdict.possible <= {*outcome.verdict.possible}:
             return f"The paper leaves {sorted(verdict.possible)} possible, unlike the phone."
-    if not (verdict.points and outcome.scored):
+    if not (verdict.points and outcome.verdict.scored):
         return None
     error = sheet.rounding.error if sheet.rounding else SLACK
-    printed = [(POINTS + name, points) for name, points in verdict.points.items()]
+    printed = [*verdict.points.items()]
     for name, found in *printed, (TOTAL, verdict.total):
         exact = outcome.span(name)
         if found == exact:

@@ -19,11 +19,11 @@ from scoreform.crosstest.paper.text import (
     the,
     tidy,
 )
-from scoreform.definition.scalars import Span
-from scoreform.definition.schema import NOT_APPLICABLE, UNDECIDED
 from scoreform.expressions.nodes import PROBABILITY
+from scoreform.expressions.numbers import Span
 from scoreform.expressions.parser import parse
 from scoreform.expressions.types import NO, YES
+from scoreform.program.nodes import NOT_APPLICABLE, Given
 from scoreform.targets.paper.page import DASH
 from scoreform.targets.paper.sheet import (
     PHONE,
@@ -31,7 +31,6 @@ from scoreform.targets.paper.sheet import (
     Asking,
     ByPhone,
     FlowStep,
-    Given,
     Group,
     ItemLine,
     PointsByPhone,
@@ -77,7 +76,7 @@ class PageReader:
         askings = {asking.name: asking for asking in map(self._asking, notes)}
         if (undecided := first(page, "undecided")) is not None:
             self._result(undecided)
-        elif read.words.graph.can_be_undecided:
+        elif read.program.decision.name in read.program.uncertain:
             raise MisprintError("It does not say what to do when an answer is missing.")
         rounding = None
         if rounded is not None:
@@ -86,7 +85,7 @@ class PageReader:
         sheet = Sheet(
             askings=tuple(
                 askings[name]
-                for name in read.score.questions
+                for name in read.program.questions
                 if askings.get(name, Asking(name)) != Asking(name)
             ),
             applies_if=None if applies is None else self._applies_if(applies),
@@ -114,7 +113,7 @@ class PageReader:
     def _check_stems(self, sheet: Sheet) -> None:
         asked = {name for leaf in sheet.leaves for name in names_read(leaf)}
         stems = " ".join(map(text_of, every(self.page, "stem")))
-        for screen in self.read.score.screens.values():
+        for screen in self.read.program.screens.values():
             is_wanted = screen.title and not asked.isdisjoint(screen.questions)
             if is_wanted and tidy(screen.title or "") not in stems:
                 raise MisprintError(f"The title '{screen.title}' is missing from its questions.")
@@ -187,7 +186,7 @@ class PageReader:
         return self.read.number(text) if text else None
 
     def _is_label(self, element: Element, text: str) -> bool:
-        return text.split() == self.read.score.points[element.get("data-name", "")].label.split()
+        return text.split() == self.read.program.items[element.get("data-name", "")].label.split()
 
     def _item_named(self, element: Element) -> str:
         if not self._is_label(element, text_of(element)):
@@ -242,18 +241,15 @@ class PageReader:
         label, action = self._label_and_action(name)
         if not (says(the(element, "result"), label) and says(the(element, "action"), action)):
             raise MisprintError(f"'{text_of(element)}' is not the result '{name}' and its action.")
-        if result := self.read.score.results.get(name):
+        if result := self.read.program.decision.results.get(name):
             _require(the(element, "shape"), self.say(f"paper.{result.colour}"))
         return name
 
     def _label_and_action(self, name: str) -> tuple[str, str]:
-        score = self.read.score
         if name == PHONE:
             return self.say("paper.use_phone"), self.say("paper.too_close")
-        if name in (UNDECIDED, NOT_APPLICABLE):
-            action = score.if_undecided if name == UNDECIDED else score.if_not_applicable
-            return self.say(f"words.{name}"), action or ""
-        return score.results[name].label, score.results[name].action
+        decision = self.read.program.decision
+        return self.words.result(decision.name, name), decision.action(name)
 
     def _table(self, element: Element) -> Strip | PointsTable:
         read, formula = self.read, parse(element.get("data-formula", ""))
@@ -295,7 +291,7 @@ class PageReader:
             return (share(text) if is_percent else read.number(text)) if setting else None
 
         marked = [value(text_of(row[0][0])) for row in every(element, "marked")]
-        if setting and {*marked} != {read.score.settings[setting].value}:
+        if setting and {*marked} != {read.program.settings[setting].value}:
             raise MisprintError("The row marked as this site's is another's.")
         listed = tuple((value(heading), tuple(map(share, cells))) for heading, cells in rows)
         return Probabilities(tuple(map(read.number, totals)), setting, listed)
@@ -303,7 +299,7 @@ class PageReader:
     def worked(self) -> Iterator[Worked]:
         """A wall chart's example, or a training sheet's patients with their key."""
         for example in every(self.page, "example"):
-            answers: dict[str, Given | None] = dict.fromkeys(self.read.score.questions, NO)
+            answers: dict[str, Given | None] = dict.fromkeys(self.read.program.questions, NO)
             for given in every(example, "given"):
                 name = given.get("data-name", "")
                 named = self.read.words.name(name)

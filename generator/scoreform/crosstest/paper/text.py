@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from decimal import Decimal
 from xml.etree.ElementTree import Element
 
-from scoreform.definition.scalars import Span
+from scoreform.expressions.numbers import Span
 from scoreform.i18n.localised import LocalisedScore
+from scoreform.program.nodes import Given
 from scoreform.program.program import Threshold
 from scoreform.targets.paper.page import MINUS, PaperWords, script_of
-from scoreform.targets.paper.sheet import Given, Within
+from scoreform.targets.paper.sheet import Within
 
 _GAP = "\0"
 _ONE_SIDED = {
@@ -69,10 +70,10 @@ def filling(phrase: str, text: str, gap: str = ".+") -> tuple[str, ...]:
 
 
 class Reader:
-    def __init__(self, edition: LocalisedScore) -> None:
-        self.say, self.score = edition.say, edition.score
-        self.words = PaperWords(edition, script_of(edition.language).number)
-        self._mark = script_of(edition.language).decimal_mark
+    def __init__(self, localised: LocalisedScore) -> None:
+        self.say, self.program = localised.say, localised.program
+        self.words = PaperWords(localised, script_of(localised.language).number)
+        self._mark = script_of(localised.language).decimal_mark
         self._number = rf"[+{MINUS}]?[0-9]+(?:{re.escape(self._mark)}[0-9]+)?"
 
     def number(self, text: str) -> Decimal:
@@ -99,7 +100,7 @@ class Reader:
 
     def value(self, name: str, text: str) -> Given | None:
         """`Male`, `37.5 °C`, `37.5` or `not known`."""
-        answers = self.words.graph.vocabulary.answers[name] or ()
+        answers = self.words.program.nodes[name].answers
         for answer in answers:
             if text == tidy(self.words.answer(name, answer)):
                 return answer

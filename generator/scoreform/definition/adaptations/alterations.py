@@ -6,9 +6,10 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from scoreform.definition.adaptations.schema import SECTIONS, one_line
-from scoreform.definition.document import Key, dotted
+from scoreform.definition.document import dotted
 from scoreform.definition.schema import Confirmation, Score
 from scoreform.definition.validation import Part
+from scoreform.program.nodes import Key
 
 _COMPARED = (
     *SECTIONS,

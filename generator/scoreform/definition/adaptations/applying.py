@@ -15,13 +15,14 @@ from scoreform.definition.adaptations.schema import (
 )
 from scoreform.definition.adaptations.tree import YamlNode
 from scoreform.definition.adaptations.units import unit_changes, unit_faults
-from scoreform.definition.document import Document, Key, dotted
+from scoreform.definition.compiler import given_by
+from scoreform.definition.document import Document, dotted
 from scoreform.definition.loading import Definition, define, read_score
 from scoreform.definition.marks import marks_after
 from scoreform.definition.schema import Confirmation, Example, Retained, Score
 from scoreform.definition.validation import validate
-from scoreform.expressions.nodes import POINTS, PROBABILITY, names
-from scoreform.program.answers import VISIT_DATE, given_by
+from scoreform.program.answers import VISIT_DATE
+from scoreform.program.nodes import Key, Probability
 from scoreform.system.errors import Problem, ScoreformError
 
 
@@ -156,10 +157,9 @@ def _changes_results(draft: AdaptedTree, adapted: Definition) -> bool:
 
 
 def _decisive(definition: Definition) -> frozenset[str]:
-    score = definition.score
-    tests = names(score.applies_if, *(condition for condition, _ in score.decisions))
-    scored = [POINTS + name for name in score.points] + [PROBABILITY] * bool(score.probability)
-    return definition.graph.behind([*tests, *scored, *score.questions])
+    program = definition.program
+    scoring = [*program.decisions, *program.sums, *program.of_kind(Probability)]
+    return program.dependencies([*scoring, *program.questions])
 
 
 def _take_own_keys(draft: AdaptedTree) -> None:

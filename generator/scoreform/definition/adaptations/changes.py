@@ -15,11 +15,11 @@ from scoreform.definition.adaptations.schema import (
     parse_key,
 )
 from scoreform.definition.adaptations.tree import YamlNode
-from scoreform.definition.document import Document, Key, dotted
+from scoreform.definition.document import Document, dotted
 from scoreform.definition.loading import Definition, read_score
-from scoreform.definition.scalars import InvalidValueError
 from scoreform.definition.schema import NOT_FINGERPRINTED, Score
-from scoreform.system.errors import Problem, ScoreformError, did_you_mean
+from scoreform.program.nodes import Key
+from scoreform.system.errors import InvalidValueError, Problem, ScoreformError, did_you_mean
 
 _FIXED_KEYS = (
     *("format", "id", "version", "language", "languages", "adapted_from", "examples"),

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import model_validator
 
-from scoreform.definition.document import Key
 from scoreform.definition.scalars import ONE_OR_MORE, Id, Language, Text, Verbatim, Version
 from scoreform.definition.schema import MAX_ENTRIES, Confirmation, Example, Format, Marks, key
 from scoreform.definition.validation import Part
+from scoreform.program.nodes import Key
 
 Verb = Literal["set", "add", "drop"]
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from scoreform.definition.document import Document, Key
+from scoreform.definition.document import Document
+from scoreform.program.nodes import Key
 
 Line = tuple[Path | str, int]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from scoreform.definition.adaptations.alterations import Alteration, values_in
 from scoreform.definition.adaptations.quantities import unit_named
 from scoreform.definition.checks import Fault
-from scoreform.definition.document import Key, dotted
+from scoreform.definition.document import dotted
 from scoreform.definition.schema import CalculatedSpec, Confirmation, MeasurementSpec, Score
 from scoreform.expressions.nodes import (
     Arithmetic,
@@ -20,6 +20,7 @@ from scoreform.expressions.nodes import (
     walk,
 )
 from scoreform.expressions.types import UNKNOWN
+from scoreform.program.nodes import Key
 
 _NO_UNIT = "no unit"
 _IN_THE_UNIT = (

@@ -5,25 +5,25 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import combinations, groupby, pairwise
 
-from scoreform.definition.schema import MeasurementSpec
 from scoreform.expressions.nodes import NEGATED, TOTAL
+from scoreform.program.nodes import Given, Measurement
 from scoreform.program.program import Program, Threshold
 from scoreform.targets.paper.conditions import overlap, within
-from scoreform.targets.paper.sheet import Answered, Given, Test, Within, leaves
+from scoreform.targets.paper.sheet import Answered, Test, Within, leaves
 
 
-def item_bands(graph: Program, tests: Sequence[Test]) -> list[tuple[Test | None, int]]:
+def item_bands(program: Program, tests: Sequence[Test]) -> list[tuple[Test | None, int]]:
     """Each line, with the place of its case. The place after the tests is that of the rest."""
     as_written: list[tuple[Test | None, int]] = [(t, at) for at, t in enumerate([*tests, None])]
     read = {leaf.name if isinstance(leaf, Answered | Within) else "" for leaf in leaves(*tests)}
-    if len(read) != 1 or (name := read.pop()) not in graph.score.questions:
+    if len(read) != 1 or (name := read.pop()) not in program.questions:
         return as_written
 
     def case(value: Given) -> int:
         return next((at for at, test in enumerate(tests) if test.holds({name: value})), len(tests))
 
     lines: list[tuple[Test | None, int]] = []
-    if isinstance(question := graph.score.questions[name], MeasurementSpec):
+    if isinstance(question := program.questions[name], Measurement):
         pieces = groupby(_pieces(name, question, tests), lambda piece: case(piece[1]))
         runs = [(at, next(run)[0]) for at, run in pieces]
         lowers = [None, *(start for _, start in runs[1:]), None]
@@ -36,11 +36,11 @@ def item_bands(graph: Program, tests: Sequence[Test]) -> list[tuple[Test | None,
             lines.append((Answered(name, tuple(answers)), at))
     # Without an answer, the phone allows for every case, even one that no answer reaches.
     drops_a_case = len({at for _, at in lines}) <= len(tests)
-    return as_written if len(lines) < 2 or (drops_a_case and name in graph.uncertain) else lines
+    return as_written if len(lines) < 2 or (drops_a_case and name in program.uncertain) else lines
 
 
 def _pieces(
-    name: str, question: MeasurementSpec, tests: Sequence[Test]
+    name: str, question: Measurement, tests: Sequence[Test]
 ) -> Iterator[tuple[Threshold, Decimal]]:
     """Each limit, and each stretch between two: where it starts, and a value in it."""
     low, high = question.range

@@ -32,14 +32,14 @@ _MOST_PARTS = 100
 class Conditions:
     def __init__(self, formulas: Formulas) -> None:
         self.formulas = formulas
-        self.graph = graph = formulas.graph
+        self.program = program = formulas.program
         self.precision: dict[str, Decimal] = {}
         """The steps in which the solved conditions take their inputs."""
         self._solved: dict[Comparison, Test] = {}
         self._parts: dict[str, int] = {}
-        for name in graph.order:
-            if name in graph.branches and graph.vocabulary.answers[name]:
-                nodes = walk(graph.branches[name][0].then)
+        for name in program.order:
+            if name in program.formulas and program.nodes[name].answers:
+                nodes = walk(program.formulas[name].branches[0].then)
                 self._parts[name] = (
                     sum(self._parts.get(getattr(n, "name", ""), 1) for n in nodes) + 1
                 )
@@ -58,21 +58,23 @@ class Conditions:
                 return self._compared(Comparison(relation, left, right), totals)
         assert isinstance(condition, Is | Variable)
         name, choice = condition.name, condition.choice if isinstance(condition, Is) else YES
-        if name in self.graph.score.questions:
-            answers = self.graph.vocabulary.answers[name] or ()
+        if name in self.program.questions:
+            answers = self.program.nodes[name].answers
             return Answered(name, tuple(a for a in answers if (a == choice) == holds))
         if self._parts[name] > _MOST_PARTS:
             return ByPhone(condition if holds else Not(condition))
-        return self.test(self.graph.branches[name][0].then, holds == (choice == YES), totals)
+        return self.test(
+            self.program.formulas[name].branches[0].then, holds == (choice == YES), totals
+        )
 
     def _compared(self, condition: Comparison, totals: OnTotal | None) -> Test:
-        limit = self.graph.threshold(condition)
-        if limit and limit.name not in (PROBABILITY, *self.graph.score.calculated):
+        limit = self.program.threshold(condition)
+        if limit and limit.name not in (PROBABILITY, *self.program.calculated):
             if limit.operator in ("=", "!="):
                 sides = (">=", "<=") if limit.operator == "=" else ("<", ">")
                 halves = (Comparison(side, condition.left, condition.right) for side in sides)
                 return grouped(limit.operator == "=", [self._compared(h, totals) for h in halves])
-            if limit.name in self.graph.score.questions:
+            if limit.name in self.program.questions:
                 return within(limit)
         if limit and totals and (test := totals(limit)):
             return test
@@ -83,12 +85,12 @@ class Conditions:
     def _solve(self, condition: Comparison) -> Test:
         if not (strip := strip_for(self.formulas, condition)):
             return ByPhone(condition)
-        measured = (name for name in names_read(strip) if not self.graph.vocabulary.answers[name])
-        self.precision |= {name: grid_of(self.graph, name).step for name in measured}
+        measured = (name for name in names_read(strip) if not self.program.nodes[name].answers)
+        self.precision |= {name: grid_of(self.program, name).step for name in measured}
         if strip.axes:
             return strip
         if (limit := strip.limit(0)) is None:
-            lowest = grid_of(self.graph, strip.name)[0]
+            lowest = grid_of(self.program, strip.name)[0]
             return within(Threshold(strip.name, "<", lowest))
         return within(Threshold(strip.name, "<=" if strip.at_most else ">=", limit))
 

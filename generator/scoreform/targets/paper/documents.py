@@ -11,7 +11,6 @@ from typing import Literal, NamedTuple, get_args
 from scoreform.expressions.nodes import to_text
 from scoreform.formats.html import render
 from scoreform.i18n.localised import LocalisedScore
-from scoreform.program.program import Program
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.targets.paper import imposition, layout
 from scoreform.targets.paper.imposition import SIZES, Size
@@ -62,19 +61,19 @@ class _Printed(NamedTuple):
 
 
 def card_html(
-    edition: LocalisedScore, fingerprint: str, options: PaperOptions | None = None
+    localised: LocalisedScore, fingerprint: str, options: PaperOptions | None = None
 ) -> str:
     """The card alone, for a screen, as one page that needs no other file."""
-    printer = _Printer(edition, fingerprint, options or PaperOptions())
+    printer = _Printer(localised, fingerprint, options or PaperOptions())
     return printer.html("card", printer.office, CARD_TYPE[1])
 
 
 def print_documents(
-    edition: LocalisedScore, fingerprint: str, options: PaperOptions | None = None
+    localised: LocalisedScore, fingerprint: str, options: PaperOptions | None = None
 ) -> dict[str, bytes]:
     """Each file's name and content."""
     options = options or PaperOptions()
-    printer, language = _Printer(edition, fingerprint, options), edition.language
+    printer, language = _Printer(localised, fingerprint, options), localised.language
     small = printer.small_card() if options.card_size == "A5" else None
     documents = {
         "card": small or printer.card(),
@@ -96,17 +95,17 @@ def print_documents(
 
 @dataclass(frozen=True)
 class _Printer:
-    edition: LocalisedScore
+    localised: LocalisedScore
     fingerprint: str
     options: PaperOptions
 
     @cached_property
     def page(self) -> Page:
-        return Page(self.edition, plan_sheet(Program(self.edition.score)))
+        return Page(self.localised, plan_sheet(self.localised.program))
 
     @cached_property
     def practice(self) -> Practice:
-        return practice_for(self.page.words.graph, self.page.sheet)
+        return practice_for(self.page.words.program, self.page.sheet)
 
     @cached_property
     def logo(self) -> str | None:

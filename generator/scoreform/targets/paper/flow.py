@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scoreform.definition.schema import Branch
 from scoreform.expressions.nodes import And, Expression
+from scoreform.program.nodes import Branch
 from scoreform.targets.paper.conditions import Conditions, grouped
 from scoreform.targets.paper.sheet import FlowStep, Test
 

@@ -7,12 +7,11 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
-from scoreform.definition.scalars import InvalidValueError
 from scoreform.expressions.nodes import (
     COMPARED_PLACES,
-    TOTAL,
+    RELATIONS,
     And,
     Arithmetic,
     Comparison,
@@ -28,37 +27,45 @@ from scoreform.expressions.nodes import (
 from scoreform.expressions.types import NO, YES
 from scoreform.program.bounds import Bounds
 from scoreform.program.program import Program
-from scoreform.targets.paper.sheet import RELATIONS
+from scoreform.system.errors import InvalidValueError
 
 Function = Callable[[Mapping[str, Any]], Any]
 Signs = frozenset[int]
 """Which of -1 and 1 are possible."""
 
-_EITHER: Signs = frozenset([-1, 1])
-_OPERATIONS: Mapping[str, Callable[..., Any]] = {
-    **RELATIONS,
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "^": math.pow,
-    "negate": operator.neg,
-    "min": min,
-    "max": max,
-    "abs": abs,
-    "sqrt": math.sqrt,
-    "exp": math.exp,
-    "ln": math.log,
-    "log2": math.log2,
-    "log10": math.log10,
-    "logistic": lambda x: (1 + math.tanh(x / 2)) / 2,
+_UP, _DOWN = frozenset([1]), frozenset([-1])
+_EITHER: Signs = _UP | _DOWN
+
+
+class Operation(NamedTuple):
+    apply: Callable[..., Any]
+    rises: bool
+    """It never falls as any operand rises. Otherwise nothing is assumed that `trend` cannot prove."""
+
+
+OPERATIONS: Mapping[str, Operation] = {
+    "+": Operation(operator.add, rises=True),
+    "-": Operation(operator.sub, rises=False),
+    "*": Operation(operator.mul, rises=False),
+    "/": Operation(operator.truediv, rises=False),
+    "^": Operation(math.pow, rises=False),
+    "negate": Operation(operator.neg, rises=False),
+    "min": Operation(min, rises=True),
+    "max": Operation(max, rises=True),
+    "abs": Operation(abs, rises=False),
+    "sqrt": Operation(math.sqrt, rises=True),
+    "exp": Operation(math.exp, rises=True),
+    "ln": Operation(math.log, rises=True),
+    "log2": Operation(math.log2, rises=True),
+    "log10": Operation(math.log10, rises=True),
+    "logistic": Operation(lambda x: (1 + math.tanh(x / 2)) / 2, rises=True),
 }
 
 
 class Formulas:
-    def __init__(self, graph: Program) -> None:
-        self.graph = graph
-        self.bounds = Bounds(graph)
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.bounds = Bounds(program)
         self._trends: dict[tuple[str, str], Signs] = {}
 
     def reached(self, expression: Expression) -> list[str]:
@@ -67,17 +74,21 @@ class Formulas:
         while waiting:
             if (name := waiting.pop()) not in seen:
                 seen.add(name)
-                waiting += self.graph.reads[name] if name in self.graph.branches else ()
-        return [name for name in self.graph.order if name in seen]
+                waiting += self.program.reads[name] if name in self.program.formulas else ()
+        return [name for name in self.program.order if name in seen]
 
     def inputs(self, expression: Expression) -> list[str]:
-        questions = self.graph.score.questions
-        return [name for name in self.reached(expression) if name in questions or name == TOTAL]
+        questions = self.program.questions
+        return [
+            name
+            for name in self.reached(expression)
+            if name in questions or name in self.program.sums
+        ]
 
     def function(self, expression: Expression) -> Function:
         """Of a value for each input. It may be given other values for the settings too."""
-        settings = {name: float(part.value) for name, part in self.graph.score.settings.items()}
-        between = [name for name in self.reached(expression) if name in self.graph.branches]
+        settings = {name: float(part.value) for name, part in self.program.settings.items()}
+        between = [name for name in self.reached(expression) if name in self.program.formulas]
         steps = [(name, self._first_match(name)) for name in between]
         last = self._compiled(expression)
 
@@ -92,9 +103,9 @@ class Formulas:
         return worked_out
 
     def _first_match(self, name: str) -> Function:
-        branches = self.graph.branches[name]
+        branches = self.program.formulas[name].branches
         last = self._compiled(branches[-1].then)
-        if self.graph.vocabulary.answers[name]:
+        if self.program.nodes[name].answers:
             return lambda values: YES if last(values) else NO
         cases = [(self._compiled(test), self._compiled(then)) for test, then in branches if test]
         if not cases:
@@ -107,7 +118,7 @@ class Formulas:
             case Constant(value):
                 number = float(value)
                 return lambda _: number
-            case Variable(name) if not self.graph.vocabulary.answers[name]:
+            case Variable(name) if not self.program.nodes[name].answers:
                 return operator.itemgetter(name)
             case Variable(name) | Is(name):
                 wanted = expression.choice if isinstance(expression, Is) else YES
@@ -117,7 +128,7 @@ class Formulas:
             case And() | Or():
                 combine = all if isinstance(expression, And) else any
                 return lambda values: combine(part(values) for part in parts)
-        apply = _OPERATIONS[expression.operator]
+        apply = RELATIONS.get(expression.operator) or OPERATIONS[expression.operator].apply
         if len(parts) != 2:
             return lambda values: apply(*(part(values) for part in parts))
         a, b = parts
@@ -133,7 +144,7 @@ class Formulas:
             return frozenset()
         trends = [self.trend(operand, name) for operand in formula.operands]
         a, b = formula.operands[0], formula.operands[-1]
-        up, down = frozenset([1]), frozenset([-1])
+        up, down = _UP, _DOWN
         # The sign of the slope along each operand.
         slopes: Mapping[str, Callable[[], list[Signs]]] = {
             "negate": lambda: [down],
@@ -143,14 +154,15 @@ class Formulas:
             "/": lambda: [self._signs(b), _times(down, self._signs(a))],
             "^": lambda: [_times(self._signs(b), up | self._signs(a)), self._signs(a, above=1)],
         }
-        along = slopes.get(formula.operator, lambda: [up] * len(trends))()
+        otherwise = up if OPERATIONS[formula.operator].rises else _EITHER
+        along = slopes.get(formula.operator, lambda: [otherwise] * len(trends))()
         return frozenset().union(*map(_times, trends, along))
 
     def _trend_of_name(self, read: str, name: str) -> Signs:
-        if read == name or read not in self.graph.branches:
+        if read == name or read not in self.program.formulas:
             return frozenset([1] if read == name else [])
         if (read, name) not in self._trends:
-            tests, formulas = zip(*self.graph.branches[read], strict=True)
+            tests, formulas = zip(*self.program.formulas[read].branches, strict=True)
             jumps = any(name in self.inputs(test) for test in tests if test)
             trends = (self.trend(formula, name) for formula in formulas)
             self._trends[read, name] = _EITHER if jumps else frozenset().union(*trends)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Self
 
-from scoreform.definition.scalars import places
-from scoreform.definition.schema import MeasurementSpec
+from scoreform.expressions.numbers import places
 from scoreform.program.program import Program
 
 _MOST_PLACES = 6
@@ -63,14 +62,13 @@ class Grid:
         return sorted({self[0], self[-1], *(value for value in values if not value % self.step)})
 
 
-def grid_of(graph: Program, name: str) -> Grid:
+def grid_of(program: Program, name: str) -> Grid:
     """By the question's `decimals`. Without them, a hundred steps or more."""
-    question = graph.score.questions[name]
-    assert isinstance(question, MeasurementSpec)
+    question = program.measurements[name]
     low, high = question.range
     wanted = 0 if question.whole else question.decimals
     if wanted is None:
-        limits = (places(threshold.value) for threshold in graph.thresholds[name])
+        limits = (places(threshold.value) for threshold in program.thresholds[name])
         wanted = max(0, 2 - (high - low).adjusted(), min(max(limits, default=0), _MOST_PLACES))
     elif not question.whole:
         wanted = max(wanted, -(high - low).adjusted())

@@ -10,13 +10,13 @@ from typing import NamedTuple
 from babel import Locale, UnknownLocaleError
 from babel.numbers import get_decimal_symbol
 
-from scoreform.definition.scalars import Span, places, plain
-from scoreform.definition.schema import NOT_APPLICABLE, MeasurementSpec, YesNoSpec
-from scoreform.expressions.nodes import POINTS, PROBABILITY
+from scoreform.expressions.nodes import PROBABILITY
+from scoreform.expressions.numbers import Span, places, plain
 from scoreform.expressions.types import YES
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.words import Words
 from scoreform.program.display import display_of
+from scoreform.program.nodes import Given, YesNo
 from scoreform.targets.paper.bands import can_overlap
 from scoreform.targets.paper.grid import grid_of
 from scoreform.targets.paper.layout import DIGIT_WIDTH, TableRow
@@ -25,7 +25,6 @@ from scoreform.targets.paper.sheet import (
     Answered,
     Asking,
     ByPhone,
-    Given,
     PointsByPhone,
     PointsTable,
     Sheet,
@@ -70,8 +69,8 @@ def script_of(language: str) -> Script:
 class PaperWords(Words):
     def name(self, name: str) -> str:
         """An item's points are told apart from the measurement of the same name."""
-        say, named = self.edition.say, super().name(name)
-        is_points = name.startswith(POINTS)
+        say, named = self.localised.say, super().name(name)
+        is_points = name in self.program.items
         return say("form.in_unit", ask=named, unit=say("form.points")) if is_points else named
 
 
@@ -85,12 +84,13 @@ class Shown(NamedTuple):
 
 
 class Page:
-    def __init__(self, edition: LocalisedScore, sheet: Sheet) -> None:
-        self.edition, self.sheet = edition, sheet
-        self.score, self.say = edition.score, edition.say
-        self.script = script_of(edition.language)
+    def __init__(self, localised: LocalisedScore, sheet: Sheet) -> None:
+        self.localised, self.sheet = localised, sheet
+        self.program, self.say = localised.program, localised.say
+        self.decision = self.program.decision
+        self.script = script_of(localised.language)
         self.number = self.script.number
-        self.words = PaperWords(edition, self.number)
+        self.words = PaperWords(localised, self.number)
         self.askings = {asking.name: asking for asking in sheet.askings}
 
     def points(self, points: Decimal | Span | None, plus: bool = True) -> str:
@@ -113,7 +113,7 @@ class Page:
 
     def heading(self, name: str) -> str:
         """`Height (cm)`"""
-        unit = getattr(self.score.questions[name], "unit", None)
+        unit = self.program.nodes[name].unit
         named = self.words.name(name)
         return self.say("form.in_unit", ask=named, unit=unit) if unit else named
 
@@ -135,14 +135,14 @@ class Page:
         return self.say("words.limited", name=name, limit=limit) if named else limit
 
     def is_yes_no(self, name: str) -> bool:
-        return isinstance(self.score.questions[name], YesNoSpec)
+        return isinstance(self.program.questions[name], YesNo)
 
     def is_yes(self, test: object) -> bool:
         return isinstance(test, Answered) and test.answers == (YES,) and self.is_yes_no(test.name)
 
     def question_says_more(self, name: str) -> bool:
         """Whether it is longer than its label with a "Do you have" around it."""
-        ask, label = self.score.questions[name].ask.lower(), self.words.name(name).lower()
+        ask, label = self.program.questions[name].ask.lower(), self.words.name(name).lower()
         return len(ask) > len(label) + (26 if label in ask else 14)
 
     def in_own_direction(self, text: str) -> str:
@@ -151,7 +151,7 @@ class Page:
 
     def read_by(self, *parts: object) -> list[str]:
         read = dict.fromkeys(name for leaf in leaves(*parts) for name in names_read(leaf))
-        return [name for name in read if name in self.score.questions]
+        return [name for name in read if name in self.program.questions]
 
     @property
     def has_points_tables(self) -> bool:
@@ -163,7 +163,7 @@ class Page:
 
     @cached_property
     def has_long_words(self) -> bool:
-        return bool(re.search(r"[^\s/_\u0900-\u17ff-]{25}", str(self.score.data())))
+        return bool(re.search(r"[^\s/_\u0900-\u17ff-]{25}", str(self.localised.written)))
 
     @property
     def only_signs(self) -> bool:
@@ -183,24 +183,24 @@ class Page:
         return {name for name, _ in self.sheet.precision}.difference(*in_tables)
 
     def can_be_missing(self, *parts: object) -> bool:
-        return not self.words.graph.uncertain.isdisjoint(self.read_by(*parts))
+        return not self.program.uncertain.isdisjoint(self.read_by(*parts))
 
     def has_gaps(self, strip: Strip) -> bool:
         measured = self.measurements([axis.name for axis in strip.axes])
         listed = {axis.name: len(axis.values) for axis in strip.axes}
-        return any(listed[name] < len(grid_of(self.words.graph, name)) for name in measured)
+        return any(listed[name] < len(grid_of(self.program, name)) for name in measured)
 
     def introduce(self, part: object, introduced: set[str]) -> list[str]:
         """The questions that first appear in this part, which is where their notes go."""
-        behind = self.words.graph.questions_behind(self.read_by(part))
-        new = [name for name in behind if name not in introduced]
+        dependencies = self.program.questions_for(self.read_by(part))
+        new = [name for name in dependencies if name not in introduced]
         introduced.update(new)
         return new
 
     def stems(self, names: Sequence[str]) -> tuple[str, ...]:
         """The titles of these questions' screens. A title may be the start of its questions."""
         found = []
-        for screen in self.score.screens.values():
+        for screen in self.program.screens.values():
             own = [self.words.name(name) for name in names if name in screen.questions]
             if screen.title and len(own) == len(names) > 0:
                 return (screen.title,)
@@ -211,12 +211,12 @@ class Page:
     @property
     def items_by_stem(self) -> list[tuple[tuple[str, ...], list[SheetItem]]]:
         def stems(item: SheetItem) -> tuple[str, ...]:
-            return self.stems(self.words.graph.questions_behind(self.read_by(item)))
+            return self.stems(self.program.questions_for(self.read_by(item)))
 
         return [(stem, list(items)) for stem, items in groupby(self.sheet.items, stems)]
 
     def measurements(self, names: Sequence[str]) -> list[str]:
-        return [name for name in names if isinstance(self.score.questions[name], MeasurementSpec)]
+        return [name for name in names if name in self.program.measurements]
 
     def asking(self, name: str) -> Asking:
         return self.askings.get(name) or Asking(name)
@@ -224,10 +224,9 @@ class Page:
     def result(self, name: str) -> Shown:
         if name == PHONE:
             return Shown(self.say("paper.use_phone"), self.say("paper.too_close"))
-        if result := self.score.results.get(name):
+        if result := self.decision.results.get(name):
             return Shown(result.label, result.action, result.colour, bool(result.test_anyway))
-        action = self.score.if_not_applicable if name == NOT_APPLICABLE else self.score.if_undecided
-        return Shown(self.say(f"words.{name}"), action or "")
+        return Shown(self.say(f"words.{name}"), self.decision.action(name))
 
     def table_name(self, table: Strip | PointsTable) -> str:
         return self.say("paper.table", number=self.sheet.tables.index(table) + 1)
@@ -242,7 +241,7 @@ class Page:
             return DASH if value is None else self.words.answer(name, value)
 
         if isinstance(table, PointsTable):
-            unit = getattr(self.score.questions[table.name], "unit", None)
+            unit = self.program.nodes[table.name].unit
             starts = [cell(table.name, start) for start in table.starts]
             return [
                 TableRow(unit or self.words.name(table.name), starts),
@@ -261,7 +260,7 @@ class Page:
         ]
 
     def probability_rows(self) -> Iterator[TableRow]:
-        table, display = self.sheet.probabilities, display_of(self.words.graph, PROBABILITY)
+        table, display = self.sheet.probabilities, display_of(self.program, PROBABILITY)
         assert table
         assert display
         least = display.step / 100
@@ -278,7 +277,7 @@ class Page:
         for value, shares in table.rows:
             heading, is_own = self.say("words.probability"), False
             if table.setting and value is not None:
-                setting = self.score.settings[table.setting]
+                setting = self.program.settings[table.setting]
                 is_share = setting.range.low >= 0 and setting.range.high <= 1
                 heading = self.words.answer(PROBABILITY if is_share else table.setting, value)
                 is_own = value == setting.value

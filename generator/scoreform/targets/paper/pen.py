@@ -4,14 +4,13 @@ from collections.abc import Iterable, Mapping
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
-from scoreform.definition.scalars import Span
-from scoreform.definition.schema import NOT_APPLICABLE, UNDECIDED
-from scoreform.expressions.nodes import COMPARED_PLACES, POINTS, TOTAL
+from scoreform.expressions.nodes import COMPARED_PLACES, TOTAL
+from scoreform.expressions.numbers import Span
+from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Given
 from scoreform.targets.paper.sheet import (
     NO_PHONE,
     PHONE,
     FlowStep,
-    Given,
     NeedsPhoneError,
     PhoneAnswers,
     PointsByPhone,
@@ -76,7 +75,7 @@ class _Reader:
             if spans and len(spans) == len(points):
                 total = _settled(Span(*(sum(ends, _ZERO) for ends in zip(*spans, strict=True))))
             values[TOTAL] = total
-            values |= {POINTS + name: span and _settled(span) for name, span in points.items()}
+            values |= {name: span and _settled(span) for name, span in points.items()}
             self.follow(sheet.results)
         possible = frozenset(str(step.then) for step in self.reached)
         if len(possible - {PHONE}) > 1:

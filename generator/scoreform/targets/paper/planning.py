@@ -6,10 +6,9 @@ from dataclasses import replace
 from decimal import ROUND_CEILING, Decimal
 from itertools import takewhile
 
-from scoreform.definition.scalars import places
-from scoreform.definition.schema import Branch
-from scoreform.expressions.nodes import COMPARED_PLACES, POINTS, names
-from scoreform.program.answers import stand_in
+from scoreform.expressions.nodes import COMPARED_PLACES, names
+from scoreform.expressions.numbers import places
+from scoreform.program.nodes import Branch
 from scoreform.program.program import Program
 from scoreform.targets.paper.bands import item_bands, total_bands
 from scoreform.targets.paper.conditions import Conditions
@@ -41,30 +40,35 @@ _FINE = Decimal("0.01")
 _Term = Decimal | Curve | PointsByPhone
 
 
-def plan_sheet(graph: Program) -> Sheet:
-    score, formulas = graph.score, Formulas(graph)
+def plan_sheet(program: Program) -> Sheet:
+    decision, formulas = program.decision, Formulas(program)
     conditions = Conditions(formulas)
-    terms = {name: list(_terms(formulas, name)) for name in score.points}
+    terms = {name: list(_terms(formulas, name)) for name in program.items}
     items, rounding = _items(conditions, terms)
 
-    early = list(takewhile(lambda rule: not graph.waits_for_scoring(names(rule.if_)), score.rules))
-    flow: Sequence[FlowStep] = [FlowStep(conditions.test(rule.if_), rule.result) for rule in early]
+    early = list(
+        takewhile(lambda rule: not program.waits_for_scoring(names(rule.condition)), decision.rules)
+    )
+    flow: Sequence[FlowStep] = [
+        FlowStep(conditions.test(rule.condition), result)
+        for rule, (_, result) in zip(early, decision.branches, strict=False)
+    ]
     results: Sequence[FlowStep] = ()
     probabilities = None
-    if score.points:
+    if decision.total:
         step = rounding.step if rounding else _common_step(items)
         in_steps = PointsByPhone() not in leaves(*items)
         totals = Totals(formulas, step, rounding.error if rounding else Decimal(0), in_steps)
-        results = _results(conditions, totals, score.decisions[len(early) :])
+        results = _results(conditions, totals, decision.branches[len(early) :])
         probabilities = totals.probabilities()
-    elif graph.can_be_undecided:
-        flow = [FlowStep(conditions.test(t) if t else None, then) for t, then in score.decisions]
+    elif decision.name in program.uncertain:
+        flow = [FlowStep(conditions.test(t) if t else None, then) for t, then in decision.branches]
     else:
-        flow = tree(conditions, score.decisions)
+        flow = tree(conditions, decision.branches)
 
-    applies_if = conditions.test(score.applies_if) if score.applies_if else None
+    applies_if = conditions.test(decision.applies_if) if decision.applies_if else None
     read = (n for leaf in leaves(applies_if, *flow, *items, *results) for n in names_read(leaf))
-    askings = tuple(_askings(conditions, [name for name in read if name in score.questions]))
+    askings = tuple(_askings(conditions, [name for name in read if name in program.questions]))
     curves = (term for listed in terms.values() for term in listed if isinstance(term, Curve))
     precision = conditions.precision | {curve.name: curve.step for curve in curves}
     return Sheet(
@@ -77,19 +81,19 @@ def plan_sheet(graph: Program) -> Sheet:
         rounding=rounding,
         probabilities=probabilities,
         short_rule=() if rounding else short_rule(items, results),
-        in_any_case=graph.sure_actions,
+        in_any_case=decision.sure_actions if decision.name in program.uncertain else (),
     )
 
 
 def _terms(formulas: Formulas, item: str) -> Iterator[_Term]:
-    graph = formulas.graph
-    branches = graph.branches[POINTS + item]
-    tested = graph.questions_behind(names(*(test for test, _ in branches)))
+    program = formulas.program
+    branches = program.formulas[item].branches
+    tested = program.questions_for(names(*(test for test, _ in branches)))
     # `if_unknown` applies when the open cases differ, which rounded points cannot show.
-    has_rule = graph.score.points[item].if_unknown is not None
-    open_questions = graph.uncertain.intersection(tested if has_rule else ())
+    has_rule = program.items[item].if_unknown is not None
+    open_questions = program.uncertain.intersection(tested if has_rule else ())
     for formula, reached in formulas.bounds.reached(branches, {}):
-        if (constant := graph.constant(formula)) is not None:
+        if (constant := program.constant(formula)) is not None:
             yield constant
         elif not (inputs := formulas.inputs(formula)):
             yield Decimal(f"{formulas.function(formula)({}):.12f}")
@@ -102,8 +106,8 @@ def _terms(formulas: Formulas, item: str) -> Iterator[_Term]:
 def _items(
     conditions: Conditions, terms: dict[str, list[_Term]]
 ) -> tuple[tuple[SheetItem, ...], Rounding | None]:
-    graph = conditions.graph
-    rules = {name: item.if_unknown for name, item in graph.score.points.items()}
+    program = conditions.program
+    rules = {name: item.if_unknown for name, item in program.items.items()}
     step = _rounding_step(
         [*(term for listed in terms.values() for term in listed), *rules.values()]
     )
@@ -113,11 +117,11 @@ def _items(
         rule, rule_error = _on_paper(rules[name] or Decimal(0), step)
         assert isinstance(rule, Decimal)
         error += max(*errors, rule_error)
-        tests = [conditions.test(test) for test, _ in graph.branches[POINTS + name] if test]
+        tests = [conditions.test(test) for test, _ in program.formulas[name].branches if test]
         if len(tests) == 1 and earned[1] == 0:
             lines: tuple[ItemLine, ...] = (ItemLine(tests[0], earned[0]),)
         else:
-            lines = tuple(ItemLine(test, earned[case]) for test, case in item_bands(graph, tests))
+            lines = tuple(ItemLine(test, earned[case]) for test, case in item_bands(program, tests))
         items.append(SheetItem(name, lines, None if rules[name] is None else rule))
     if step is None:
         return tuple(items), None
@@ -181,12 +185,12 @@ def _results(
 
 
 def _askings(conditions: Conditions, read: Sequence[str]) -> Iterator[Asking]:
-    graph = conditions.graph
-    for name in graph.questions_behind(read):
-        question = graph.score.questions[name]
-        asking = Asking(name, if_unknown=stand_in(question, question.if_unknown))
+    program = conditions.program
+    for name in program.questions_for(read):
+        question = program.questions[name]
+        asking = Asking(name, if_unknown=question.if_unknown)
         if question.ask_if:
-            skipped = stand_in(question, question.if_not_asked)
+            skipped = question.if_not_asked
             yield replace(asking, only_if=conditions.test(question.ask_if), if_not_asked=skipped)
         elif asking.if_unknown is not None:
             yield asking

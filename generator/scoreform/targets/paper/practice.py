@@ -5,15 +5,15 @@ from decimal import Decimal
 from random import Random
 from typing import NamedTuple
 
-from scoreform.definition.scalars import Span
-from scoreform.definition.schema import UNDECIDED
 from scoreform.expressions.nodes import TOTAL
+from scoreform.expressions.numbers import Span
 from scoreform.expressions.types import NO
-from scoreform.program.answers import given_by, parse_answers
+from scoreform.program.answers import parse_answers
+from scoreform.program.nodes import UNDECIDED, Given
 from scoreform.program.program import Program
 from scoreform.targets.paper.grid import grid_of
 from scoreform.targets.paper.pen import PaperVerdict, score_by_pen
-from scoreform.targets.paper.sheet import PHONE, Given, Sheet, Strip, Within
+from scoreform.targets.paper.sheet import PHONE, Sheet, Strip, Within
 
 MOST_PATIENTS = 32
 _TRIES = 250
@@ -46,8 +46,8 @@ class _Watched(dict[str, Given | Span | None]):
         return super().__getitem__(name)
 
 
-def practice_for(graph: Program, sheet: Sheet) -> Practice:
-    search = _Search(graph, sheet)
+def practice_for(program: Program, sheet: Sheet) -> Practice:
+    search = _Search(program, sheet)
     search.explore()
     chosen: list[PracticePatient] = []
     taught: set[Hashable] = set()
@@ -81,8 +81,8 @@ def _earning(verdict: PaperVerdict) -> int:
 class _Search:
     """Changes one thing at a time, starting from the definition's examples to stay lifelike."""
 
-    def __init__(self, graph: Program, sheet: Sheet) -> None:
-        self.graph, self.sheet, self.random = graph, sheet, Random(0)
+    def __init__(self, program: Program, sheet: Sheet) -> None:
+        self.program, self.sheet, self.random = program, sheet, Random(0)
         self.starts = list(self._examples())
         self.limits = [dict(answers) for answers in self._on_limits()]
         self.totals = [
@@ -92,8 +92,8 @@ class _Search:
             for limit in leaf.limits
         ]
         self.changes: list[Answers] = [*self.limits]
-        for name, question in graph.score.questions.items():
-            usual = graph.vocabulary.answers[name] or [start[name] for start in self.starts]
+        for name, question in program.questions.items():
+            usual = program.nodes[name].answers or [start[name] for start in self.starts]
             options = dict.fromkeys([*usual, *[None] * question.optional])
             self.changes += ({name: option} for option in options)
         self.found: list[PracticePatient] = []
@@ -146,7 +146,7 @@ class _Search:
             yield (
                 "missing",
                 verdict.result == UNDECIDED,
-                self.graph.score.mildest in verdict.possible,
+                self.program.decision.answers[-1] in verdict.possible,
             )
         if verdict.total and verdict.total.exact in self.totals:
             yield TOTAL, verdict.total
@@ -156,12 +156,12 @@ class _Search:
 
     def _examples(self) -> Iterator[Answers]:
         """In the main units and at the recorded precision, with every gap filled."""
-        score = self.graph.score
-        given = [parse_answers(score, typed)[0] for typed in given_by(score)[:MOST_PATIENTS]]
-        usual = {name: self._middling(name) for name in score.questions}
+        questions, examples = self.program.questions, self.program.examples
+        given = [parse_answers(questions, typed)[0] for typed in examples[:MOST_PATIENTS]]
+        usual = {name: self._middling(name) for name in questions}
         plain = [
             {
-                name: grid_of(self.graph, name).nearest(a) if isinstance(a, Decimal) else a
+                name: grid_of(self.program, name).nearest(a) if isinstance(a, Decimal) else a
                 for name, a in answers.items()
                 if isinstance(a, Given | None)
             }
@@ -172,9 +172,9 @@ class _Search:
         return ({**usual, **answers} for answers in plain or [{}])
 
     def _middling(self, name: str) -> Given:
-        if answers := self.graph.vocabulary.answers[name]:
+        if answers := self.program.nodes[name].answers:
             return answers[-1]
-        grid = grid_of(self.graph, name)
+        grid = grid_of(self.program, name)
         return grid[len(grid) // 2]
 
     def _on_limits(self) -> Iterator[Answers]:
@@ -182,7 +182,7 @@ class _Search:
         pairs: dict[tuple[tuple[str, Given], ...], None] = {}
         limits: list[tuple[dict[str, Given], Decimal]]
         for leaf in self.sheet.leaves:
-            if isinstance(leaf, Within) and leaf.name in self.graph.score.questions:
+            if isinstance(leaf, Within) and leaf.name in self.program.questions:
                 limits = [({}, limit.value) for limit in leaf.limits]
             elif isinstance(leaf, Strip):
                 places = [axis.places(self._typical(axis.name))[-1] for axis in leaf.axes]
@@ -192,7 +192,7 @@ class _Search:
                 limits = [(keys, limit) for limit in [leaf.limit(*places)] if limit is not None]
             else:
                 continue
-            grid = grid_of(self.graph, leaf.name)
+            grid = grid_of(self.program, leaf.name)
             for keys, limit in limits:
                 near = [grid.nearest(limit + steps * grid.step) for steps in (-1, 0, 1)]
                 verdicts = [leaf.holds({**keys, leaf.name: value}) for value in near]

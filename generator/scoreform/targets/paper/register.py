@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from scoreform.definition.schema import MeasurementSpec
 from scoreform.expressions.types import YES_NO
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE
+from scoreform.program.nodes import Measurement
 from scoreform.targets.paper.page import Page
 
 _LETTER_WIDTH, _NARROWEST, _WIDEST = 0.61, 5, 20
@@ -46,22 +46,20 @@ def register_sheets(page: Page, width: float) -> list[list[RegisterColumn]]:
 
 
 def _columns(page: Page) -> Iterator[RegisterColumn]:
-    say, score = page.say, page.score
+    say, program = page.say, page.program
     yield RegisterColumn(fields.CLIENT_ID, say("form.client_id"), room=7)
     yield RegisterColumn(fields.SITE, say("form.site"))
     yield RegisterColumn(VISIT_DATE, say("form.visit_date"), say("paper.date_order"), room=8)
-    for name, entry in score.record.items():
+    for name, entry in program.record.items():
         answers = YES_NO if entry.type == "yes_no" else entry.choices
         yield RegisterColumn(name, entry.ask, " / ".join(answers))
-    for name, question in score.questions.items():
-        if isinstance(question, MeasurementSpec):
-            yield RegisterColumn(name, question.name_for_people, question.unit or "")
+    for name, question in program.questions.items():
+        if isinstance(question, Measurement):
+            yield RegisterColumn(name, question.label, question.unit or "")
         else:
-            yield RegisterColumn(
-                name, question.name_for_people, _codes(page, name, question.answers)
-            )
+            yield RegisterColumn(name, question.label, _codes(page, name, question.answers))
     # Not `total` and `result`: `batch` adds those, and the two can then be compared.
-    if score.points:
+    if program.sums:
         yield RegisterColumn("paper_total", say("words.total"))
     yield RegisterColumn("paper_result", say("paper.result"))
     yield RegisterColumn("lab_result", say("form.lab_result"), "positive / negative")

@@ -5,7 +5,6 @@ Each part knows how it is read. None is "cannot tell", as on the phone.
 
 from __future__ import annotations
 
-import operator
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,19 +12,16 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import product
 
-from scoreform.definition.scalars import Span
-from scoreform.expressions.nodes import Expression
+from scoreform.expressions.nodes import RELATIONS, Expression
+from scoreform.expressions.numbers import Span
+from scoreform.program.nodes import Given
 from scoreform.program.program import Threshold
 
-Given = str | Decimal
 Values = Mapping[str, Given | Span | None]
 """Every answer, and then the lowest and the highest points of each item and in all."""
 
 PHONE = "use__phone"
 """In place of a result, where a pen cannot be sure of it."""
-
-RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-RELATIONS |= {"=": operator.eq, "!=": operator.ne}
 
 
 class NeedsPhoneError(Exception):

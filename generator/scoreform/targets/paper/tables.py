@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import groupby, pairwise
 
-from scoreform.definition.schema import MeasurementSpec
-from scoreform.expressions.nodes import POINTS, TOTAL, Arithmetic, Comparison, Expression
+from scoreform.expressions.nodes import TOTAL, Arithmetic, Comparison, Expression
 from scoreform.program.bounds import Box
+from scoreform.program.nodes import Given, Measurement
 from scoreform.targets.paper.formulas import Formulas
 from scoreform.targets.paper.grid import Grid, grid_of
-from scoreform.targets.paper.sheet import Given, PointsTable, Strip, TableAxis
+from scoreform.targets.paper.sheet import PointsTable, Strip, TableAxis
 
 _MOST_LISTED: Mapping[int, tuple[int, ...]] = {0: (), 1: (130,), 2: (22, 14)}
 """How many values each axis may list, by the number of axes."""
@@ -22,12 +22,12 @@ _MOST_STEPS = 30
 
 def strip_for(formulas: Formulas, condition: Comparison) -> Strip | None:
     """None unless one measurement moves it one way only, and it has at most two other inputs."""
-    graph, inputs = formulas.graph, _plain_inputs(formulas, condition)
+    program, inputs = formulas.program, _plain_inputs(formulas, condition)
     if condition.operator in ("=", "!=") or len(inputs) - 1 not in _MOST_LISTED:
         return None
     gap = Arithmetic("-", (condition.left, condition.right))
-    answers = graph.vocabulary.answers
-    grids = {name: grid_of(graph, name) for name in inputs if not answers[name]}
+    answers = {name: program.nodes[name].answers for name in inputs}
+    grids = {name: grid_of(program, name) for name in inputs if not answers[name]}
     trends = {name: formulas.trend(gap, name) for name in grids}
     inputs.sort(key=lambda name: -len(answers[name] or grids[name]))
     solved = next((name for name in inputs if len(trends.get(name, ())) == 1), None)
@@ -67,14 +67,16 @@ def last_to_hold(
 
 def _plain_inputs(formulas: Formulas, expression: Expression) -> list[str]:
     """Its questions, provided that it is unknown exactly when one of them is. Otherwise none."""
-    graph, inputs = formulas.graph, formulas.inputs(expression)
-    between = [name for name in formulas.reached(expression) if name in graph.branches]
+    program, inputs = formulas.program, formulas.inputs(expression)
+    between = [name for name in formulas.reached(expression) if name in program.formulas]
     if TOTAL in inputs or len(between) > _MOST_STEPS:
         return []
     may_get_by = any(
-        len(graph.branches[name]) > 1 or name.startswith(POINTS) or graph.vocabulary.answers[name]
+        len(program.formulas[name].branches) > 1
+        or name in program.items
+        or program.nodes[name].answers
         for name in between
-        if not graph.uncertain.isdisjoint(graph.reads[name])
+        if not program.uncertain.isdisjoint(program.reads[name])
     )
     return [] if may_get_by else inputs
 
@@ -116,11 +118,11 @@ class Curve:
 
 def curve_for(formulas: Formulas, formula: Expression, reached: Sequence[Box]) -> Curve | None:
     """None unless it reads one measurement. It covers the values that can reach this case."""
-    graph, inputs = formulas.graph, _plain_inputs(formulas, formula)
-    if len(inputs) != 1 or not isinstance(graph.score.questions[inputs[0]], MeasurementSpec):
+    program, inputs = formulas.program, _plain_inputs(formulas, formula)
+    if len(inputs) != 1 or not isinstance(program.questions[inputs[0]], Measurement):
         return None
     (name,) = inputs
-    function, whole = formulas.function(formula), grid_of(graph, name)
+    function, whole = formulas.function(formula), grid_of(program, name)
     ends = [end for box in reached for end in box.get(name) or formulas.bounds.of(name)]
     low, high = (Decimal(str(pick(ends))) for pick in (min, max))
     if not (grid := Grid.between(low, high, whole.step)):

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from functools import cached_property
 from itertools import combinations
 
 from scoreform.expressions.nodes import (
-    POINTS,
     PROBABILITY,
     TOTAL,
     Comparison,
@@ -20,14 +19,7 @@ from scoreform.program.program import Threshold
 from scoreform.targets.paper.conditions import within
 from scoreform.targets.paper.formulas import Formulas
 from scoreform.targets.paper.grid import Grid, round_numbers
-from scoreform.targets.paper.sheet import (
-    RELATIONS,
-    FlowStep,
-    Probabilities,
-    SheetItem,
-    Test,
-    Within,
-)
+from scoreform.targets.paper.sheet import FlowStep, Probabilities, SheetItem, Test, Within
 from scoreform.targets.paper.tables import last_to_hold
 
 _MOST_COLUMNS = 24
@@ -57,7 +49,7 @@ class Totals:
     @property
     def _are_known(self) -> bool:
         """Whether the paper always has a total, or a range, that lies within the ends."""
-        return not self.error and has_fixed_values(self.formulas.graph, TOTAL)
+        return not self.error and has_fixed_values(self.formulas.program, TOTAL)
 
     @cached_property
     def grid(self) -> Grid:
@@ -74,8 +66,8 @@ class Totals:
 
     @cached_property
     def gives_probability(self) -> bool:
-        score = self.formulas.graph.score
-        return bool(score.probability) and self.formulas.inputs(Variable(PROBABILITY)) == [TOTAL]
+        has_one = bool(self.formulas.program.decision.probability)
+        return has_one and self.formulas.inputs(Variable(PROBABILITY)) == [TOTAL]
 
     def surely(self, limit: Threshold) -> Test | None:
         """The totals on paper at which the phone finds that the limit is met."""
@@ -86,7 +78,9 @@ class Totals:
 
     def _limit(self, limit: Threshold, strictness: int) -> Test | None:
         name, relation, value = limit
-        is_as_on_phone = name.startswith(POINTS) or (name == TOTAL and not self.in_steps)
+        is_as_on_phone = name in self.formulas.program.items or (
+            name == TOTAL and not self.in_steps
+        )
         if is_as_on_phone and not self.error:
             return within(limit)
         if not (self.in_steps or self.error):
@@ -118,9 +112,9 @@ class Totals:
     def probabilities(self) -> Probabilities | None:
         if not self.gives_probability:
             return None
-        graph = self.formulas.graph
+        program = self.formulas.program
         settings = [
-            n for n in self.formulas.reached(Variable(PROBABILITY)) if n in graph.score.settings
+            n for n in self.formulas.reached(Variable(PROBABILITY)) if n in program.settings
         ]
         setting = settings[0] if len(settings) == 1 else None
         totals = self._columns()
@@ -139,7 +133,7 @@ class Totals:
             return tuple(self.attainable)
         totals = (self.error and Grid.between(*self.ends, self.step)) or self.attainable
         shares = [*map(Decimal, _SHARES.split())]
-        shares += (limit.value for limit in self.formulas.graph.thresholds[PROBABILITY])
+        shares += (limit.value for limit in self.formulas.program.thresholds[PROBABILITY])
         found = []
         for share in shares:
             holds = self._along(Comparison(">=", Variable(PROBABILITY), Constant(share)))
@@ -148,7 +142,7 @@ class Totals:
 
     def _values_of(self, name: str) -> list[Decimal]:
         """The site's own, and three round ones from the middle of the range."""
-        setting = self.formulas.graph.score.settings[name]
+        setting = self.formulas.program.settings[name]
         low, high = setting.range
         if high <= 0:
             return [setting.value]
@@ -158,17 +152,9 @@ class Totals:
         return sorted({setting.value, *nearest[:3]})
 
     def _shown(self, probability: float) -> Decimal:
-        """Rounded, but never onto the wrong side of a threshold."""
-        display = display_of(self.formulas.graph, PROBABILITY)
+        display = display_of(self.formulas.program, PROBABILITY)
         assert display
-        true, step = round(Decimal(probability), 8), display.step.scaleb(-2)
-        near = round(Decimal(probability), display.places + 8).quantize(step, ROUND_HALF_UP)
-        for _, relation, limit in self.formulas.graph.thresholds[PROBABILITY]:
-            if 0 < near < 1 and RELATIONS[relation](near, limit) != RELATIONS[relation](
-                true, limit
-            ):
-                return near + step if true > near else near - step
-        return near
+        return display.rounded(Decimal(probability)).scaleb(-2)
 
 
 def short_rule(

@@ -1,4 +1,7 @@
-"""Terms as Polars expressions. A blank is null, and every text is a word of one Enum."""
+"""Turns the lowered terms into Polars expressions.
+
+A blank becomes null. Texts are stored in one Enum, which is quicker to compare than strings.
+"""
 
 import operator
 from collections.abc import Callable, Iterable, Mapping
@@ -61,7 +64,7 @@ OPERATIONS: Mapping[str, Callable[..., pl.Expr]] = {
 }
 
 
-def printed(term: Term, words: pl.Enum) -> pl.Expr:
+def to_polars(term: Term, words: pl.Enum) -> pl.Expr:
     match term:
         case Field(name):
             return pl.col(name)
@@ -71,11 +74,11 @@ def printed(term: Term, words: pl.Enum) -> pl.Expr:
             return pl.lit(term, words)
         case bool() | None:
             return pl.lit(term)
-        case Call("round", (value, Decimal() as places)):
-            return rounded(printed(value, words), int(places))
+        case Call("round_to", (value, Decimal() as places)):
+            return rounded(to_polars(value, words), int(places))
         case Call("+"):
-            return reduce(operator.add, (printed(part, words) for part in _summands(term)))
-    operands = [printed(operand, words) for operand in term.operands]
+            return reduce(operator.add, (to_polars(part, words) for part in _summands(term)))
+    operands = [to_polars(operand, words) for operand in term.operands]
     if term.operator in COMPARISONS:
         return COMPARISONS[term.operator](*operands).fill_null(False)
     return OPERATIONS[term.operator](*operands)
@@ -99,6 +102,6 @@ def in_stages(steps: Iterable[Step], words: pl.Enum) -> list[Stage]:
         depths[step.name] = depth
         if depth == len(stages):
             stages.append({})
-        column = printed(step.term, words).cast(words if step.is_text else pl.Float64)
+        column = to_polars(step.term, words).cast(words if step.is_text else pl.Float64)
         stages[depth][step.name] = column
     return list(stages)

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from scoreform.definition.schema import Colour
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.words import Words
 from scoreform.logic.terms import Field
+from scoreform.program.nodes import Colour
 
 _BREAK = "\u200b"
 """A zero-width space. It breaks up what ODK would read as markup, and cannot be seen."""
@@ -42,28 +42,11 @@ def escape(text: str) -> Markup:
     return Markup(re.sub(r"([*_#])", r"\\\1", _MARKUP.sub(_BREAK, text)).replace("`", "'"))
 
 
-def bold(text: str) -> Markup:
-    return Markup(f"**{escape(text)}**")
-
-
-def coloured(text: str, colour: Colour) -> Markup:
-    # Enketo loses text inside a span that holds `>`, so only a dot is in it.
-    return Markup(f'<span style="color:{_COLOURS[colour]}">●</span> {escape(text)}')
-
-
-def reference(field: Field) -> Markup:
-    return Markup(f"${{{field.name}}}")
-
-
-def paragraphs(*texts: str) -> Markup:
-    return Markup("\n\n".join(map(escape, texts)))
-
-
 @dataclass(frozen=True)
 class LabelRenderer:
     """One language of a form."""
 
-    edition: LocalisedScore
+    localised: LocalisedScore
     words: Words
 
     def say(self, phrase: str, /, **values: str) -> Markup:
@@ -74,12 +57,20 @@ class LabelRenderer:
             name: f"\0{markup.index(value)}\0" if isinstance(value, Markup) else value
             for name, value in values.items()
         }
-        text = escape(self.edition.say(phrase, **held))
+        text = escape(self.localised.say(phrase, **held))
         # JavaRosa drops an ordinary space between two references.
         spaced = text.replace("\0 \0", "\0\xa0\0")
         return Markup(re.sub("\0(\\d+)\0", lambda place: markup[int(place[1])], spaced))
 
-    def quantity(self, figure: Markup, unit: str | None, percent: bool = False) -> Markup:
-        if percent:
-            return self.say("words.percent", number=figure)
-        return self.say("words.quantity", number=figure, unit=unit) if unit else figure
+    def bold(self, text: str) -> Markup:
+        return Markup(f"**{escape(text)}**")
+
+    def coloured(self, text: str, colour: Colour) -> Markup:
+        # Enketo loses text inside a span that holds `>`, so only a dot is in it.
+        return Markup(f'<span style="color:{_COLOURS[colour]}">●</span> {escape(text)}')
+
+    def value_of(self, field: Field) -> Markup:
+        return Markup(f"${{{field.name}}}")
+
+    def paragraphs(self, *texts: str) -> Markup:
+        return Markup("\n\n".join(map(escape, texts)))

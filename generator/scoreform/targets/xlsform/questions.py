@@ -1,26 +1,26 @@
 """The screens on which a health worker enters things."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from scoreform.definition.scalars import Span, plain
-from scoreform.definition.schema import ChoiceSpec, EntrySpec, MeasurementSpec, Score, unit_code
-from scoreform.expressions.nodes import names
+from scoreform.expressions.numbers import Span, plain
 from scoreform.expressions.types import NO, UNKNOWN, YES
 from scoreform.logic.compile import Logic
+from scoreform.logic.screens import screens
 from scoreform.logic.terms import all_of, conjuncts
 from scoreform.program import fields
+from scoreform.program.about import RecordField
 from scoreform.program.answers import VISIT_DATE
+from scoreform.program.nodes import Choice, Measurement
 from scoreform.program.program import Program
-from scoreform.program.units import limits_in
+from scoreform.program.units import limits_in, unit_code
 from scoreform.targets.xlsform.labels import LabelRenderer
 from scoreform.targets.xlsform.rows import Label, SurveyRow, group, phrase
 
 SIDE_BY_SIDE = "columns-pack"
 YES_NO = {YES: phrase("words.yes"), NO: phrase("words.no")}
 
-_ROWS_ON_A_SCREEN = 4
 _ENTRY_TYPES = {"text": "text", "number": "decimal", "date": "date", "yes_no": "select_one yes_no"}
 
 
@@ -30,24 +30,24 @@ def yes_no(name: str, label: Label, hint: Label | None = None) -> SurveyRow:
     )
 
 
-def programme_rows(score: Score) -> list[SurveyRow]:
+def programme_rows(program: Program) -> list[SurveyRow]:
     """Recorded and not scored. An entry of `record` takes the place of one of the same name."""
     rows = [
         SurveyRow("text", fields.CLIENT_ID, phrase("form.client_id"), phrase("form.no_name"), True),
         SurveyRow("text", fields.SITE, phrase("form.site")),
         SurveyRow("date", VISIT_DATE, phrase("form.visit_date"), required=True, default="today()"),
         yes_no(fields.PRACTICE, phrase("form.practice"), phrase("form.practice_hint")),
-        *(_entry_row(name, entry) for name, entry in score.record.items()),
+        *(_entry_row(name, entry) for name, entry in program.record.items()),
     ]
     return list({row.name: row for row in rows}.values())
 
 
-def _entry_row(name: str, entry: EntrySpec) -> SurveyRow:
-    def own(voice: LabelRenderer) -> EntrySpec:
-        return voice.edition.score.record[name]
+def _entry_row(name: str, entry: RecordField) -> SurveyRow:
+    def own(renderer: LabelRenderer) -> RecordField:
+        return renderer.localised.program.record[name]
 
-    def choice_label(choice: str, voice: LabelRenderer) -> str:
-        return own(voice).choices[choice]
+    def choice_label(choice: str, renderer: LabelRenderer) -> str:
+        return own(renderer).choices[choice]
 
     row = SurveyRow(_ENTRY_TYPES[entry.type], name, lambda v: own(v).ask, lambda v: own(v).hint)
     if entry.choices:
@@ -58,11 +58,10 @@ def _entry_row(name: str, entry: EntrySpec) -> SurveyRow:
     return replace(row, required=not entry.optional)
 
 
-def question_screens(graph: Program, logic: Logic) -> Iterator[SurveyRow]:
-    score = graph.score
-    for name, questions in screens(graph).items():
-        rows = [row for question in questions for row in _QuestionRows(question).rows(score)]
-        if name in score.screens and score.screens[name].checklist:
+def question_screens(program: Program, logic: Logic) -> Iterator[SurveyRow]:
+    for name, questions in screens(program).items():
+        rows = [row for question in questions for row in _QuestionRows(question).rows(program)]
+        if name in program.screens and program.screens[name].checklist:
             rows = [replace(row, appearance="list") for row in rows]
         # What all rows wait for goes on the screen, or the web engines show its empty heading.
         needs = [conjuncts(logic.shown[row.name]) for row in rows]
@@ -78,78 +77,47 @@ def question_screens(graph: Program, logic: Logic) -> Iterator[SurveyRow]:
         yield from group(name, rows, partial(_title, name), all_of(*shared))
 
 
-def _title(name: str, voice: LabelRenderer) -> str | None:
-    screen = voice.edition.score.screens.get(name)
+def _title(name: str, renderer: LabelRenderer) -> str | None:
+    screen = renderer.localised.program.screens.get(name)
     return screen.title if screen else None
-
-
-def screens(graph: Program) -> Mapping[str, list[str]]:
-    """The questions of each screen. Those that `screens` leaves out join their neighbours.
-
-    Nothing here reads a threshold or a text, so changing one never moves a field.
-    """
-    score = graph.score
-    chosen = {q: name for name, screen in score.screens.items() for q in screen.questions}
-    gates = {gate.after for gate in graph.gates}
-    grouped: dict[str, list[str]] = {}
-    neighbours: list[str] = []
-    for name, question in score.questions.items():
-        if name in chosen:
-            grouped.setdefault(chosen[name], []).append(name)
-            neighbours = []
-            continue
-        together = {n: score.questions[n] for n in [*neighbours, name]}
-        fits = (
-            neighbours
-            and graph.place[name] not in gates
-            and graph.behind(names(question.ask_if)).isdisjoint(neighbours)
-            and len({isinstance(other, MeasurementSpec) for other in together.values()}) == 1
-            and sum(len([*fields.fields_of(*pair)]) for pair in together.items())
-            <= _ROWS_ON_A_SCREEN
-        )
-        if not fits:
-            neighbours = grouped[f"screen__{name}"] = []
-        neighbours.append(name)
-    return grouped
 
 
 class _QuestionRows:
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def ask(self, voice: LabelRenderer) -> str:
-        return voice.edition.score.questions[self.name].ask
+    def ask(self, renderer: LabelRenderer) -> str:
+        return renderer.localised.program.questions[self.name].ask
 
-    def hint(self, voice: LabelRenderer) -> str | None:
-        return voice.edition.score.questions[self.name].hint
+    def hint(self, renderer: LabelRenderer) -> str | None:
+        return renderer.localised.program.questions[self.name].hint
 
-    def unit(self, other: str | None, voice: LabelRenderer) -> str | None:
-        question = voice.edition.score.questions[self.name]
-        assert isinstance(question, MeasurementSpec)
-        return voice.edition.unit(other) if other else question.unit
+    def unit(self, other: str | None, renderer: LabelRenderer) -> str | None:
+        own = renderer.localised.program.nodes[self.name].unit
+        return renderer.localised.unit(other) if other else own
 
-    def choice(self, choice: str, voice: LabelRenderer) -> str:
-        return voice.words.answer(self.name, choice)
+    def choice(self, choice: str, renderer: LabelRenderer) -> str:
+        return renderer.words.answer(self.name, choice)
 
-    def rows(self, score: Score) -> Iterator[SurveyRow]:
-        question = score.questions[self.name]
-        if isinstance(question, MeasurementSpec):
+    def rows(self, program: Program) -> Iterator[SurveyRow]:
+        question = program.questions[self.name]
+        if isinstance(question, Measurement):
             yield from self.measurement(question)
             return
         row = yes_no(self.name, self.ask, self.hint)
-        if isinstance(question, ChoiceSpec):
+        if isinstance(question, Choice):
             choices: dict[str, Label] = {c: partial(self.choice, c) for c in question.choices}
             row = replace(
                 row, type=f"select_one choices__{self.name}", choices=choices, appearance=""
             )
         if question.optional:
-            list_name = row.type if isinstance(question, ChoiceSpec) else f"{row.type}_unknown"
+            list_name = row.type if isinstance(question, Choice) else f"{row.type}_unknown"
             row = replace(
                 row, type=list_name, choices={**row.choices, UNKNOWN: phrase("form.unknown")}
             )
         yield row
 
-    def measurement(self, question: MeasurementSpec) -> Iterator[SurveyRow]:
+    def measurement(self, question: Measurement) -> Iterator[SurveyRow]:
         name = self.name
         if question.optional:
             known = {YES: phrase("form.measured"), NO: phrase("form.not_measured")}
@@ -163,7 +131,7 @@ class _QuestionRows:
             yield SurveyRow(
                 f"select_one units__{name}",
                 fields.unit_field(name),
-                lambda voice: voice.say("form.which_unit", name=voice.words.name(name)),
+                lambda renderer: renderer.say("form.which_unit", name=renderer.words.name(name)),
                 appearance=SIDE_BY_SIDE,
                 choices=units,
             )
@@ -177,35 +145,35 @@ class _QuestionRows:
                 fields.birth_date_field(name),
                 phrase("form.birth_date"),
                 required=True,
-                constraint_message=lambda voice: voice.say(
-                    "form.age_limits", limits=self.limits(question.range, None, voice)
+                constraint_message=lambda renderer: renderer.say(
+                    "form.age_limits", limits=self.limits(question.range, None, renderer)
                 ),
                 appearance="no-calendar",
             )
 
-    def limits(self, limits: Span, other: str | None, voice: LabelRenderer) -> str:
-        high, unit = plain(limits.high), self.unit(other, voice)
-        high = voice.edition.say("words.quantity", number=high, unit=unit) if unit else high
-        return voice.edition.say("words.from_to", low=plain(limits.low), high=high)
+    def limits(self, limits: Span, other: str | None, renderer: LabelRenderer) -> str:
+        high, unit = plain(limits.high), self.unit(other, renderer)
+        high = renderer.localised.say("words.quantity", number=high, unit=unit) if unit else high
+        return renderer.localised.say("words.from_to", low=plain(limits.low), high=high)
 
-    def box(
-        self, field: str, question: MeasurementSpec, other: str | None, limits: Span
-    ) -> SurveyRow:
-        def label(voice: LabelRenderer) -> str:
-            unit = self.unit(other, voice)
+    def box(self, field: str, question: Measurement, other: str | None, limits: Span) -> SurveyRow:
+        def label(renderer: LabelRenderer) -> str:
+            unit = self.unit(other, renderer)
             return (
-                voice.say("form.in_unit", ask=self.ask(voice), unit=unit)
+                renderer.say("form.in_unit", ask=self.ask(renderer), unit=unit)
                 if unit
-                else self.ask(voice)
+                else self.ask(renderer)
             )
 
-        def hint(voice: LabelRenderer) -> str:
-            allowed = voice.edition.say("form.limits", limits=self.limits(limits, other, voice))
-            return " ".join(filter(None, [self.hint(voice), allowed]))
+        def hint(renderer: LabelRenderer) -> str:
+            allowed = renderer.localised.say(
+                "form.limits", limits=self.limits(limits, other, renderer)
+            )
+            return " ".join(filter(None, [self.hint(renderer), allowed]))
 
-        def message(voice: LabelRenderer) -> str:
+        def message(renderer: LabelRenderer) -> str:
             key = "form.whole_limits" if question.whole else "form.decimal_limits"
-            return voice.say(key, limits=self.limits(limits, other, voice))
+            return renderer.say(key, limits=self.limits(limits, other, renderer))
 
         kind = "integer" if question.whole else "decimal"
         return SurveyRow(kind, field, label, hint, required=True, constraint_message=message)

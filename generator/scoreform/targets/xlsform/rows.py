@@ -50,7 +50,7 @@ def note(name: str, label: Label, relevant: Term = True, hint: Label | None = No
 
 
 def phrase(key: str) -> Label:
-    return lambda voice: voice.say(key)
+    return lambda renderer: renderer.say(key)
 
 
 @dataclass(frozen=True)
@@ -62,13 +62,15 @@ class Form:
 
 
 def make_form(
-    rows: Sequence[SurveyRow], editions: Sequence[LocalisedScore], **settings: str
+    rows: Sequence[SurveyRow], localisations: Sequence[LocalisedScore], **settings: str
 ) -> Form:
-    voices = {f"{e.language_name} ({e.language})": LabelRenderer(e, Words(e)) for e in editions}
-    settings["default_language"] = next(iter(voices))
+    renderers = {
+        f"{e.language_name} ({e.language})": LabelRenderer(e, Words(e)) for e in localisations
+    }
+    settings["default_language"] = next(iter(renderers))
     sheets = {
-        "survey": _table(_survey_cells(row, voices) for row in rows),
-        "choices": _table(_choices_cells(rows, voices)),
+        "survey": _table(_survey_cells(row, renderers) for row in rows),
+        "choices": _table(_choices_cells(rows, renderers)),
         "settings": _table([settings]),
     }
     xlsx = workbook(sheets)
@@ -92,36 +94,36 @@ def to_xform(xlsx: bytes, file: object) -> tuple[str, list[str]]:
 
 
 def _translated(
-    column: str, label: Label | None, voices: Mapping[str, LabelRenderer]
+    column: str, label: Label | None, renderers: Mapping[str, LabelRenderer]
 ) -> dict[str, str]:
-    texts = {language: label and label(voice) for language, voice in voices.items()}
+    texts = {language: label and label(renderer) for language, renderer in renderers.items()}
     return {f"{column}::{language}": escape(text or "") for language, text in texts.items()}
 
 
-def _survey_cells(row: SurveyRow, voices: Mapping[str, LabelRenderer]) -> dict[str, str]:
+def _survey_cells(row: SurveyRow, renderers: Mapping[str, LabelRenderer]) -> dict[str, str]:
     return {
         "type": row.type,
         "name": row.name,
-        **_translated("label", row.label, voices),
-        **_translated("hint", row.hint, voices),
+        **_translated("label", row.label, renderers),
+        **_translated("hint", row.hint, renderers),
         "required": "yes" if row.required else "",
         "relevant": "" if row.relevant is True else xpath(row.relevant),
         "calculation": row.calculation,
         "explanation": row.explanation,
         "constraint": "" if row.constraint is True else xpath(row.constraint, row.name),
-        **_translated("constraint_message", row.constraint_message, voices),
+        **_translated("constraint_message", row.constraint_message, renderers),
         "default": row.default,
         "appearance": row.appearance,
     }
 
 
 def _choices_cells(
-    rows: Iterable[SurveyRow], voices: Mapping[str, LabelRenderer]
+    rows: Iterable[SurveyRow], renderers: Mapping[str, LabelRenderer]
 ) -> Iterator[dict[str, str]]:
     lists = {row.type.removeprefix("select_one "): row.choices for row in rows if row.choices}
     for list_name, choices in lists.items():
         for name, label in choices.items():
-            yield {"list_name": list_name, "name": name, **_translated("label", label, voices)}
+            yield {"list_name": list_name, "name": name, **_translated("label", label, renderers)}
 
 
 def _table(records: Iterable[Mapping[str, str]]) -> Table:

@@ -1,13 +1,14 @@
 """Terms as XLSForm expressions, in the subset of XPath on which the three ODK engines agree."""
 
 from decimal import Decimal
+from typing import NamedTuple
 
-from scoreform.definition.scalars import plain
+from scoreform.expressions.numbers import plain
 from scoreform.logic.terms import Call, Field, Term
 
 _OR, _AND, _COMPARISON, _SUM, _PRODUCT, _ATOM = range(6)
 
-_INFIX = {
+INFIX = {
     "or": ("or", _OR),
     "and": ("and", _AND),
     **{operator: (operator, _COMPARISON) for operator in ("<", "<=", ">", ">=", "=")},
@@ -16,13 +17,47 @@ _INFIX = {
     "*": ("*", _PRODUCT),
     "/": ("div", _PRODUCT),
 }
-_FUNCTIONS = {"^": "pow", "ln": "log", "truncate": "int"}
-# Whole numbers from the parts of each date: subtracting dates goes wrong when the clocks change.
-_MONTHS = (
-    "12 * (format-date({1}, '%Y') - format-date({0}, '%Y'))"
-    " + format-date({1}, '%n') - format-date({0}, '%n')"
-    " - if(number(format-date({1}, '%e')) < number(format-date({0}, '%e')), 1, 0)"
-)
+
+FUNCTIONS = {
+    "^": (_ATOM, "pow({all})"),
+    "negate": (_SUM, "0 - {0:product}"),
+    "min": (_ATOM, "min({all})"),
+    # JavaRosa's max() gives 0 when every number is negative.
+    "max": (_SUM, "0 - min({negated})"),
+    "abs": (_ATOM, "abs({0})"),
+    "sqrt": (_ATOM, "sqrt({0})"),
+    "ln": (_ATOM, "log({0})"),
+    "log2": (_PRODUCT, "log({0}) div log(2)"),
+    "log10": (_ATOM, "log10({0})"),
+    "exp": (_ATOM, "exp({0})"),
+    "logistic": (_PRODUCT, "1 div (1 + exp(0 - {0:product}))"),
+    "not": (_ATOM, "not({0})"),
+    "if": (_ATOM, "if({all})"),
+    "filled": (_COMPARISON, "{0:sum} != ''"),
+    # coalesce() goes through text, and JavaRosa cannot read back its own 5.0E-4.
+    "otherwise": (_ATOM, "if({0:sum} = '', {1}, {0:sum})"),
+    "round_to": (_ATOM, "round({all})"),
+    "truncate": (_ATOM, "int({0})"),
+    # Whole numbers from the parts of each date: subtracting dates goes wrong when the clocks change.
+    "months": (
+        _SUM,
+        "12 * (format-date({1}, '%Y') - format-date({0}, '%Y'))"
+        " + format-date({1}, '%n') - format-date({0}, '%n')"
+        " - if(number(format-date({1}, '%e')) < number(format-date({0}, '%e')), 1, 0)",
+    ),
+}
+"""How tightly each binds, and its text. `{0:sum}` is the first operand, as a part of a sum."""
+
+
+class _Written(NamedTuple):
+    binding: int
+    text: str
+
+    def within(self, at_least: int) -> str:
+        return self.text if self.binding >= at_least else f"({self.text})"
+
+    def __format__(self, place: str) -> str:
+        return self.within({"": _OR, "sum": _SUM, "product": _PRODUCT}[place])
 
 
 def xpath(term: Term, own_field: str = "") -> str:
@@ -35,8 +70,7 @@ class _Printer:
         self.own_field = own_field
 
     def within(self, at_least: int, term: Term) -> str:
-        binding, text = self.written(term)
-        return text if binding >= at_least else f"({text})"
+        return _Written(*self.written(term)).within(at_least)
 
     def written(self, term: Term) -> tuple[int, str]:
         match term:
@@ -49,10 +83,10 @@ class _Printer:
             case str() | None:
                 # Only names and figures reach here, never prose, so there is no quote to escape.
                 return _ATOM, f"'{term or ''}'"
-        return self.infix(term) if term.operator in _INFIX else self.function(term)
+        return self.infix(term) if term.operator in INFIX else self.function(term)
 
     def infix(self, term: Call) -> tuple[int, str]:
-        symbol, binding = _INFIX[term.operator]
+        symbol, binding = INFIX[term.operator]
         later: list[Term] = []
         first: Term = term
         # A loop, because a long sum is as deep as it is long.
@@ -66,25 +100,10 @@ class _Printer:
 
     def function(self, term: Call) -> tuple[int, str]:
         match term:
-            case Call("filled", (value,)):
-                return _COMPARISON, f"{self.within(_SUM, value)} != ''"
             case Call("not", (Call("filled", (value,)),)):
                 return _COMPARISON, f"{self.within(_SUM, value)} = ''"
-            case Call("negate", (value,)):
-                return _SUM, f"0 - {self.within(_PRODUCT, value)}"
-            case Call("max", values):
-                # JavaRosa's max() gives 0 when every number is negative.
-                negated = (f"0 - {self.within(_PRODUCT, value)}" for value in values)
-                return _SUM, f"0 - min({', '.join(negated)})"
-            case Call("log2", (value,)):
-                return _PRODUCT, f"log({self.within(_OR, value)}) div log(2)"
-            case Call("logistic", (value,)):
-                return _PRODUCT, f"1 div (1 + exp(0 - {self.within(_PRODUCT, value)}))"
-            case Call("otherwise", (value, fallback)):
-                # coalesce() goes through text, and JavaRosa cannot read back its own 5.0E-4.
-                given, other = self.within(_SUM, value), self.within(_OR, fallback)
-                return _ATOM, f"if({given} = '', {other}, {given})"
-        arguments = [self.within(_OR, operand) for operand in term.operands]
-        if term.operator == "months":
-            return _SUM, _MONTHS.format(*arguments)
-        return _ATOM, f"{_FUNCTIONS.get(term.operator, term.operator)}({', '.join(arguments)})"
+        binding, template = FUNCTIONS[term.operator]
+        operands = [_Written(*self.written(operand)) for operand in term.operands]
+        listed = ", ".join(operand.text for operand in operands)
+        negated = (f"0 - {operand:product}" for operand in operands if "{negated}" in template)
+        return binding, template.format(*operands, all=listed, negated=", ".join(negated))

@@ -1,0 +1,234 @@
+"""The nodes of a program. Each has a name, reads other nodes by name, and carries its own words."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+from scoreform.expressions.nodes import Constant, Expression, Not, names
+from scoreform.expressions.numbers import Span
+from scoreform.expressions.reasons import Reason, reasons_for
+from scoreform.expressions.types import YES_NO
+
+UNDECIDED = "undecided"
+NOT_APPLICABLE = "not_applicable"
+ENTERED_VALUE = "value"
+"""What a unit's conversion calls the number as it was typed."""
+DRAWS = 10_000
+"""A form draws a whole number below this for `test_anyway`."""
+
+Colour = Literal["red", "orange", "yellow", "green", "blue", "grey"]
+AgeUnit = Literal["years", "months"]
+Given = str | Decimal
+"""A choice's name, `yes`, `no`, or a number in the main unit."""
+Key = tuple[str | int, ...]
+"""A way into a document, such as `("points", "anaemia", "if")`."""
+T = TypeVar("T")
+
+
+class Branch(NamedTuple, Generic[T]):
+    """One line of a first-match list. The last line, and only that, has no condition."""
+
+    condition: Expression | None
+    then: T
+
+
+@dataclass(frozen=True, kw_only=True)
+class Node:
+    name: str
+    """As expressions call it."""
+    label: str = ""
+    hint: str | None = None
+    answers: tuple[str, ...] = ()
+    """The words that it can stand for. Empty for a number."""
+    unit: str | None = None
+    percent: bool = False
+    """It is a share from 0 to 1, shown as a percentage."""
+    key: Key = field(default=(), compare=False)
+    """Where it was written, for messages."""
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return ()
+
+    @cached_property
+    def field(self) -> str:
+        """Its name in forms and tables."""
+        return self.name.replace(".", "_")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting(Node):
+    value: Decimal
+    range: Span
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question(Node):
+    ask: str
+    optional: bool = False
+    ask_if: Expression | None = None
+    if_not_asked: Given | None = None
+    """None leaves it unknown."""
+    if_unknown: Given | None = None
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return names(self.ask_if)
+
+
+@dataclass(frozen=True, kw_only=True)
+class YesNo(Question):
+    answers: tuple[str, ...] = YES_NO
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice(Question):
+    choices: Mapping[str, str]
+    """The label of each of its `answers`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measurement(Question):
+    range: Span
+    decimals: int | None = None
+    whole: bool = False
+    other_units: Mapping[str, Expression]
+    """The formula that turns `value` in each unit into the main unit."""
+    from_birth_date: AgeUnit | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FirstMatch(Node):
+    """The formula of the first branch that holds. A lone formula is a list of one branch."""
+
+    branches: tuple[Branch[Expression], ...]
+    written_cases: int = field(default=0, compare=False)
+    """How many of the branches were written under `cases`."""
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return names(*(part for branch in self.branches for part in branch))
+
+    @cached_property
+    def literals(self) -> list[Decimal]:
+        """Its values, if all of them are plain numbers."""
+        values = [then.value for _, then in self.branches if isinstance(then, Constant)]
+        return values if len(values) == len(self.branches) else []
+
+    def key_of(self, branch: int) -> Key:
+        return (*self.key, "cases", branch) if branch < self.written_cases else self.key
+
+
+@dataclass(frozen=True, kw_only=True)
+class Calculated(FirstMatch):
+    """A number, or with `answers` a condition. It is unknown while its open branches differ."""
+
+    decimals: int | None = None
+    show: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item(FirstMatch):
+    """Points. While its open branches differ, it is the range of their values."""
+
+    short_name: str
+    earned_if: Expression | None = None
+    """Its one condition, where that is worth saying beside the points."""
+    if_unknown: Decimal | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Probability(FirstMatch):
+    """It is worked out at both ends of a total that is a range."""
+
+    total: str | None
+    percent: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sum(Node):
+    items: tuple[str, ...]
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return self.items
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    label: str
+    action: str
+    colour: Colour
+    also_if_worse: bool
+    test_anyway: Decimal | None
+
+
+class Rule(NamedTuple):
+    condition: Expression
+    stop: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision(Node):
+    """One of several results, or `undecided`, or `not_applicable`."""
+
+    results: Mapping[str, Result]
+    """Most severe first."""
+    branches: tuple[Branch[str], ...]
+    """The rules, then the results' own conditions."""
+    rules: tuple[Rule, ...]
+    """The first of the branches."""
+    applies_if: Expression | None
+    if_not_applicable: str | None
+    if_undecided: str | None
+    total: str | None
+    probability: str | None
+    """The names of its own nodes of these kinds. They wait until all its answers are given."""
+    prefix: str = ""
+    """Sets the names of its working fields apart from those of other decisions."""
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return names(self.applies_if, *self.tests)
+
+    @cached_property
+    def tests(self) -> tuple[Expression, ...]:
+        return tuple(test for test, _ in self.branches if test)
+
+    @cached_property
+    def reasons(self) -> list[list[Reason]]:
+        """For each rule, the parts that can be why it holds."""
+        return [reasons_for(rule.condition) for rule in self.rules]
+
+    @property
+    def stops(self) -> list[tuple[Expression, tuple[str, ...]]]:
+        """Each condition that ends the questions, with all that must be known before it may."""
+        read = names(self.applies_if)
+        found: list[tuple[Expression, tuple[str, ...]]] = []
+        found += [(Not(self.applies_if), read)] if self.applies_if else []
+        for condition, stop in self.rules:
+            read += names(condition)
+            found += [(condition, read)] * stop
+        return found
+
+    def key_of(self, branch: int) -> Key:
+        if branch < len(self.rules):
+            return (*self.key, "rules", branch)
+        return (*self.key, "results", self.branches[branch].then)
+
+    def action(self, result: str) -> str:
+        others = {UNDECIDED: self.if_undecided, NOT_APPLICABLE: self.if_not_applicable}
+        return (others[result] or "") if result in others else self.results[result].action
+
+    def in_any_case(self, possible: Collection[str]) -> str | None:
+        """The result whose action is right whichever of several possible results is true."""
+        mildest = max(possible, key=list(self.results).index) if len(possible) > 1 else None
+        return mildest if mildest and self.results[mildest].also_if_worse else None
+
+    @property
+    def sure_actions(self) -> tuple[str, ...]:
+        """The results that `in_any_case` can give."""
+        worst, *milder = self.results
+        return tuple(name for name in milder if self.in_any_case([worst, name]))
