@@ -181,4 +181,4 @@ def test_no_floor_is_printed_unless_the_author_gave_one():
     assert texts(card(LAYOUTS["steps, points and rows"]), "in-any-case") == [
         "If the mildest one possible is “Mid”, do this in any case: Test."
     ]
-    assert api.load("tb-hiv-auld@1").program.sure_actions == ()
+    assert api.load("tb-hiv-auld@1").program.decision.sure_actions == ()

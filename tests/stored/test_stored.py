@@ -25,7 +25,7 @@ def test_a_definition_and_its_adaptation_pass_their_examples():
 
 def test_a_translation_opens_and_the_approval_still_holds():
     french = prepare(FORMAT_1 / "province.yaml").localisations[1]
-    assert french.score.results["refer"].action == "Référez maintenant."
+    assert french.program.decision.results["refer"].action == "Référez maintenant."
     assert french.approval == ("approved", "A made-up committee", "2027-01-02")
 
 

@@ -6,10 +6,9 @@ from decimal import Decimal
 from scoreform.expressions.numbers import Span
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.words import Words
-from scoreform.logic.terms import rounded
 from scoreform.program.display import display_of, figure
 from scoreform.program.nodes import UNDECIDED
-from scoreform.reference.evaluator import Outcome, Verdict
+from scoreform.reference.evaluator import Outcome, Verdict, rounded
 
 
 def actions(localised: LocalisedScore, name: str, verdict: Verdict) -> list[str]:

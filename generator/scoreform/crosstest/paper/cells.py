@@ -9,8 +9,8 @@ from scoreform.expressions.nodes import PROBABILITY, TOTAL, Expression, Variable
 from scoreform.expressions.numbers import plain
 from scoreform.expressions.types import NO, YES
 from scoreform.program.display import display_of, figure
+from scoreform.program.grid import Grid
 from scoreform.reference.evaluator import Evaluator, Value, number
-from scoreform.targets.paper.grid import Grid
 from scoreform.targets.paper.sheet import PointsTable, Probabilities, Sheet, Strip
 
 SLACK = Decimal("1e-9")

@@ -16,9 +16,9 @@ from scoreform.expressions.nodes import (
     walk,
 )
 from scoreform.expressions.types import YES
+from scoreform.program.grid import grid_of
 from scoreform.program.program import Threshold
 from scoreform.targets.paper.formulas import Formulas
-from scoreform.targets.paper.grid import grid_of
 from scoreform.targets.paper.sheet import Answered, ByPhone, Group, Test, Within, names_read
 from scoreform.targets.paper.tables import strip_for
 

@@ -16,9 +16,9 @@ from scoreform.expressions.types import YES
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.words import Words
 from scoreform.program.display import display_of
+from scoreform.program.grid import grid_of
 from scoreform.program.nodes import Given, YesNo
 from scoreform.targets.paper.bands import can_overlap
-from scoreform.targets.paper.grid import grid_of
 from scoreform.targets.paper.layout import DIGIT_WIDTH, TableRow
 from scoreform.targets.paper.sheet import (
     PHONE,

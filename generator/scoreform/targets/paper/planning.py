@@ -8,13 +8,13 @@ from itertools import takewhile
 
 from scoreform.expressions.nodes import COMPARED_PLACES, names
 from scoreform.expressions.numbers import places
+from scoreform.program.grid import round_numbers
 from scoreform.program.nodes import Branch
 from scoreform.program.program import Program
 from scoreform.targets.paper.bands import item_bands, total_bands
 from scoreform.targets.paper.conditions import Conditions
 from scoreform.targets.paper.flow import tree
 from scoreform.targets.paper.formulas import Formulas
-from scoreform.targets.paper.grid import round_numbers
 from scoreform.targets.paper.sheet import (
     PHONE,
     Asking,

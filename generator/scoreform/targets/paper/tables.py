@@ -9,9 +9,9 @@ from itertools import groupby, pairwise
 
 from scoreform.expressions.nodes import TOTAL, Arithmetic, Comparison, Expression
 from scoreform.program.bounds import Box
+from scoreform.program.grid import Grid, grid_of
 from scoreform.program.nodes import Given, Measurement
 from scoreform.targets.paper.formulas import Formulas
-from scoreform.targets.paper.grid import Grid, grid_of
 from scoreform.targets.paper.sheet import PointsTable, Strip, TableAxis
 
 _MOST_LISTED: Mapping[int, tuple[int, ...]] = {0: (), 1: (130,), 2: (22, 14)}

@@ -15,10 +15,10 @@ from scoreform.expressions.nodes import (
     Variable,
 )
 from scoreform.program.display import display_of, has_fixed_values
+from scoreform.program.grid import Grid, round_numbers
 from scoreform.program.program import Threshold
 from scoreform.targets.paper.conditions import within
 from scoreform.targets.paper.formulas import Formulas
-from scoreform.targets.paper.grid import Grid, round_numbers
 from scoreform.targets.paper.sheet import FlowStep, Probabilities, SheetItem, Test, Within
 from scoreform.targets.paper.tables import last_to_hold
 
