@@ -12,7 +12,7 @@ from scoreform.crosstest.run import crosstest
 from scoreform.definition import schema as model
 from scoreform.definition.library import library_ids, load
 from scoreform.expressions.nodes import MIRRORED, Expression, walk
-from scoreform.expressions.operators import FUNCTIONS
+from scoreform.expressions.operators import OPERATORS
 from scoreform.releasing.release import prepare
 from tests.inventor import invented
 from tests.register.agreeing import as_typed, require_rows_to_agree
@@ -57,11 +57,24 @@ def constructs_in(value):
 def test_every_construct_and_operator_gets_generated():
     # Examples, adaptations and translations say nothing new to a target.
     apart = {"examples", "adapted_from", "language", "languages", *model.NOT_FINGERPRINTED}
-    parts = [model.Score, model.Setting, model.Entry, model.Screen, model.Calculated, model.Item]
-    parts += [model.YesNo, model.Choice, model.Measurement, model.ValueCase, model.PointsCase]
-    parts += [model.Rule, model.Result]
+    parts = [
+        model.Score,
+        model.SettingSpec,
+        model.EntrySpec,
+        model.ScreenSpec,
+        model.CalculatedSpec,
+        model.ItemSpec,
+    ]
+    parts += [
+        model.YesNoSpec,
+        model.ChoiceSpec,
+        model.MeasurementSpec,
+        model.ValueCase,
+        model.PointsCase,
+    ]
+    parts += [model.RuleSpec, model.ResultSpec]
     keys = {(part, name) for part in parts for name in part.model_fields if name not in apart}
-    operators = {*FUNCTIONS, *MIRRORED, *"+-*/^", "negate"}
+    operators = {*OPERATORS, *MIRRORED}
 
     generated = {found for n in range(ALL) for found in constructs_in(definition_from(n).score)}
 

@@ -43,7 +43,7 @@ def middling(program: Program, name: str) -> Given:
     return grid[len(grid) // 2]
 
 
-class Search(Generic[T]):
+class PatientSearch(Generic[T]):
     """Keeps each patient who shows something that no earlier one did.
 
     `judge` scores a patient, and says what they show. `limits` are answers worth trying.

@@ -41,11 +41,12 @@ from scoreform.system.errors import InvalidValueError
 def compile_score(score: Score) -> Program:
     """For a score whose parts have passed `faults_in_parts`."""
     nodes = [*_settings(score), *_questions(score), *_calculated(score), *_scoring(score)]
+    recorded = "ask hint type choices optional"
     return Program(
         nodes={node.name: node for node in nodes},
         about=_about(score),
         screens={n: Screen(s.title, s.questions, s.checklist) for n, s in score.screens.items()},
-        record={name: RecordField(**dict(entry)) for name, entry in score.record.items()},
+        record={n: RecordField(**_copied(entry, recorded)) for n, entry in score.record.items()},
         examples=tuple(given_by(score)),
     )
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import partial
 from typing import NamedTuple
 
-from scoreform.cases.lifelike import Written, examples_written_down, middling
+from scoreform.cases.lifelike import PatientSearch, Written, examples_written_down, middling
 from scoreform.expressions.nodes import TOTAL
 from scoreform.expressions.numbers import Span
 from scoreform.expressions.types import NO
@@ -44,7 +44,7 @@ class _Watched(dict[str, Given | Span | None]):
 
 def practice_for(program: Program, sheet: Sheet) -> Practice:
     lessons = _Lessons(program, sheet)
-    search = Search(program, lessons.starts, lessons.limits, lessons.judge)
+    search = PatientSearch(program, lessons.starts, lessons.limits, lessons.judge)
     for total in lessons.totals[:MOST_PATIENTS]:
         search.walk(partial(_distance, total))
     found = [patient for _, patient in search.found]
