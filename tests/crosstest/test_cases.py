@@ -21,18 +21,18 @@ AULD, CHILD, SCREEN, FULL = "tb-hiv-auld", "tb-child-who-a", "tbm-screen-dong", 
 
 
 @cache
-def graph_of(score):
+def program_of(score):
     return load(score).program
 
 
 @cache
 def plan_of(score):
-    return plan_for(graph_of(score))
+    return plan_for(program_of(score))
 
 
 @cache
 def outcomes_of(score):
-    evaluator = Evaluator(graph_of(score))
+    evaluator = Evaluator(program_of(score))
     return [(case, evaluator.evaluate(case)) for case in plan_of(score).cases()]
 
 
@@ -43,7 +43,7 @@ def exact_bmis():
 
 
 def test_questions_that_feed_one_item_form_one_factor():
-    assert {f.questions: len(f.patterns) for f in factors_of(graph_of(AULD))} == {
+    assert {f.questions: len(f.patterns) for f in factors_of(program_of(AULD))} == {
         ("sex",): 2,
         ("ever_smoked",): 2,
         ("cough", "fever", "night_sweats", "weight_loss"): 2,
@@ -54,7 +54,7 @@ def test_questions_that_feed_one_item_form_one_factor():
 
 
 def test_auld_has_216_patterns_and_each_is_tried_once():
-    plan, evaluator = plan_of(AULD), Evaluator(graph_of(AULD))
+    plan, evaluator = plan_of(AULD), Evaluator(program_of(AULD))
     items = ["male", "smoked", "symptoms", "temperature", "underweight", "anaemia"]
     outcomes = map(evaluator.evaluate, plan.space.cases())
     tried = [tuple(outcome.exact(f"points.{item}") for item in items) for outcome in outcomes]
@@ -134,7 +134,7 @@ def test_a_probability_is_tried_on_its_cut_off_alone_and_as_the_top_of_a_range()
 
 @pytest.mark.parametrize("score", [SCREEN, FULL])
 def test_every_pair_of_answers_is_tried(score):
-    program = graph_of(score)
+    program = program_of(score)
     answers = [(name, a) for name in program.place for a in levels_of(program, name).coarse]
     wanted = {frozenset(pair) for pair in combinations(answers, 2) if pair[0][0] != pair[1][0]}
     cases = plan_of(score).listed["pairs"]
@@ -142,7 +142,7 @@ def test_every_pair_of_answers_is_tried(score):
 
 
 def test_behind_gates_every_pair_of_signs_is_tried_on_someone_who_is_asked_for_them():
-    signs = list(graph_of(CHILD).score.points)
+    signs = [item.short_name for item in program_of(CHILD).items.values()]
     asked = [case for case, outcome in outcomes_of(CHILD) if outcome.verdict.scored]
     for one, other in combinations(signs, 2):
         assert len({(case[one], case[other]) for case in asked}) == 4
@@ -151,19 +151,19 @@ def test_behind_gates_every_pair_of_signs_is_tried_on_someone_who_is_asked_for_t
 def test_every_rule_and_every_result_is_reached_without_a_sweep():
     outcomes = [outcome for _, outcome in outcomes_of(CHILD)]
     assert {outcome.verdict.rule for outcome in outcomes} == {None, 0, 1, 2, 3, 4}
-    assert {o.verdict.result for o in outcomes} == {*graph_of(CHILD).score.results, "undecided"}
+    assert {o.verdict.result for o in outcomes} == {*program_of(CHILD).decision.results, "undecided"}
 
 
 def test_the_totals_on_each_side_of_a_cut_off_are_reached_without_a_sweep():
-    assert {outcome.total for _, outcome in outcomes_of(CHILD)} >= {-1, 10, 11, 76}
-    assert {outcome.total for _, outcome in outcomes_of(SCREEN)} >= {Decimal("13.5"), 14}
+    assert {outcome.exact("total") for _, outcome in outcomes_of(CHILD)} >= {-1, 10, 11, 76}
+    assert {outcome.exact("total") for _, outcome in outcomes_of(SCREEN)} >= {Decimal("13.5"), 14}
 
 
 def test_a_plan_claims_to_be_exhaustive_only_when_it_sweeps():
     # 6 bands of days, 5 signs, 4 bands of coma, 3 answers that may be unknown, and the X-ray.
     assert plan_of(SCREEN).space.size == 6 * 2**5 * 4 * 3**3 * 4
     assert not plan_of(SCREEN).exhaustive
-    assert plan_for(graph_of(SCREEN), exhaustive=True).exhaustive
+    assert plan_for(program_of(SCREEN), exhaustive=True).exhaustive
     assert not plan_of(AULD).sample(100).exhaustive
 
 
@@ -181,12 +181,12 @@ def test_a_sweep_of_sampled_patterns_is_not_called_exhaustive():
 
 def test_a_space_too_large_to_sweep_is_refused():
     with pytest.raises(ScoreformError, match="over the limit"):
-        plan_for(graph_of(FULL), exhaustive=True)
+        plan_for(program_of(FULL), exhaustive=True)
 
 
 @pytest.mark.parametrize("score", [AULD, FULL])
 def test_every_number_can_be_typed_into_collect(score):
-    questions = graph_of(score).score.questions
+    questions = program_of(score).questions
     for name, answer in {answer for case in plan_of(score).cases() for answer in case.items()}:
         if isinstance(answer, Decimal):
             assert can_enter(questions[name], answer)
@@ -194,4 +194,4 @@ def test_every_number_can_be_typed_into_collect(score):
 
 
 def test_the_cases_are_the_same_each_time():
-    assert list(plan_for(graph_of(AULD)).cases()) == list(plan_of(AULD).cases())
+    assert list(plan_for(program_of(AULD)).cases()) == list(plan_of(AULD).cases())

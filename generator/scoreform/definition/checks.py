@@ -208,11 +208,13 @@ def _asked_in_time(score: Score, program: Program) -> Iterator[Fault]:
 
 
 def _rules_for_unknowns(score: Score, program: Program) -> Iterator[Fault]:
+    faults = []
     for name, question in score.questions.items():
         if question.ask_if and not question.if_not_asked and name in program.used:
             cause = "This question is scored but not always asked."
             fix = "Say what holds when it is not asked: 'if_not_asked: no', or 'unknown'."
-            yield Fault(("questions", name), cause, fix)
-    if not score.if_undecided and RESULT in program.uncertain:
+            faults.append(Fault(("questions", name), cause, fix))
+    yield from faults
+    if not faults and not score.if_undecided and RESULT in program.uncertain:
         cause = "An unknown answer can leave the result undecided, and nothing says what to do."
         yield Fault(("results",), cause, "Add 'if_undecided:' with the action for that case.")
