@@ -196,7 +196,7 @@ def test_the_practice_patients_reach_every_result(score):
     definition = load(score)
     page = fromstring(from_library(score)["training-en.html"])
     expected = {result.label for result in definition.score.results.values()}
-    expected |= {"Undecided"} if definition.program.can_be_undecided else set()
+    expected |= {"Undecided"} if definition.program.uncertain >= {"result"} else set()
     assert expected <= set(texts(page, "result"))
 
 

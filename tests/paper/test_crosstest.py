@@ -50,8 +50,8 @@ def test_each_translation_agrees(score):
         (
             "tb-hiv-auld",
             "card",
-            '"smoked">Ever smoked</span></b>',
-            '"male">Male</span></b>',
+            '"points.smoked">Ever smoked</span></b>',
+            '"points.male">Male</span></b>',
             "quick",
         ),
         ("tb-hiv-auld", "training", ">8 to 11<", ">8<", "worked patient"),
