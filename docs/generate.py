@@ -14,18 +14,18 @@ NOTICE = "<!-- Written by `python -m docs.generate`. Do not edit. -->"
 
 PARTS = {
     "The top of the file": model.Score,
-    "Under `settings`": model.Setting,
-    "Under `record`": model.Entry,
-    "Under `questions`": model.YesNo,
-    "A question with choices also has": model.Choice,
-    "A question for a number also has": model.Measurement,
-    "Under `screens`": model.Screen,
-    "Under `calculated`": model.Calculated,
+    "Under `settings`": model.SettingSpec,
+    "Under `record`": model.EntrySpec,
+    "Under `questions`": model.YesNoSpec,
+    "A question with choices also has": model.ChoiceSpec,
+    "A question for a number also has": model.MeasurementSpec,
+    "Under `screens`": model.ScreenSpec,
+    "Under `calculated`": model.CalculatedSpec,
     "In a calculated value's `cases`": model.ValueCase,
-    "Under `points`": model.Item,
+    "Under `points`": model.ItemSpec,
     "In an item's `cases`": model.PointsCase,
-    "In `rules`": model.Rule,
-    "Under `results`": model.Result,
+    "In `rules`": model.RuleSpec,
+    "Under `results`": model.ResultSpec,
     "In `examples`": model.Example,
     "Under an example's `expect`": model.Expected,
 }
@@ -55,7 +55,7 @@ def keys_page() -> Iterator[str]:
     yield "# The keys of a definition"
     yield "Required keys are in bold. [The definition](definition.md) explains their meaning."
     for heading, part in PARTS.items():
-        shared = model.YesNo.keys() if part in (model.Choice, model.Measurement) else {}
+        shared = model.YesNoSpec.keys() if part in (model.ChoiceSpec, model.MeasurementSpec) else {}
         required = {f.alias or name for name, f in part.model_fields.items() if f.is_required()}
         keys = {key: meaning for key, meaning in part.keys().items() if key not in shared}
         yield f"## {heading}"

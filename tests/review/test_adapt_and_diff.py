@@ -112,7 +112,7 @@ def test_changes_are_put_in_words_with_their_reasons():
         Edit("points.male", None, "Equity.", "drop"),
         Edit("rules.1", {"if": "temperature > 40", "result": "high"}, "Danger.", "add"),
     )
-    assert [(str(d), d.why) for d in differences(load(AULD).score, after.score)] == [
+    assert [(str(d), d.why) for d in differences(load(AULD), after)] == [
         (
             "Item “Severe anaemia”, when: was “Haemoglobin below 8 g/dL”,"
             " is now “Haemoglobin below 9 g/dL”",
@@ -131,7 +131,7 @@ def test_changes_are_put_in_words_with_their_reasons():
 def test_only_the_changed_line_of_a_table_is_quoted():
     base = load("tbm-screen-dong")
     after = ours(Edit("points.gcs.cases.2.add", 4.5, "Test"), base=base)
-    (change,) = differences(base.score, after.score)
+    (change,) = differences(base, after)
     assert change.before == "…; 4 if Glasgow coma score 9 or more; …"
     assert change.after == "…; 4.5 if Glasgow coma score 9 or more [Adapted in ours]; …"
 
@@ -139,7 +139,7 @@ def test_only_the_changed_line_of_a_table_is_quoted():
 def test_a_new_first_rule_does_not_make_the_others_differ():
     base = load("tb-child-who-b")
     after = ours(Edit("rules.1", {"if": "age > 17", "result": "too_old"}, "Test", "add"), base=base)
-    assert [d.key for d in differences(base.score, after.score)] == ["rules.1"]
+    assert [d.key for d in differences(base, after)] == ["rules.1"]
 
 
 def test_diff_gives_the_counts_as_json(cli):

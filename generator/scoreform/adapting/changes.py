@@ -8,6 +8,7 @@ from itertools import groupby, zip_longest
 from scoreform.adapting.wording import Entry, Said, entries, said_of, section_names, sentence, title
 from scoreform.definition.adaptations.schema import is_logic, one_line, parse_key
 from scoreform.definition.document import dotted
+from scoreform.definition.loading import Definition
 from scoreform.definition.schema import Amendment, Score
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.words import Words
@@ -34,12 +35,15 @@ class Difference:
         return f"{self.what}: was “{self.before}”, {now}"
 
 
-def differences(before: Score, after: Score) -> list[Difference]:
-    old, new = Words(LocalisedScore(before)), Words(LocalisedScore(after))
+def differences(first: Definition, second: Definition) -> list[Difference]:
+    before, after = first.score, second.score
+    old, new = Words(LocalisedScore(first.program)), Words(LocalisedScore(second.program))
     found = [
         found
         for section in section_names()
-        for found in _in_section(section, list(entries(old, section)), list(entries(new, section)))
+        for found in _in_section(
+            section, list(entries(old, before, section)), list(entries(new, after, section))
+        )
     ]
     reasons = [
         amendment

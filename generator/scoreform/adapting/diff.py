@@ -45,7 +45,7 @@ def diff(before: ScoreLike, after: ScoreLike, patients: Patients | None = None) 
     return Diff(
         f"{old.score.id}, version {old.score.version}",
         f"{new.score.id}, version {new.score.version}",
-        tuple(differences(old.score, new.score)),
+        tuple(differences(old, new)),
         tuple(warnings),
         patterns,
         people,

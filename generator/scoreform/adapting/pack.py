@@ -23,6 +23,7 @@ from scoreform.definition.marks import texts_of
 from scoreform.definition.schema import Confirmation, Score
 from scoreform.formats.html import render
 from scoreform.i18n.localised import LocalisedScore
+from scoreform.i18n.translation import Translation
 from scoreform.i18n.words import Words
 from scoreform.releasing.release import Release, prepare
 from scoreform.system.errors import Problem, ScoreformError
@@ -90,7 +91,7 @@ def pack(
     compared = diff(against or original, definition, patients)
     (bundle,) = [score] if isinstance(score, Bundle) else bundles([release], progress=progress)
 
-    words = Words(LocalisedScore(definition.score, approval=release.localisations[0].approval))
+    words = Words(LocalisedScore(definition.program, approval=release.localisations[0].approval))
     html = render(
         "review/pack.html",
         score=definition.score,
@@ -99,7 +100,7 @@ def pack(
         confirmed=_confirmed(release),
         diff=compared,
         is_compared=bool(against) or original is not definition,
-        numbers=list(_numbers(words)),
+        numbers=list(_numbers(words, definition.score)),
         test=bundle.crosstest,
         coverage=coverage(bundle.crosstest),
         script_of=script_of,
@@ -115,20 +116,23 @@ def pack(
 
 
 def _confirmed(release: Release) -> list[Confirmation]:
-    """Less those of texts that have been reworded since, or whose language is not built."""
-    scores = release.definition.score, *(localised.score for localised in release.localisations)
-    texts = {text for score in scores for text in texts_of(score).values()}
-    return [c for c in scores[0].confirmed if c.is_of_unit or c.says in texts]
+    """The confirmations of texts that this release still has, in the languages that it has."""
+    definition = release.definition
+    own = texts_of(definition.score)
+    texts = set(own.values())
+    for localised in release.localisations:
+        renderings = Translation(definition, localised.language).renderings
+        texts |= {each.translation for each in renderings if each.text.place in own}
+    return [c for c in definition.score.confirmed if c.is_of_unit or c.says in texts]
 
 
-def _numbers(words: Words) -> Iterator[_Number]:
+def _numbers(words: Words, score: Score) -> Iterator[_Number]:
     """Every part of the logic, with its source."""
-    score = words.localised.score
     for key, said in said_of(words, score).items():
         if is_logic((key,)):
             yield _Number(sentence(title(key)), said.words, _source_of_key(score, key))
     for section in SECTIONS:
-        for entry in entries(words, section):
+        for entry in entries(words, score, section):
             # A question's range is seldom the paper's, so it is not credited to it unasked.
             source = entry.source("Not stated" if section == "questions" else _MAIN_SOURCE)
             if summary := entry.summary(logic_only=True):

@@ -23,7 +23,7 @@ _KINDS = {
     "questions": "Question",
     "calculated": "Calculated",
     "points": "Item",
-    "rules": "RuleSpec",
+    "rules": "Rule",
     "results": "Result",
     "record": "Recorded",
     "screens": "Screen",
@@ -86,8 +86,8 @@ def section_names() -> list[str]:
     return [*SECTIONS, "record", "screens"]
 
 
-def entries(words: Words, section: str) -> Iterator[Entry]:
-    parts = getattr(words.localised.score, section)
+def entries(words: Words, score: Score, section: str) -> Iterator[Entry]:
+    parts = getattr(score, section)
     for step, part in parts.items() if isinstance(parts, Mapping) else enumerate(parts):
         if isinstance(part, RuleSpec):
             name = f"Rule {step + 1}"
@@ -119,7 +119,7 @@ def _worded(words: Words, key: str, value: Any, data: Any) -> str:
         case "from":
             return f"a total of {data} or more"
         case "result":
-            return words.localised.score.results[value].label
+            return words.program.decision.results[value].label
         case "by":
             return words.name(value)
         case "cases":

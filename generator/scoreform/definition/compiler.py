@@ -122,7 +122,7 @@ def _scoring(score: Score) -> Iterator[Node]:
         yield Probability(name=PROBABILITY, key=(PROBABILITY,), branches=formula, total=total)
     if total:
         yield Sum(name=total, key=("points",), items=tuple(item.name for item in items))
-    shown = "label action colour also_if_worse test_anyway"
+    shown = "label action colour also_if_worse test_anyway from_"
     yield Decision(
         name=RESULT,
         answers=tuple(score.results),
@@ -141,8 +141,9 @@ def _scoring(score: Score) -> Iterator[Node]:
 
 def _item(name: str, spec: ItemSpec) -> Item:
     branches: list[Branch[Expression]]
-    if spec.by:
-        branches = [Branch(Is(spec.by, answer), Constant(n)) for answer, n in spec.table.items()]
+    table = tuple(Is(spec.by, answer) for answer in spec.table) if spec.by else ()
+    if table:
+        branches = [Branch(answer, Constant(spec.table[answer.choice])) for answer in table]
         branches[-1] = Branch(None, branches[-1].then)
     elif spec.add:
         branches = [Branch(spec.if_, spec.add)]
@@ -157,6 +158,7 @@ def _item(name: str, spec: ItemSpec) -> Item:
         branches=tuple(branches),
         written_cases=len(spec.cases),
         earned_if=spec.if_,
+        table=table,
         **_copied(spec, "label hint if_unknown"),
     )
 

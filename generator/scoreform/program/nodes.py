@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Generic, Literal, NamedTuple, TypeVar
 
-from scoreform.expressions.nodes import Constant, Expression, Not, names
+from scoreform.expressions.nodes import Constant, Expression, Is, Not, names
 from scoreform.expressions.numbers import Span
 from scoreform.expressions.reasons import Reason, reasons_for
 from scoreform.expressions.types import YES_NO
@@ -137,6 +137,8 @@ class Item(FirstMatch):
     earned_if: Expression | None = None
     """Its one condition, where that is worth saying beside the points."""
     if_unknown: Decimal | None = None
+    table: tuple[Is, ...] = field(default=(), compare=False)
+    """The answer of each branch, the last too, if it was written as a table."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -163,6 +165,8 @@ class Result:
     colour: Colour
     also_if_worse: bool
     test_anyway: Decimal | None
+    from_: Decimal | None = field(default=None, compare=False)
+    """The lowest total that gives it, if its condition was written that way."""
 
 
 class Rule(NamedTuple):

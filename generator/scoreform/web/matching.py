@@ -10,7 +10,7 @@ from scoreform.accuracy.outcomes import SPELLINGS, Fate
 from scoreform.adapting.people import Patients
 from scoreform.definition.document import Document
 from scoreform.program import fields
-from scoreform.program.nodes import Choice, Measurement, Question, YesNo
+from scoreform.program.nodes import Choice, Measurement, Question
 from scoreform.program.program import Program
 from scoreform.program.units import unit_code
 from scoreform.tables.columns import Register
@@ -103,12 +103,12 @@ class Matching:
 
     def _question(self, name: str, question: Question) -> Match:
         register, is_found = self.upload.register, name not in self.upload.absent
-        column = self._column(register, name, question.name_for_people, is_found, question.optional)
+        column = self._column(register, name, question.label, is_found, question.optional)
         if column.chosen == NOT_RECORDED:
             return Match(column, recipes={name: {"always": _UNKNOWN}})
         if isinstance(question, Measurement):
             return self._measured(name, question, column)
-        answers = {"yes": "Yes", "no": "No"} if isinstance(question, YesNo) else question.choices
+        answers = question.choices if isinstance(question, Choice) else {"yes": "Yes", "no": "No"}
         meanings = {**answers, _UNKNOWN: "Not known"}
         return self._coded(register, name, column, spellings(question), meanings)
 

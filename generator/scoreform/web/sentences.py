@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from scoreform.adapting.drafting import key_of_text
+from scoreform.definition.compiler import compile_score
 from scoreform.definition.loading import Definition
 from scoreform.definition.marks import texts_of
 from scoreform.definition.schema import CalculatedSpec, ItemSpec, ResultSpec, Score
@@ -193,7 +194,7 @@ class _WordsWithHoles(Words):
 class _Sentences:
     def __init__(self, score: Score) -> None:
         self.score = score
-        self.words = _WordsWithHoles(LocalisedScore(score))
+        self.words = _WordsWithHoles(LocalisedScore(compile_score(score)))
 
     def number(self, key: str, value: Decimal, scale: int = 1) -> EditableValue:
         box = Box(f"{key}:0", plain(value * scale), scale)
