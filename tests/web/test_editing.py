@@ -34,7 +34,7 @@ changes:
 
 
 def fields_of(definition):
-    rows = (row for those in sections(definition.score).values() for row in those)
+    rows = (row for those in sections(definition.program).values() for row in those)
     return {part.key: part for row in rows for part in row.fields}
 
 

@@ -5,13 +5,18 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
 
-from scoreform.adapting.wording import Entry, Said, entries, said_of, section_names, sentence, title
+from scoreform.adapting.wording import (
+    ALL_SECTIONS,
+    WordedValue,
+    WrittenEntry,
+    WrittenKeys,
+    sentence,
+    title,
+)
 from scoreform.definition.adaptations.schema import is_logic, one_line, parse_key
 from scoreform.definition.document import dotted
 from scoreform.definition.loading import Definition
-from scoreform.definition.schema import Amendment, Score
-from scoreform.i18n.localised import LocalisedScore
-from scoreform.i18n.words import Words
+from scoreform.definition.schema import Amendment
 from scoreform.program.nodes import Key
 
 _Found = tuple[Key, str, str | None, str | None]
@@ -37,13 +42,11 @@ class Difference:
 
 def differences(first: Definition, second: Definition) -> list[Difference]:
     before, after = first.score, second.score
-    old, new = Words(LocalisedScore(first.program)), Words(LocalisedScore(second.program))
+    old, new = WrittenKeys(first), WrittenKeys(second)
     found = [
         found
-        for section in section_names()
-        for found in _in_section(
-            section, list(entries(old, before, section)), list(entries(new, after, section))
-        )
+        for section in ALL_SECTIONS
+        for found in _in_section(section, list(old.entries(section)), list(new.entries(section)))
     ]
     reasons = [
         amendment
@@ -51,18 +54,18 @@ def differences(first: Definition, second: Definition) -> list[Difference]:
         if origin not in before.adapted_from
         for amendment in origin.changes
     ]
-    unspoken = {"id", "version"}
+    unlisted = {"id", "version"}
     if before.adapted_from != after.adapted_from:  # These follow from the changes themselves.
-        unspoken |= {key for key in ("status", "accuracy") if not _why((key,), reasons)}
-    own = _in_keys((), "", said_of(old, before), said_of(new, after))
-    found += (difference for difference in own if difference[0][0] not in unspoken)
+        unlisted |= {key for key in ("status", "accuracy") if not _why((key,), reasons)}
+    own = _in_keys((), "", old.top(), new.top())
+    found += (difference for difference in own if difference[0][0] not in unlisted)
     return [
         Difference(dotted(key), what, was, now, _why(key, reasons), is_logic(key))
         for key, what, was, now in found
     ]
 
 
-def _in_section(section: str, old: list[Entry], new: list[Entry]) -> Iterator[_Found]:
+def _in_section(section: str, old: list[WrittenEntry], new: list[WrittenEntry]) -> Iterator[_Found]:
     pairs = _paired_rules(old, new) if section == "rules" else _paired_by_name(old, new)
     for first, second in pairs:
         if first and second:
@@ -77,19 +80,23 @@ def _in_section(section: str, old: list[Entry], new: list[Entry]) -> Iterator[_F
             yield (section,), f"Order of the {section}", ", ".join(was), ", ".join(now)
 
 
-def _paired_by_name(old: list[Entry], new: list[Entry]) -> Iterator[tuple[Entry | None, ...]]:
+def _paired_by_name(
+    old: list[WrittenEntry], new: list[WrittenEntry]
+) -> Iterator[tuple[WrittenEntry | None, ...]]:
     earlier, later = ({entry.key: entry for entry in listed} for listed in (old, new))
     return ((earlier.get(key), later.get(key)) for key in later | earlier)
 
 
-def _paired_rules(old: list[Entry], new: list[Entry]) -> Iterator[tuple[Entry | None, ...]]:
+def _paired_rules(
+    old: list[WrittenEntry], new: list[WrittenEntry]
+) -> Iterator[tuple[WrittenEntry | None, ...]]:
     was, now = ([repr(rule.keys["if"].data) for rule in rules] for rules in (old, new))
     for _, start, end, new_start, new_end in SequenceMatcher(None, was, now).get_opcodes():
         yield from zip_longest(old[start:end], new[new_start:new_end])
 
 
 def _in_keys(
-    outer: Key, prefix: str, old: Mapping[str, Said], new: Mapping[str, Said]
+    outer: Key, prefix: str, old: Mapping[str, WordedValue], new: Mapping[str, WordedValue]
 ) -> Iterator[_Found]:
     changed = [key for key in {**new, **old} if _written(old.get(key)) != _written(new.get(key))]
     for key in changed:
@@ -111,7 +118,7 @@ def _cases_apart(cases: str, others: str) -> str:
     return "; ".join(case for case, _ in groupby(shown))
 
 
-def _written(said: Said | None) -> str:
+def _written(said: WordedValue | None) -> str:
     return repr(said and said.data)
 
 

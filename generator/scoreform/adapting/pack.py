@@ -12,13 +12,14 @@ from pypdf import PdfWriter
 
 from scoreform.adapting.diff import diff
 from scoreform.adapting.screens import screens_of
-from scoreform.adapting.wording import entries, said_of, sentence, title
+from scoreform.adapting.wording import WrittenKeys, sentence, title
 from scoreform.building.bundle import Bundle, bundles
 from scoreform.crosstest.report import coverage
 from scoreform.crosstest.run import CrossTest
 from scoreform.definition.adaptations.applying import lineage
 from scoreform.definition.adaptations.schema import SECTIONS, is_logic
 from scoreform.definition.library import ScoreLike
+from scoreform.definition.loading import Definition
 from scoreform.definition.marks import texts_of
 from scoreform.definition.schema import Confirmation, Score
 from scoreform.formats.html import render
@@ -100,7 +101,7 @@ def pack(
         confirmed=_confirmed(release),
         diff=compared,
         is_compared=bool(against) or original is not definition,
-        numbers=list(_numbers(words, definition.score)),
+        numbers=list(_numbers(definition)),
         test=bundle.crosstest,
         coverage=coverage(bundle.crosstest),
         script_of=script_of,
@@ -126,13 +127,14 @@ def _confirmed(release: Release) -> list[Confirmation]:
     return [c for c in definition.score.confirmed if c.is_of_unit or c.says in texts]
 
 
-def _numbers(words: Words, score: Score) -> Iterator[_Number]:
+def _numbers(definition: Definition) -> Iterator[_Number]:
     """Every part of the logic, with its source."""
-    for key, said in said_of(words, score).items():
+    score, written = definition.score, WrittenKeys(definition)
+    for key, said in written.top().items():
         if is_logic((key,)):
             yield _Number(sentence(title(key)), said.words, _source_of_key(score, key))
     for section in SECTIONS:
-        for entry in entries(words, score, section):
+        for entry in written.entries(section):
             # A question's range is seldom the paper's, so it is not credited to it unasked.
             source = entry.source("Not stated" if section == "questions" else _MAIN_SOURCE)
             if summary := entry.summary(logic_only=True):

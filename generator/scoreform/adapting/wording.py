@@ -1,33 +1,20 @@
-"""A definition's parts in words, for people who do not read YAML."""
+"""The keys that a definition has written, each with its words from the outline."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from scoreform.definition.adaptations.schema import SECTIONS, is_logic, one_line
-from scoreform.definition.schema import (
-    NOT_FINGERPRINTED,
-    Asked,
-    PointsCase,
-    RuleSpec,
-    Score,
-    ValueCase,
-)
-from scoreform.definition.validation import Part
-from scoreform.expressions.nodes import Constant, to_text
+from scoreform.definition.loading import Definition
+from scoreform.definition.schema import NOT_FINGERPRINTED
+from scoreform.expressions.nodes import Constant
+from scoreform.i18n.localised import LocalisedScore
+from scoreform.i18n.outline import outline
 from scoreform.i18n.words import Words
 from scoreform.program.nodes import Key
 
-_KINDS = {
-    "settings": "Setting",
-    "questions": "Question",
-    "calculated": "Calculated",
-    "points": "Item",
-    "rules": "Rule",
-    "results": "Result",
-    "record": "Recorded",
-    "screens": "Screen",
-}
+_NOT_IN_OUTLINE = {"record": "Recorded", "screens": "Screen"}
+ALL_SECTIONS = (*SECTIONS, *_NOT_IN_OUTLINE)
 _TITLES = {
     "if": "when",
     "add": "points",
@@ -45,22 +32,22 @@ _TITLES = {
 
 
 @dataclass(frozen=True)
-class Said:
+class WordedValue:
     data: object
-    """As it is written. Two values are the same if this is."""
+    """The value as it is written. Two definitions are compared by this, not by the words."""
     words: str
 
 
 @dataclass(frozen=True)
-class Entry:
+class WrittenEntry:
     """A question, an item, a result or the like."""
 
     key: Key
     name: str
-    keys: Mapping[str, Said]
+    keys: Mapping[str, WordedValue]
 
     def source(self, otherwise: str) -> str:
-        """A case with a source of its own names it in its words."""
+        """The entry's own source. That of a single case is part of the case's words."""
         return self.keys["source"].words if "source" in self.keys else otherwise
 
     def summary(self, logic_only: bool = False) -> str:
@@ -82,59 +69,49 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def section_names() -> list[str]:
-    return [*SECTIONS, "record", "screens"]
+class WrittenKeys:
+    def __init__(self, definition: Definition) -> None:
+        self._data = definition.score.data()
+        self._words = Words(LocalisedScore(definition.program))
+        self._outline = {entry.key: entry for entry in outline(self._words)}
+        self._terms = {key: t for e in self._outline.values() for key, t in e.terms.items()}
 
+    def top(self) -> dict[str, WordedValue]:
+        """The keys at the top of the file that are not sections."""
+        others = (*ALL_SECTIONS, "examples", "adapted_from", *NOT_FINGERPRINTED)
+        return self._values((), {k: data for k, data in self._data.items() if k not in others})
 
-def entries(words: Words, score: Score, section: str) -> Iterator[Entry]:
-    parts = getattr(score, section)
-    for step, part in parts.items() if isinstance(parts, Mapping) else enumerate(parts):
-        if isinstance(part, RuleSpec):
-            name = f"Rule {step + 1}"
-        else:
-            label = (
-                part.name_for_people if isinstance(part, Asked) else getattr(part, "label", step)
-            )
-            name = f"{_KINDS[section]} “{label}”"
-        yield Entry((section, step), name, said_of(words, part))
+    def entries(self, section: str) -> Iterator[WrittenEntry]:
+        parts = self._data.get(section, {})
+        for step, part in parts.items() if isinstance(parts, dict) else enumerate(parts):
+            key, kind = (section, step), _NOT_IN_OUTLINE.get(section)
+            name = f"{kind} “{step}”" if kind else self._outline[key].reference
+            yield WrittenEntry(key, name, self._values(key, part))
 
+    def _values(self, outer: Key, part: Mapping[str, Any]) -> dict[str, WordedValue]:
+        return {k: WordedValue(data, self._worded((*outer, k), data)) for k, data in part.items()}
 
-def said_of(words: Words, part: Part) -> dict[str, Said]:
-    """Each key that the part has, short of a score's sections."""
-    attributes = {field.alias or name: name for name, field in type(part).model_fields.items()}
-    return {
-        key: Said(data, _worded(words, key, getattr(part, attributes[key]), data))
-        for key, data in part.data().items()
-        if not (
-            isinstance(part, Score)
-            and key in (*_KINDS, "examples", "adapted_from", *NOT_FINGERPRINTED)
-        )
-    }
+    def _worded(self, key: Key, data: Any) -> str:
+        if key in self._terms:
+            return self._terms[key].words
+        match key[-1]:
+            case "result":
+                return self._outline[key[:-1]].label
+            case "by":
+                return self._words.name(data)
+            case "cases":
+                return "; ".join(self._case((*key, n), case) for n, case in enumerate(data))
+            case "choices":
+                return ", ".join(data.values())
+            case "table" | "other_units":
+                return ", ".join(f"{name} = {text}" for name, text in data.items())
+        if isinstance(data, list):
+            return (" " if key[-1] in ("notes", "accuracy") else ", ").join(data)
+        return one_line(data)
 
-
-def _worded(words: Words, key: str, value: Any, data: Any) -> str:
-    match key:
-        case "if" | "ask_if" | "applies_if":
-            return words.condition(value)
-        case "from":
-            return f"a total of {data} or more"
-        case "result":
-            return words.program.decision.results[value].label
-        case "by":
-            return words.name(value)
-        case "cases":
-            return "; ".join(_case(words, case) for case in value)
-        case "choices":
-            return ", ".join(value.values())
-        case "table" | "other_units":
-            return ", ".join(f"{name} = {text}" for name, text in data.items())
-    if isinstance(data, list):
-        return (" " if key in ("notes", "accuracy") else ", ").join(data)
-    return one_line(data)
-
-
-def _case(words: Words, case: PointsCase | ValueCase) -> str:
-    formula = case.add if isinstance(case, PointsCase) else case.value
-    value = to_text(formula) if isinstance(formula, Constant) else f"({to_text(formula)})"
-    said = f"{value} if {words.condition(case.if_)}" if case.if_ else f"otherwise {value}"
-    return f"{said} [{case.source}]" if case.source else said
+    def _case(self, key: Key, case: Mapping[str, str]) -> str:
+        when = self._terms.get((*key, "if"))
+        then = self._terms[*key, "add" if "add" in case else "value"]
+        value = then.words if isinstance(then.expression, Constant) else f"({then.words})"
+        said = f"{value} if {when.words}" if when else f"otherwise {value}"
+        return f"{said} [{case['source']}]" if "source" in case else said

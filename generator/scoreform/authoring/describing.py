@@ -1,17 +1,27 @@
 """A score in words and tables, for someone who does not read YAML."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scoreform.definition.library import ScoreLike, library_ids, load
-from scoreform.expressions.nodes import Expression, to_text
-from scoreform.expressions.numbers import plain
-from scoreform.expressions.types import UNKNOWN
+from scoreform.i18n.outline import OTHERWISE, EntryKind, OutlineEntry, outline
 from scoreform.i18n.words import Words
-from scoreform.program.nodes import Measurement, Question
 from scoreform.releasing.release import prepare
 
 WordedRow = tuple[str, str, str]
+
+_VALUES = "Value", "When", "Is"
+_TABLES: dict[WordedRow, dict[EntryKind, str]] = {
+    ("Question", "Asks", "Answers"): {"Question": "{name}"},
+    _VALUES: {
+        "Setting": "{name}: {label}",
+        "Calculated": "{name}: {label}",
+        "Probability": "{name}",
+    },
+    ("Item", "When", "Points"): {"Item": "{label}"},
+    ("Result", "When", "Action"): {"Rule": "{label}", "Result": "{label}", "Other": "{label}"},
+}
+"""Each table's header, with the kinds of entry that it lists and how it names them."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +41,7 @@ class Description:
     source: str
     accuracy: tuple[str, ...]
     about: tuple[tuple[str, str], ...]
-    """The same and more, as headings with their texts."""
+    """Who it is for, its source, status and approval, as headings with their texts."""
     tables: tuple[WordedTable, ...]
     notes: tuple[str, ...]
 
@@ -44,15 +54,6 @@ def show(score: ScoreLike) -> Description:
     definition = load(score)
     words = Words(prepare(definition).localisations[0])
     own = words.program.about
-    tables: dict[WordedRow, Iterable[WordedRow]] = {
-        ("Question", "Asks", "Answers"): _questions(words),
-        ("Value", "When", "Is"): _values(words),
-        ("Item", "When", "Points"): (
-            row for item in words.program.items for row in _points(words, item)
-        ),
-        ("Result", "When", "Action"): _results(words),
-    }
-    listed = (WordedTable(header, tuple(rows)) for header, rows in tables.items())
     return Description(
         id=own.id,
         version=own.version,
@@ -63,71 +64,24 @@ def show(score: ScoreLike) -> Description:
         source=own.source,
         accuracy=own.accuracy,
         about=tuple(words.about()),
-        tables=tuple(table for table in listed if table.rows),
+        tables=tuple(_tables(words)),
         notes=definition.score.attributed_notes,
     )
 
 
-def _questions(words: Words) -> Iterator[WordedRow]:
-    for name, question in words.program.questions.items():
-        only_if = f" Only if: {words.condition(question.ask_if)}." if question.ask_if else ""
-        yield name, question.ask + only_if, answers_to(question)
+def _tables(words: Words) -> Iterator[WordedTable]:
+    entries = outline(words)
+    for header, captions in _TABLES.items():
+        listed = [entry for entry in entries if entry.kind in captions]
+        if header == _VALUES:  # A value comes after those that it reads.
+            listed.sort(key=lambda entry: words.program.order.index(entry.name))
+        if rows := tuple(row for entry in listed for row in _rows(entry, captions[entry.kind])):
+            yield WordedTable(header, rows)
 
 
-def answers_to(question: Question) -> str:
-    if isinstance(question, Measurement):
-        answers = [f"{question.range} {question.unit or ''}".strip()]
-        answers += (f"or in {unit}" for unit in question.other_units)
-        answers += ["or a date of birth"] if question.from_birth_date else []
-    else:
-        answers = list(question.answers)
-    if question.optional:
-        given = question.if_unknown
-        answers.append(UNKNOWN if given is None else f"{UNKNOWN} (counts as {given})")
-    return ", ".join(answers)
-
-
-def _branches(words: Words, name: str, label: str) -> Iterator[WordedRow]:
-    """A first-match list, read from the top."""
-    for place, (condition, then) in enumerate(words.program.formulas[name].branches):
-        when = words.condition(condition) if condition else "Otherwise" if place else ""
-        yield "" if place else label, when, to_text(then)
-
-
-def _values(words: Words) -> Iterator[WordedRow]:
-    score = words.program
-    for name, setting in score.settings.items():
-        yield f"{name}: {setting.label}", f"Set by the site, {setting.range}", plain(setting.value)
-    for name in words.program.order:
-        if name in score.calculated:
-            yield from _branches(words, name, f"{name}: {words.name(name)}")
-        elif name in score.formulas and name not in score.items:
-            yield from _branches(words, name, name)
-
-
-def _points(words: Words, name: str) -> Iterator[WordedRow]:
-    item = words.program.items[name]
-    rows = list(_branches(words, name, item.label))
-    if item.table:
-        rows[-1] = ("", words.condition(item.table[-1]), rows[-1][2])
-    yield from (row for row in rows if row[1:] != ("Otherwise", "0"))
-    if item.if_unknown is not None:
-        yield "", "Not known", plain(item.if_unknown)
-
-
-def _results(words: Words) -> Iterator[WordedRow]:
-    score, say = words.program.decision, words.localised.say
-
-    def when(condition: Expression | None) -> str:
-        return words.condition(condition) if condition else "Otherwise"
-
-    if score.applies_if and score.if_not_applicable:
-        yield (
-            say("words.not_applicable"),
-            f"Unless: {when(score.applies_if)}",
-            score.if_not_applicable,
-        )
-    for condition, name in score.branches:
-        yield score.results[name].label, when(condition), score.results[name].action
-    if score.if_undecided and score.name in words.program.uncertain:
-        yield say("words.undecided"), "Unknown answers leave it open", score.if_undecided
+def _rows(entry: OutlineEntry, caption: str) -> Iterator[WordedRow]:
+    for place, line in enumerate(entry.lines):
+        adds_nothing = entry.kind == "Item" and (line.when, line.then) == (OTHERWISE, "0")
+        if line.then and not adds_nothing:
+            first = "" if place else caption.format(name=entry.name, label=entry.label)
+            yield first, line.when, line.then

@@ -68,8 +68,8 @@ class Boxes:
         self.earlier = {c.target: Edit(c.target, c.to, c.why) for c in changes}
 
         score = opened.score
-        self.sections = sections(score)
-        self.texts = other_texts(opened)
+        self.sections = sections(opened.program)
+        self.texts = other_texts(opened, chain(*self.sections.values()))
         """Shown only when a change puts them in doubt."""
         self.rows = list(chain(*self.sections.values(), self.texts))
         self.row_of = {part.key: row for row in self.rows for part in row.parts}
@@ -78,7 +78,8 @@ class Boxes:
         ]
         self.wordings = [*(wording for row in self.rows for wording in row.wordings), *self.own]
 
-        base_rows = chain(*sections(self.base.score).values(), other_texts(self.base))
+        base_rows = list(chain(*sections(self.base.program).values()))
+        base_rows += other_texts(self.base, base_rows)
         self._base_rows = {row.key: row for row in base_rows}
         self.base_values = {p.key: p.value for row in self._base_rows.values() for p in row.parts}
         self.base_values |= {key: getattr(self.base.score, key) or "" for key in OWN_WORDINGS}

@@ -140,7 +140,7 @@ def evaluate(
 
 
 def _ask(name: str, question: Question) -> Answer:
-    from scoreform.authoring.describing import answers_to
+    from scoreform.i18n.outline import answers_to
     from scoreform.program.answers import parse_answer
     from scoreform.system.errors import InvalidValueError
 
