@@ -32,7 +32,7 @@ def approve(
     on: date | None = None,
     languages: Sequence[str] | None = None,
 ) -> Approved:
-    """`fingerprint` is the one on the signed pack, so that no later edit is approved unseen."""
+    """Record an approval. `fingerprint` is the signed pack's, so no later edit passes unseen."""
     release, on = prepare(score, languages), on or date.today()
     definition, codes = (
         release.definition,

@@ -123,7 +123,7 @@ def _written(said: WordedValue | None) -> str:
 
 
 def _why(key: Key, reasons: list[Amendment]) -> str:
-    """A rule's number may have shifted, so a rule gets the reasons given for any of them."""
+    """The reasons given for a key. A rule gets those of all rules, as numbers may shift."""
     steps = key[:1] if key[0] == "rules" else key
     keyed = ((parse_key(reason.key), reason.why) for reason in reasons)
     whys = (why for other, why in keyed if other[: len(steps)] == steps[: len(other)])

@@ -1,4 +1,4 @@
-"""All that follows from using one score in place of another."""
+"""Comparing two scores: what differs, and who gets another result."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Diff:
     after: str
     changes: tuple[Difference, ...]
     warnings: tuple[str, ...]
-    """Above all, of anyone who moves to a less urgent result."""
+    """What to look at first, such as people who move to a less urgent result."""
     reclassification: Reclassification | None
     """None if the two scores mean different things by one question. A warning says so."""
     data: People | None

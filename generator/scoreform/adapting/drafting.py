@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from scoreform.definition.adaptations.applying import Adapted, apply, apply_unguarded, lineage
-from scoreform.definition.adaptations.schema import Adaptation, Verb, one_line, parse_key
+from scoreform.definition.adaptations.schema import Adaptation, Operation, one_line, parse_key
 from scoreform.definition.adaptations.tree import YamlNode
 from scoreform.definition.document import Document, dotted, parse_document, to_yaml
 from scoreform.definition.library import ScoreLike, in_library, load
@@ -31,7 +31,7 @@ class Edit:
     to: Any = None
     """A number or text, or lists and mappings of text."""
     why: str = ""
-    verb: Verb = "set"
+    operation: Operation = "set"
     before: str | None = None
     after: str | None = None
 
@@ -112,7 +112,7 @@ def _unconfirmed(definition: Adapted) -> list[Suspect]:
 
 
 def _confirmations(trial: Adapted, confirm: Sequence[str | Confirmation]) -> list[Confirmation]:
-    """Those given in full that still fit a change, and one for each doubt at the places given."""
+    """The confirmations to write: those given that still apply, and new ones for these places."""
     wanted = [suspect.confirmation for suspect in _unconfirmed(trial)]
     places = dict.fromkeys(each.text for each in wanted)
     for place in confirm:
@@ -153,9 +153,9 @@ def typed_value(key: str, text: str) -> Any:
 
 
 def _change(edit: Edit, written: YamlNode) -> dict[str, Any]:
-    old = None if edit.verb == "add" else written.find(parse_key(edit.key))
+    old = None if edit.operation == "add" else written.find(parse_key(edit.key))
     keys = {
-        edit.verb: edit.key,
+        edit.operation: edit.key,
         "before": edit.before,
         "after": edit.after,
         "was": old and old.value(),
@@ -177,7 +177,7 @@ def _reference(base: Definition, out: Path | None) -> str:
 
 
 def _at_its_edit(problem: Problem, edits: Sequence[Edit]) -> Problem:
-    """The text is in no file yet, so its lines would mean nothing."""
+    """Point a problem at its edit's key, since the adaptation is in no file yet."""
     section, *inner = problem.place.split(".")
     place = edits[int(inner[0]) - 1].key if section == "changes" and inner else problem.place
     return replace(problem, file=None, line=None, place=place)

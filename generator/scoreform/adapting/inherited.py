@@ -21,7 +21,7 @@ class InheritedExample:
 
 
 def inherited_examples(definition: Definition) -> list[InheritedExample]:
-    """One that differs is news for the ministry, and no fault. Without a base there are none."""
+    """Run the base's examples. One that differs is reported, and is not an error."""
     if not isinstance(definition, Adapted):
         return []
     program, evaluator = definition.program, Evaluator(definition.program)

@@ -94,7 +94,7 @@ def pack(
 
     words = Words(LocalisedScore(definition.program, approval=release.localisations[0].approval))
     html = render(
-        "review/pack.html",
+        "adapting/pack.html",
         score=definition.score,
         release=release,
         about=words.about(),

@@ -63,7 +63,7 @@ class LocalAccuracy:
 
 @dataclass(frozen=True)
 class Effect:
-    """Of one score."""
+    """What one score does on the register: how many it tests, and how accurate it is."""
 
     tested_from: str
     """The label of the mildest result that counts as tested."""

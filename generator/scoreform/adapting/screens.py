@@ -57,6 +57,6 @@ def _rows(book: Workbook, sheet: str) -> Iterator[dict[str, str]]:
 
 
 def _plain(markdown: str) -> str:
-    """What the phone works out is shown as a gap."""
+    """A label without its markup. A value that the phone works out is shown as an ellipsis."""
     filled = re.sub(r"\$\{\w+\}", "…", markdown.replace("\n\n", "\n"))
     return _MARKUP.sub(lambda found: found[1] or "", filled).strip()

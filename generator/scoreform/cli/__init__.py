@@ -15,7 +15,7 @@ from scoreform.system.errors import ScoreformError
 
 _IN_ORDER_OF_USE = (
     *("scores", "build", "engines"),
-    *("serve", "review", "translations", "publish"),
+    *("serve", "adapting", "translations", "publish"),
     *("batch", "accuracy", "derive"),
 )
 
@@ -50,7 +50,7 @@ def application() -> typer.Typer:
 
 
 def _exit_cleanly_on_signals() -> None:
-    """As after Ctrl-C, so that half-written files and temporary folders are removed."""
+    """Treat a request to stop like Ctrl-C, so that half-written and temporary files are removed."""
     known = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
     def stop(number: int, _: object) -> None:

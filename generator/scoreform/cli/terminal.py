@@ -27,7 +27,7 @@ MINISTRY = "Adapt, approve and publish"
 
 
 def assignments(arguments: Iterable[str] | None) -> dict[str, str]:
-    """`name=value` arguments."""
+    """Read `name=value` arguments into a dictionary."""
     found: dict[str, str] = {}
     for argument in arguments or ():
         name, equals, value = (part.strip() for part in argument.partition("="))

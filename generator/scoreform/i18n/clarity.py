@@ -1,4 +1,4 @@
-"""Texts that would mislead a health worker: twins that must differ, and placeholders."""
+"""Texts that would mislead a health worker: labels that read alike, and unfilled placeholders."""
 
 import re
 import unicodedata
@@ -26,7 +26,7 @@ _FIXED_ALTERNATIVES = (
 
 
 def unclear_texts(translation: Translation) -> list[Problem]:
-    """For a complete translation, or for the language that the definition is written in."""
+    """The misleading texts of a complete translation, or of the definition's own language."""
     texts = _Texts(translation)
     return [*texts.placeholders(), *texts.same_choices(), *texts.merged_by_translation()]
 
@@ -43,7 +43,7 @@ class _Texts:
         return rendering.translation if rendering else self.sources[place].source
 
     def placeholders(self) -> Iterator[Problem]:
-        """In an action, anything in braces. Elsewhere, only a name that the score has."""
+        """Unfilled placeholders: any braces in an action, and elsewhere a known name in braces."""
         actions, names = _actions(self.score), self.definition.program.reads
         for place, text in self.sources.items():
             for found in () if text.is_fixed else _PLACEHOLDER.finditer(self.shown(place)):
@@ -79,7 +79,7 @@ class _Texts:
                     yield self._problem(twin, cause, "Give each its own translation.")
 
     def _twins(self, places: Sequence[str]) -> Iterator[tuple[SourceText, SourceText]]:
-        """Each text that reads like an earlier one, after that one."""
+        """Pairs of texts that read alike, the earlier first."""
         earlier: dict[str, str] = {}
         for place in filter(self.sources.__contains__, places):
             first = earlier.setdefault(_as_read(self.shown(place)), place)

@@ -1,6 +1,6 @@
 """Who has checked which translations.
 
-A review lists a digest of each text with its translation. So it holds for every score that uses
+A sign-off lists a digest of each text with its translation. So it holds for every score that uses
 them, and for nothing that has changed since.
 """
 
@@ -29,5 +29,5 @@ def digest(source: str, translation: str) -> str:
     return sha256(f"{source}\n{translation}".encode()).hexdigest()[:12]
 
 
-def read_reviews(path: Path) -> tuple[SignOff, ...]:
+def read_sign_offs(path: Path) -> tuple[SignOff, ...]:
     return validate(SignOffs, read_document(path)).reviews if path.is_file() else ()

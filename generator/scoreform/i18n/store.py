@@ -36,7 +36,7 @@ class TranslationStore:
     ids: tuple[str, ...]
     """The score's, then its bases'."""
     folders: tuple[Path, ...]
-    """Beside each of their files. A score that comes with scoreform has the current folder too."""
+    """The translation folders beside those scores. A library score has the current one too."""
 
     @classmethod
     def of(cls, definition: Definition) -> "TranslationStore":
@@ -59,11 +59,11 @@ class TranslationStore:
     def wording_files(self, language: str) -> list[Path]:
         return [folder / f"{language}.po" for folder in (*self.folders, WORDING)]
 
-    def review_files(self, language: str) -> list[Path]:
+    def sign_off_files(self, language: str) -> list[Path]:
         return [folder / f"{language}.reviews.yaml" for folder in self.folders]
 
     def languages(self) -> list[str]:
-        """Those with a file for the score or one of its bases, finished or not."""
+        """The languages with a file for the score or one of its bases, finished or not."""
         files = (
             file for folder in self.folders for id in self.ids for file in folder.glob(f"{id}.*.po")
         )

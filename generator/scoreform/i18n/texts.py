@@ -43,7 +43,7 @@ def checked(original: SourceText, translation: str) -> str:
 
 
 def _placeholders(phrase: str) -> set[str] | None:
-    """None if `str.format` would fail on it, or do more than fill it in."""
+    """Its placeholders, or None if `str.format` would fail on it or do more than fill it in."""
     try:
         fields = [field[1:] for field in Formatter().parse(phrase) if field[1] is not None]
     except ValueError:
@@ -54,7 +54,7 @@ def _placeholders(phrase: str) -> set[str] | None:
 
 
 def _numbers(text: str) -> set[str]:
-    """In any script's digits, and with any sign for thousands and decimals."""
+    """The numbers in a text, whatever its digits and its signs for thousands and decimals."""
     text = re.sub(r"\d", lambda digit: str(unicodedata.decimal(digit[0])), text)
     text = re.sub(r"(?<=\d)[,. ٬](?=\d{3}(?!\d))", "", text)
     return {re.sub(r"\D", ".", number) for number in re.findall(r"\d+(?:[.,٫]\d+)?", text)}

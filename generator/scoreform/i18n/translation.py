@@ -1,4 +1,4 @@
-"""The translation in force for each text, and the edition that they make."""
+"""The translation in force for each text, and the localised score that they make."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -14,7 +14,7 @@ from scoreform.definition.schema import NOT_FINGERPRINTED
 from scoreform.definition.texts import UNITS, SourceText, score_texts, translated
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.po import Message, PoFile, read_po
-from scoreform.i18n.sign_offs import digest, read_reviews
+from scoreform.i18n.sign_offs import digest, read_sign_offs
 from scoreform.i18n.store import TranslationStore, in_package
 from scoreform.i18n.texts import LANGUAGE_NAME, NEEDED_IF, RETIRED, checked, fixed_texts
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
@@ -27,7 +27,7 @@ State = Literal["translated", "missing", "outdated", "fuzzy", "broken"]
 
 @dataclass(frozen=True)
 class Rendering:
-    """What the files offer for one text."""
+    """One text with the translation that the PO files have for it, and its state."""
 
     text: SourceText
     state: State
@@ -47,7 +47,7 @@ class Translation:
     definition: Definition
     language: str
     unsaved: Mapping[Path, PoFile] = field(default_factory=dict)
-    """Taken in place of the files at these paths."""
+    """PO files that are not yet written, used in place of those at these paths."""
 
     @cached_property
     def store(self) -> TranslationStore:
@@ -84,11 +84,11 @@ class Translation:
                     yield Problem(cause, fix, file, message.line, message.place)
 
     @cached_property
-    def reviewers(self) -> dict[str, str]:
-        """Who last reviewed each digest, and when."""
-        files = self.store.review_files(self.language)[::-1]
-        reviews = (review for file in files for review in read_reviews(file))
-        return {covered: f"{r.by}, {r.on}" for r in reviews for covered in r.covers}
+    def signers(self) -> dict[str, str]:
+        """Who last signed off each text with its translation, and when, by its digest."""
+        files = self.store.sign_off_files(self.language)[::-1]
+        sign_offs = (each for file in files for each in read_sign_offs(file))
+        return {covered: f"{s.by}, {s.on}" for s in sign_offs for covered in s.covers}
 
     def localised(self) -> LocalisedScore:
         """Raises `ScoreformError` unless every text is translated: ODK has no fallback language."""
@@ -111,7 +111,7 @@ class Translation:
             phrases=phrases,
             own_phrases={r.text.place: r.translation for r in fixed if r.file in local},
             units={p.removeprefix(UNITS): text for p, text in own.items() if p.startswith(UNITS)},
-            reviewed=all(rendering.digest in self.reviewers for rendering in self.renderings),
+            reviewed=all(rendering.digest in self.signers for rendering in self.renderings),
         )
 
     def _explained(self) -> Iterator[Problem]:

@@ -26,7 +26,7 @@ def require_fit_for_use(*releases: Release) -> None:
 
 
 def stale_texts(release: Release) -> list[Suspect]:
-    """None once this fingerprint is approved: it was signed with these texts."""
+    """The texts to reword or confirm. An approved fingerprint has none: it was signed with them."""
     is_approved = release.localisations[0].approval.state == "approved"
     return [] if is_approved else unconfirmed_texts(release)
 

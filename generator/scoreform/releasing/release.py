@@ -33,7 +33,7 @@ class Release:
 
 
 def prepare(score: ScoreLike, languages: Sequence[str] | None = None) -> Release:
-    """Without `languages`, those that the definition lists."""
+    """Load a score and translate it. By default, into the languages that it lists."""
     definition = load(score)
     listed = languages or definition.score.languages or [definition.score.language]
     codes = dict.fromkeys(map(language_code, listed))

@@ -24,11 +24,10 @@ from scoreform.definition.loading import Definition
 from scoreform.definition.marks import texts_of
 from scoreform.definition.scalars import Prose
 from scoreform.definition.schema import Confirmation, Score
-from scoreform.expressions.nodes import POINTS as ITEM
 from scoreform.expressions.nodes import TOTAL, Constant, Expression, names, operands
 from scoreform.expressions.numbers import Span
 from scoreform.i18n.translation import Translation
-from scoreform.program.nodes import Key
+from scoreform.program.nodes import Item, Key, Sum
 from scoreform.system.errors import Problem
 
 _CONDITIONS = ("if", "ask_if", "applies_if", "formula")
@@ -57,7 +56,7 @@ class Suspect:
 
 
 def suspects(definition: Definition, languages: Sequence[str] = ()) -> list[Suspect]:
-    """Of every adaptation from the original on, in the score's own language and in these."""
+    """The texts that any adaptation put in doubt, in the score's own language and in these."""
     chain, score = lineage(definition), definition.score
     if len(chain) == 1:
         return []
@@ -82,7 +81,7 @@ def suspects(definition: Definition, languages: Sequence[str] = ()) -> list[Susp
 
 
 def _identity(place: str, text: str) -> tuple[str, str]:
-    """A note is the same note when one before it is dropped."""
+    """What identifies a text. A note's number is left out, as dropping another shifts it."""
     return "notes" if place.startswith("notes.") else place, text
 
 
@@ -129,7 +128,7 @@ class _Step:
     def doubts(
         self, final: Score, translations: Mapping[str, Mapping[str, str]]
     ) -> Iterator[tuple[Confirmation, str, str]]:
-        """Each has the confirmation that would settle it, the language and the reason."""
+        """Each text in doubt: the confirmation that would settle it, its language and why."""
         earlier, own = (
             {_identity(*text) for text in texts_of(each.score).items()}
             for each in (self.base, self.adapted)
@@ -203,7 +202,7 @@ class _Step:
 
     @cached_property
     def changes(self) -> list[_Change]:
-        """Those of the logic first."""
+        """The adaptation's changes, with those to the logic first."""
         found = map(self._change, alterations(self.base.score, self.adapted.score))
         return sorted(found, key=lambda change: change.is_of_text)
 
@@ -259,9 +258,9 @@ class _Step:
             return set(), set()
         entries, near = {entry}, {entry}
         if is_of_text:  # An item's label stands for its question on paper.
-            for name in score.points:
-                read = self.adapted.program.reads[ITEM + name]
-                linked = {("points", name), *(("questions", question) for question in read)}
+            for item in self.adapted.program.items.values():
+                read = item.reads
+                linked = {item.key, *(("questions", question) for question in read)}
                 if entry in linked:
                     (entries if len(read) == 1 else near).update(linked)
             screens = score.screens.items()
@@ -301,7 +300,7 @@ def _numbers(definition: Definition, values: Mapping[Key, object]) -> list[_Stat
     score, found = definition.score, list[_Stated]()
     for key, value in values.items():
         is_points = key[0] == "points" and key[-1] != "if"
-        unit = POINTS if is_points else _unit_of(score, str(key[1])) if key[1:] else None
+        unit = POINTS if is_points else _unit_of(definition, str(key[1])) if key[1:] else None
         if isinstance(value, Prose):
             found += ((number, None) for number in quantities_in(value, score.language))
         elif isinstance(value, Decimal) and key[-1] == "from":
@@ -324,7 +323,7 @@ def _numbers(definition: Definition, values: Mapping[Key, object]) -> list[_Stat
 def _in_expression(definition: Definition, expression: Expression) -> Iterator[_Stated]:
     if threshold := definition.program.threshold(expression):
         name, operator, value = threshold
-        unit = _unit_of(definition.score, name)
+        unit = _unit_of(definition, name)
         is_share = definition.program.nodes[name].percent
         yield (
             _quantity(abs(value), PERCENT) if is_share else Quantity(abs(value), unit),
@@ -342,8 +341,6 @@ def _quantity(value: Decimal, unit: Unit | None) -> Quantity:
     return Quantity(value * 100 if unit == PERCENT else value, unit)
 
 
-def _unit_of(score: Score, name: str) -> Unit | None:
-    if name == TOTAL or name.startswith(ITEM):
-        return POINTS
-    part = score.questions.get(name) or score.calculated.get(name)
-    return unit_named(getattr(part, "unit", None))
+def _unit_of(definition: Definition, name: str) -> Unit | None:
+    node = definition.program.nodes.get(name)
+    return POINTS if isinstance(node, Sum | Item) else unit_named(node.unit if node else None)

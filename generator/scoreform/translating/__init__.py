@@ -1,1 +1,1 @@
-"""The translator's round: bring PO files up to date, pass a spreadsheet around, record a review."""
+"""Updating PO files, exchanging a spreadsheet with translators, and recording their sign-off."""

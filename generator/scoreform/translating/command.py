@@ -13,7 +13,7 @@ from scoreform.definition.library import ScoreLike, load
 from scoreform.definition.loading import Definition
 from scoreform.definition.scalars import single_value
 from scoreform.i18n.po import Message, read_po
-from scoreform.i18n.sign_offs import read_reviews
+from scoreform.i18n.sign_offs import read_sign_offs
 from scoreform.i18n.store import TranslationStore, in_package, language_code
 from scoreform.i18n.texts import checked
 from scoreform.i18n.translation import Translation
@@ -29,7 +29,7 @@ class LanguageStatus:
     texts: int
     translated: int
     reviewed: int
-    """Texts that a review covers as they now stand."""
+    """Texts that a sign-off covers as they now stand."""
     reviewers: tuple[str, ...]
     problems: tuple[Problem, ...]
     """Each of them stops a build."""
@@ -52,7 +52,7 @@ def translations(
 ) -> TranslationStatus:
     """Without `languages`, those that the definition lists, or else all that have a file.
 
-    With `import_from`, a review covers the spreadsheet's rows; without it, every text.
+    With `import_from`, a sign-off covers the spreadsheet's rows; without it, every text.
     """
     definition = load(score)
     sheet = read_sheet(Path(import_from)) if import_from else None
@@ -76,9 +76,9 @@ def _edit(
     languages: Sequence[str],
     sheet: TranslationSheet | None,
     update: bool,
-    reviewed_by: str | None,
+    signed_by: str | None,
 ) -> list[Path]:
-    """The files are read afresh in this run's turn, so that another run's changes are kept."""
+    """Write the changes. The files are read again under a lock, so another run's edits are kept."""
     files: dict[Path, str] = {}
     # The folder of translations may not exist yet, and a refusal must not leave it behind.
     with editing(TranslationStore.of(definition).folders[0].parent) as save:
@@ -88,8 +88,8 @@ def _edit(
                 translation = _imported(translation, sheet)
             if sheet or update:
                 files.update(_po_files(translation))
-            if reviewed_by is not None:
-                files |= _review_file(translation, reviewed_by, sheet)
+            if signed_by is not None:
+                files |= _sign_off_file(translation, signed_by, sheet)
         for path in files:
             _require_outside_package(path)
         for path, content in files.items():
@@ -112,7 +112,7 @@ def _chosen(
 
 
 def _own_files(translation: Translation) -> dict[bool, Path]:
-    """By whether they hold the fixed wording."""
+    """The user's PO files: the score's under False, and the fixed wording's under True."""
     store, language = translation.store, translation.language
     return {False: store.score_files(language)[0], True: store.wording_files(language)[0]}
 
@@ -155,7 +155,7 @@ def _check_row(row: TranslationRow, is_repeated: bool) -> None:
 
 
 def _po_files(translation: Translation) -> Iterator[tuple[Path, str]]:
-    """Those that change."""
+    """The path and the new text of each PO file that an update changes."""
     for is_fixed, path in _own_files(translation).items():
         renderings = [r for r in translation.renderings if r.text.is_fixed == is_fixed]
         file = updated(translation.file(path), renderings)
@@ -163,7 +163,7 @@ def _po_files(translation: Translation) -> Iterator[tuple[Path, str]]:
             yield path, file.text()
 
 
-def _review_file(
+def _sign_off_file(
     translation: Translation, by: str, sheet: TranslationSheet | None
 ) -> dict[Path, str]:
     if sheet:
@@ -175,11 +175,11 @@ def _review_file(
         by = single_value(by)
     except InvalidValueError as error:
         _refuse(f"The reviewer's name: {error.cause}", "Give the name of who read it.")
-    path = translation.store.review_files(translation.language)[0]
+    path = translation.store.sign_off_files(translation.language)[0]
     score, today = translation.definition.score, date.today().isoformat()
-    review = {"by": by, "on": today, "score": score.id, "covers": sorted(covered)}
-    earlier = [old.data() for old in read_reviews(path) if old.data() != review]
-    return {path: to_yaml({"format": "1", "reviews": [*earlier, review]})}
+    sign_off = {"by": by, "on": today, "score": score.id, "covers": sorted(covered)}
+    earlier = [old.data() for old in read_sign_offs(path) if old.data() != sign_off]
+    return {path: to_yaml({"format": "1", "reviews": [*earlier, sign_off]})}
 
 
 def _workbook(path: Path, import_from: Path | str | None) -> Output:
@@ -196,13 +196,13 @@ def _require_outside_package(path: Path) -> None:
 
 def _status(translation: Translation) -> LanguageStatus:
     sound = [rendering.digest for rendering in translation.renderings if not rendering.problem]
-    reviewers = [translation.reviewers[each] for each in sound if each in translation.reviewers]
+    signers = [translation.signers[each] for each in sound if each in translation.signers]
     return LanguageStatus(
         language=translation.language,
         texts=len(translation.renderings),
         translated=len(sound),
-        reviewed=len(reviewers),
-        reviewers=tuple(dict.fromkeys(reviewers)),
+        reviewed=len(signers),
+        reviewers=tuple(dict.fromkeys(signers)),
         problems=translation.problems,
     )
 

@@ -18,7 +18,7 @@ from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.files import explaining_os_errors
 
 MAX_BYTES = 50_000_000
-"""Unpacked."""
+"""The limit for a spreadsheet once it is unzipped."""
 MAX_ROWS = 100_000
 _MAX_COLUMNS = 50
 

@@ -9,7 +9,7 @@ from scoreform.i18n.translation import Rendering
 
 
 def with_translations(file: PoFile, new: Iterable[Message]) -> PoFile:
-    """What a new translation replaces stays as a comment."""
+    """The file with these translations put in. Any that they replace is kept as a comment."""
     messages = list(file.messages)
     # Where a text is both set aside and in use, the one in use is meant.
     order = sorted(enumerate(messages), key=lambda numbered: not numbered[1].obsolete)

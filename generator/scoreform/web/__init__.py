@@ -1,1 +1,1 @@
-"""The local page: a thin face on the workflows, for people who do not read YAML."""
+"""The local page: a thin interface to the commands, for people who do not read YAML."""

@@ -1,4 +1,4 @@
-"""The routes. Each changes a desk, and answers with its page."""
+"""The routes. Each changes an edit session, and answers with its page."""
 
 import mimetypes
 from collections.abc import Callable
@@ -44,10 +44,10 @@ def application(port: int) -> Flask:
 class _Site:
     def __init__(self) -> None:
         self._library = [load(id).score for id in library_ids()]
-        self._desks: dict[str, EditSession] = {}
+        self._sessions: dict[str, EditSession] = {}
 
     def home(self, *problems: Problem) -> Answer:
-        values = {"library": self._library, "desks": dict(self._desks), "problems": problems}
+        values = {"library": self._library, "sessions": dict(self._sessions), "problems": problems}
         page = render("web/home.html", max_upload=MAX_UPLOAD_BYTES, **values)
         return page, 422 if problems else 200
 
@@ -59,17 +59,17 @@ class _Site:
                 opened = from_library(request.form["score"])
             else:
                 opened = from_upload(_uploads("files"), folder)
-            self._desks[key := token_hex(8)] = EditSession(*opened, folder)
+            self._sessions[key := token_hex(8)] = EditSession(*opened, folder)
         except ScoreformError as error:
             folder.remove()
             return self.home(*error.problems)
         return redirect(f"/score/{key}", 303)
 
     def score(self, key: str) -> Answer:
-        return score_page(self._desk(key), f"/score/{key}", can_wait="wait" in request.args)
+        return score_page(self._session(key), f"/score/{key}", can_wait="wait" in request.args)
 
     def card(self, key: str) -> Answer:
-        state = self._desk(key).state
+        state = self._session(key).state
         release, language = state.release, state.language(state.card_language)
         localised = next(each for each in release.localisations if each.language == language)
         try:
@@ -79,18 +79,18 @@ class _Site:
         return page, {"Content-Security-Policy": CARD_POLICY}
 
     def edit(self, key: str) -> Answer:
-        desk, sent = self._desk(key), _sent()
+        session, sent = self._session(key), _sent()
         if row := sent.get("undo"):
-            sent |= desk.boxes.undoing(row)
+            sent |= session.boxes.undoing(row)
         box, _, text = sent.get("put", "").partition("=")
-        return self._after(key, "change", lambda: desk.edit(sent | {box: text}))
+        return self._after(key, "change", lambda: session.edit(sent | {box: text}))
 
     def upload(self, key: str) -> Answer:
-        desk = self._desk(key)
+        session = self._session(key)
 
         def take() -> None:
             if "forget" in request.form:
-                return desk.match(None)
+                return session.match(None)
             data, lab = (
                 next(
                     (
@@ -104,22 +104,22 @@ class _Site:
             if not data:
                 raise ScoreformError(Problem("Choose the register's file."))
             mapping = next((read_upload(*file) for file in _uploads("mapping")), None)
-            return desk.match(
-                Matching(UploadedTable(desk.boxes.opened.program, data, lab, mapping), {})
+            return session.match(
+                Matching(UploadedTable(session.boxes.opened.program, data, lab, mapping), {})
             )
 
         return self._after(key, "register", take)
 
     def match(self, key: str) -> Answer:
-        desk = self._desk(key)
-        last = desk.state.matching
+        session = self._session(key)
+        last = session.state.matching
         return self._after(
-            key, "register", lambda: desk.match(last and Matching(last.upload, _sent()))
+            key, "register", lambda: session.match(last and Matching(last.upload, _sent()))
         )
 
     def phone(self, key: str) -> Answer:
-        desk, sent = self._desk(key), _sent()
-        last = desk.state.phone
+        session, sent = self._session(key), _sent()
+        last = session.state.phone
         answers = dict(last.answers) if last else {}
         answers |= {
             n.removeprefix("answer:"): t for n, t in sent.items() if n.startswith("answer:")
@@ -128,20 +128,20 @@ class _Site:
         if "restart" in sent:
             answers, wanted = {}, 0
         language = sent.get("language", "")
-        return self._after(key, "phone", lambda: desk.show_screen(language, answers, wanted))
+        return self._after(key, "phone", lambda: session.show_screen(language, answers, wanted))
 
     def download(self, key: str) -> Answer:
-        desk, fingerprint = self._desk(key), request.form.get("fingerprint", "")
-        name = f"{desk.state.release.definition.score.id}-{fingerprint}.zip"
+        session, fingerprint = self._session(key), request.form.get("fingerprint", "")
+        name = f"{session.state.release.definition.score.id}-{fingerprint}.zip"
         try:
-            content = desk.zipped(fingerprint)
+            content = session.zipped(fingerprint)
         except ScoreformError as error:
             return self._refused(key, "download", error)
         saved_as = f'attachment; filename="{name}"'
         return content, {"Content-Type": "application/zip", "Content-Disposition": saved_as}
 
-    def _desk(self, key: str) -> EditSession:
-        return self._desks.get(key) or abort(404)
+    def _session(self, key: str) -> EditSession:
+        return self._sessions.get(key) or abort(404)
 
     def _after(self, key: str, section: str, change: Callable[[], None]) -> Answer:
         try:
@@ -149,12 +149,12 @@ class _Site:
         except ScoreformError as error:
             return self._refused(key, section, error)
         if _FROM_SCRIPT in request.headers:
-            return score_page(self._desk(key), f"/score/{key}", can_wait=False)
+            return score_page(self._session(key), f"/score/{key}", can_wait=False)
         return redirect(f"/score/{key}?wait#{section}", 303)
 
     def _refused(self, key: str, section: str, error: ScoreformError) -> Answer:
         problems = {section: list(error.problems)}
-        return score_page(self._desk(key), f"/score/{key}", False, problems), 422
+        return score_page(self._session(key), f"/score/{key}", False, problems), 422
 
 
 def _sent() -> dict[str, str]:

@@ -42,7 +42,7 @@ def tidy(text: str) -> str:
 
 
 def token(confirmation: Confirmation) -> str:
-    """Another text or another change has another token."""
+    """A short id for a confirmation, which changes with its text or its change."""
     return sha256(repr(confirmation.data()).encode()).hexdigest()[:16]
 
 

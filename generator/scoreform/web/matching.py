@@ -66,7 +66,7 @@ class UploadedTable:
     def codes(
         self, register: Register, name: str, column: str, known: Collection[str]
     ) -> list[str]:
-        """Those of a column, if it is to give `name`. Finding them reads the whole table."""
+        """The codes to explain if this column gives `name`. Cached, as it reads the whole table."""
         if (name, column) not in self._codes:
             is_yes_no = not isinstance(self.program.questions.get(name), Choice)
             self._codes[name, column] = codes_to_explain(register, column, known, is_yes_no)

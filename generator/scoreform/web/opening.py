@@ -21,7 +21,7 @@ from scoreform.system.files import read_bytes, write_file
 
 MAX_FILES = 200
 MAX_BYTES = 20_000_000
-"""Of all the files together, unpacked."""
+"""The limit for all uploaded files together, once unzipped."""
 BUILD = "build"
 """The zip's folder of outputs, which are made afresh and never opened."""
 
@@ -39,7 +39,7 @@ class Folder:
         self._held: Mapping[str, bytes] = {}
 
     def hold(self, files: Mapping[str, bytes]) -> None:
-        """These, in place of those that it held."""
+        """Make these the only files in the folder."""
         for name in self._held.keys() - files.keys():
             (self.path / name).unlink()
         for name, content in files.items() - self._held.items():
@@ -55,7 +55,7 @@ def from_library(id: str) -> tuple[Definition, dict[str, bytes]]:
     if id not in library_ids():
         raise ScoreformError(Problem("The library has no such score.", "Choose one from the list."))
     store = TranslationStore.of(definition := load(id))
-    lists = store.score_files, store.wording_files, store.review_files
+    lists = store.score_files, store.wording_files, store.sign_off_files
     paths = (path for code in store.languages() for listed in lists for path in listed(code))
     own = (path for path in paths if path.is_file() and not in_package(path))
     return definition, {f"{FOLDER}/{path.name}": read_bytes(path, MAX_BYTES) for path in own}
@@ -135,7 +135,7 @@ def _base_of(document: Document, filed: Mapping[str, str]) -> str | None:
 
 
 def _unpacked(uploads: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
-    """By name, without folders. Approvals keep theirs, since they have their score's name."""
+    """The files by name, without folders. Approvals keep theirs: they share a score's name."""
     files: dict[str, bytes] = {}
     size = 0
     for upload, packed in uploads:

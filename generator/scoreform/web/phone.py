@@ -46,7 +46,7 @@ class PhoneScreen:
     previous: int | None
     is_last: bool
     draw: str
-    """The form's random number, if it has one. Given back among the answers, it stays."""
+    """The form's random number, if it has one. Pass it back among the answers to keep it."""
 
 
 def screen_of(xml: str, language: str, answers: Mapping[str, str], wanted: int) -> PhoneScreen:
@@ -113,7 +113,7 @@ class _Phone(JavaRosaRecord):
         return any(self.form.nodes[name].control and self.is_shown(name) for name in names)
 
     def takes(self, name: str) -> bool:
-        """Enter its answer, if it is a question on the way."""
+        """Enter its answer if it is a question that is shown. False if the form refuses it."""
         if not (self.form.nodes[name].is_question and self.is_shown(name)):
             return True
         return self.enter(name, self._answer_to(name).strip())

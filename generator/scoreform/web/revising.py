@@ -34,7 +34,7 @@ Problems = dict[str, list[Problem]]
 
 @dataclass(frozen=True)
 class Revision:
-    """What one state of the boxes comes to. Any problem holds up the download."""
+    """The adaptation that the boxes now describe. Any problem holds up the download."""
 
     edits: tuple[Edit, ...]
     problems: Problems
@@ -69,7 +69,7 @@ class Reviser:
         }
 
     def revise(self, typed: Typed, last_sound: Revision | None = None) -> Revision:
-        """`last_sound` tells which change brought a fault that shows in another part."""
+        """Make the adaptation. `last_sound` shows which edit caused a fault in another part."""
         problems: Problems = defaultdict(list)
         edits = self._edits(typed, problems)
         if not (languages := self.boxes.chosen_languages(typed)):
@@ -192,7 +192,7 @@ class Reviser:
     def _placed(
         self, problem: Problem, edits: tuple[Edit, ...], last_sound: Revision | None
     ) -> tuple[str, Problem]:
-        """A fix is left out where it is written for those who edit the file."""
+        """Find the box for a problem. A fix that speaks of editing the file is left out."""
         if problem.place in ("id", "version", *OWN_WORDINGS):
             return problem.place, problem
         before = last_sound.edits if last_sound else ()

@@ -33,8 +33,8 @@ _BUILDING = Lock()
 """The PDF engine serves one thread at a time."""
 
 
-class Remembered(Generic[T]):
-    """The last answer to a question that may take long."""
+class LastResultCache(Generic[T]):
+    """Keeps the last result of slow work, by its key."""
 
     def __init__(self) -> None:
         self._last: tuple[Hashable, T | ScoreformError] | None = None
@@ -76,7 +76,7 @@ class State:
     typed: Typed
     revision: Revision
     sound: Revision
-    """The last that had a release. The page goes on showing what follows from that."""
+    """The last revision that could be built. The page shows its results until there is another."""
     card_language: str = ""
     phone: TrialPhone | None = None
     matching: Matching | None = None
@@ -101,8 +101,8 @@ class EditSession:
             raise ScoreformError(*(p for problems in first.problems.values() for p in problems))
         self.state = State(self.boxes.initial, first, first)
         self._lock = Lock()
-        self._diff = Remembered[Diff]()
-        self._reviews = Remembered[CutoffReview](), Remembered[CutoffReview]()
+        self._diff = LastResultCache[Diff]()
+        self._reviews = LastResultCache[CutoffReview](), LastResultCache[CutoffReview]()
 
     def edit(self, sent: Typed) -> None:
         with self._lock:
@@ -121,12 +121,12 @@ class EditSession:
 
     def match(self, matching: Matching | None) -> None:
         with self._lock:
-            if not matching:  # Their keys would keep the rows.
-                self._reviews = Remembered(), Remembered()
+            if not matching:  # The caches' keys would keep the patients' rows in memory.
+                self._reviews = LastResultCache(), LastResultCache()
             self.state = replace(self.state, matching=matching)
 
     def reviewed(self, state: State, can_wait: bool) -> list[CutoffReview | ScoreformError | None]:
-        """Of the score as it now stands and, if its logic is changed, of its base."""
+        """The cut-off review of the edited score and, if its logic is changed, of its base."""
         if not (state.matching and (patients := state.matching.patients)):
             return []
         percent = state.matching.chosen.get("prevalence", "").strip()
@@ -163,7 +163,7 @@ class EditSession:
             self.state = replace(state, phone=phone)
 
     def zipped(self, fingerprint: str) -> bytes:
-        """`fingerprint` is the one on the user's page, so that they get what they saw."""
+        """The zip to download. `fingerprint` is the one on the page, so users get what they saw."""
         state = self.state
         release = state.release
         if state.revision.problems:

@@ -21,7 +21,7 @@ MAX_UPLOAD_BYTES = 100_000_000
 @dataclass(frozen=True)
 class Slider:
     name: str
-    """It changes with the score's own cut-off, so that the slider then starts there."""
+    """The input's name. It includes the score's cut-off, so a new cut-off resets the slider."""
     place: int
     cutoff: Cutoff
     adopt: str | None
@@ -29,12 +29,12 @@ class Slider:
 
 
 def score_page(
-    desk: EditSession, url: str, can_wait: bool, problems: Problems | None = None
+    session: EditSession, url: str, can_wait: bool, problems: Problems | None = None
 ) -> str:
-    """Unless it `can_wait`, slow parts are marked as busy, and the browser asks again."""
-    state = desk.state
-    reviews = desk.reviewed(state, can_wait)
-    compared = desk.compared(state, can_wait) if state.sound.logic else None
+    """The page's HTML. Unless it `can_wait`, slow parts show as busy and the browser asks again."""
+    state = session.state
+    reviews = session.reviewed(state, can_wait)
+    compared = session.compared(state, can_wait) if state.sound.logic else None
     problems = dict(problems or {})
     for error in (found for found in reviews[:1] if isinstance(found, ScoreformError)):
         place = "prevalence" if error.problems[0].place == "prevalence" else "matching"
@@ -45,7 +45,7 @@ def score_page(
     return render(
         "web/score.html",
         url=url,
-        boxes=desk.boxes,
+        boxes=session.boxes,
         state=state,
         typed=state.typed,
         problems=state.revision.problems | problems,
@@ -54,7 +54,7 @@ def score_page(
         review=now,
         review_before=before,
         is_reviewing=None in reviews,
-        slider=now and state.matching and _slider(now, desk.boxes, state.matching.chosen),
+        slider=now and state.matching and _slider(now, session.boxes, state.matching.chosen),
         say=wording,
         script_of=script_of,
         max_upload=MAX_UPLOAD_BYTES,

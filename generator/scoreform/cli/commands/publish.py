@@ -29,9 +29,9 @@ TimeoutOption = Annotated[
 ]
 
 _OUTCOMES = {
-    ("draft", True): "{verb} uploaded as a draft. Try it on Central, then add --release.",
+    ("draft", True): "{was} uploaded as a draft. Try it on Central, then add --release.",
     ("draft", False): "is already the draft. Try it on Central, then add --release.",
-    ("released", True): "{verb} released. Phones with access get it at their next update.",
+    ("released", True): "{was} released. Phones with access get it at their next update.",
     ("released", False): "is already released.",
 }
 
@@ -85,7 +85,7 @@ def publish(
     typer.echo(f"Cross-test: {done.cases:,} cases, {found}. Fingerprint {done.fingerprint}.")
     typer.echo(f"Project {done.project} on {done.server}:")
     for form in done.forms:
-        outcome = _OUTCOMES[form.state, form.changed].format(verb="would be" if dry_run else "was")
+        outcome = _OUTCOMES[form.state, form.changed].format(was="would be" if dry_run else "was")
         typer.echo(f"  {form.form_id}, version {form.version}, {outcome}")
         for line in (*form.losses, *form.notes):
             typer.echo(f"    {line}")

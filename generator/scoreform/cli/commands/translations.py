@@ -38,9 +38,9 @@ def translations(
     as_json: JsonOption = False,
 ) -> None:
     """See what is left to translate, exchange it with translators, and record their review."""
-    from scoreform.translating import command as verb
+    from scoreform.translating import command
 
-    status = verb.translations(
+    status = command.translations(
         score,
         languages,
         update=update,

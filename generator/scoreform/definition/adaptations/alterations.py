@@ -20,7 +20,7 @@ _COMPARED = (
 
 class Alteration(NamedTuple):
     key: Key
-    """As the base numbers its lists."""
+    """With list entries numbered as they are in the base."""
     new_key: Key
     was: str | None
     to: str | None

@@ -58,7 +58,7 @@ def examples_through(base: Definition) -> list[Inherited]:
 
 
 def apply(adaptation: Adaptation, document: Document, base: Definition) -> Adapted:
-    """`adaptation` was read from `document`. A problem's place is a key of the score."""
+    """Apply an adaptation, read from `document`. A problem's place is a key of the score."""
     adapted = apply_unguarded(adaptation, document, base)
     faults = unit_faults([earlier.score for earlier in lineage(base)], adapted.score)
     document.refuse_any([adapted.document.problem(*fault) for fault in faults])
@@ -66,7 +66,7 @@ def apply(adaptation: Adaptation, document: Document, base: Definition) -> Adapt
 
 
 def apply_unguarded(adaptation: Adaptation, document: Document, base: Definition) -> Adapted:
-    """Its units are not checked, so nobody may be scored by it."""
+    """Like `apply`, but without the check of units. Never score anyone with the result."""
     draft = AdaptedTree(adaptation, document, base)
     problems = list(draft.make_changes())
     if adaptation.id in (base.score.id, *(origin.id for origin in base.score.adapted_from)):
@@ -98,7 +98,7 @@ def apply_unguarded(adaptation: Adaptation, document: Document, base: Definition
 
 
 def _wrong_units(resolved: Document, base: Definition) -> list[Problem]:
-    """They are the cause of other faults, such as a threshold that nobody can reach any more."""
+    """Problems with changed units. They cause other faults, such as an unreachable threshold."""
     try:
         score = read_score(resolved)
     except ScoreformError:
@@ -163,7 +163,7 @@ def _decisive(definition: Definition) -> frozenset[str]:
 
 
 def _take_own_keys(draft: AdaptedTree) -> None:
-    """The base's examples stay behind, but lend their answers through `like`."""
+    """Put in the adaptation's own keys. Its examples may use the base's answers through `like`."""
     score = draft.root.children
     score.pop("examples", None)
     score |= {key: node for key, node in draft.own.children.items() if key in OWN_KEYS}
@@ -211,7 +211,7 @@ def _record_origin(draft: AdaptedTree) -> None:
 
 
 def _at_its_change(draft: AdaptedTree, problem: Problem) -> Problem:
-    """The base was sound, so a fault on one of its lines is the doing of a change."""
+    """Point a problem at the change that caused it. The base itself has passed its checks."""
     if problem.file == draft.document.file or not draft.keys:
         return problem
     faulty = parse_key(problem.place)

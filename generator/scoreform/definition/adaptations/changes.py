@@ -28,7 +28,7 @@ _FIXED_KEYS = (
 
 
 class AdaptedTree:
-    """Every key, and every number of a list's entry, is read as the base has it."""
+    """A copy of the base to make changes in. Keys and list numbers are always the base's."""
 
     def __init__(self, adaptation: Adaptation, document: Document, base: Definition) -> None:
         self.adaptation, self.document, self.base = adaptation, document, base
@@ -82,7 +82,7 @@ class AdaptedTree:
                 raise InvalidValueError(cause, "Join the two changes into one.")
 
     def _claim(self, place: int) -> Key:
-        """What a change alters. A new entry of a list leaves the one with its number alone."""
+        """The key that a change alters. Adding to a list does not alter the entry at that place."""
         key = self.keys[place]
         is_inserted = self.adaptation.changes[place].add and isinstance(key[-1], int)
         return (*key[:-1], f"new {place}") if is_inserted else key
@@ -165,7 +165,7 @@ class AdaptedTree:
         parent.insert(place, key[-1], new)
 
     def _credit(self, key: Key, new: YamlNode | None) -> None:
-        """A changed number no longer comes from the base's source."""
+        """Name the adaptation as the source of a number that it changed."""
         entry = entry_of(key)
         if key[0] not in SECTIONS or len(key) < 2 or (*entry, "source") in self.keys:
             return

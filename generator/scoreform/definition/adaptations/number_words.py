@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 def _counting(to_twenty: str, tens: str, **others: int) -> dict[str, int]:
-    """From 0, then from 30 to 100. A number of several words is a dash."""
+    """Numbers by word, from lists for 0 to 20 and 30 to 100. A dash skips one of several words."""
     numbered = [*enumerate(to_twenty.split()), *zip(range(30, 101, 10), tens.split(), strict=True)]
     return {word: number for number, word in numbered if word != "-"} | others
 
@@ -55,7 +55,7 @@ ARTICLES = {
     "sw": ("moja", "mmoja"),
 }
 JOINERS = ("-", "and", "et", "e", "na")
-"""Within one number, as in vinte e cinco."""
+"""Words that join the parts of one number, as in vinte e cinco."""
 RANGE_WORDS = ("-", "–", "to", "or", "a", "ou", "hadi", "au")
 OUT_OF = ("in", "sur", "em")
 UNIT_FIRST = ("sw",)
@@ -66,7 +66,7 @@ REFERENCES = ("figure", "fig", "table", "module", "annex", "page", "version", "t
 class Unit(NamedTuple):
     measures: str
     sizes: tuple[int, ...] = (1,)
-    """In the smallest unit of what it measures. A year is 12 months, 52 weeks or 365 days."""
+    """Its sizes in the smallest unit of its kind. A year is 12 months, 52 weeks or 365 days."""
 
 
 _SPELLINGS = {

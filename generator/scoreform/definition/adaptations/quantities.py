@@ -35,7 +35,7 @@ class Quantity(NamedTuple):
     """None if it is not stated, or not one that scoreform knows."""
 
     def may_be(self, other: "Quantity") -> bool:
-        """14 days is two weeks, and 0.4 is 40%. But 2 points are not 2 weeks."""
+        """Whether both can mean the same, as 14 days and two weeks do, or 0.4 and 40%."""
         if self.unit and other.unit:
             return self.unit.measures == other.unit.measures and bool(self._sizes & other._sizes)
         if PERCENT in (self.unit, other.unit):
@@ -87,7 +87,7 @@ class _Number(NamedTuple):
     start: int
     end: int
     values: tuple[Decimal, ...]
-    """1,500 can be read in two ways."""
+    """Each value that it may mean: 1,500 can be 1500 or 1.5."""
 
 
 def _numbers(tokens: list[str], language: str) -> Iterator[_Number]:

@@ -10,10 +10,10 @@ from scoreform.definition.schema import MAX_ENTRIES, Confirmation, Example, Form
 from scoreform.definition.validation import Part
 from scoreform.program.nodes import Key
 
-Verb = Literal["set", "add", "drop"]
+Operation = Literal["set", "add", "drop"]
 
 SECTIONS = ("settings", "questions", "calculated", "points", "rules", "results")
-"""Those whose entries hold the logic, each with its own `source`."""
+"""The sections whose entries hold the logic, each with its own `source`."""
 LISTS = ("rules", "notes", "accuracy")
 OWN_KEYS = ("id", "version", "title", "issued_by", "languages", "examples")
 """An adaptation's keys that take the place of the base's."""

@@ -22,7 +22,7 @@ class YamlNode:
 
     @classmethod
     def of(cls, value: Any, document: Document | None = None, key: Key = ()) -> Self:
-        """`value`, which `document` holds at `key`."""
+        """Make a tree of `value`, which `document` holds at `key`."""
         line = document.origins.get(key) if document else None
         if isinstance(value, str):
             return cls(str, value, line=line)
@@ -40,7 +40,7 @@ class YamlNode:
         return child and child.find(key[1:])
 
     def entries(self, name: str) -> dict[Any, "YamlNode"]:
-        """The children of a child, which may be absent."""
+        """The entries under the key `name`, or none if that key is absent."""
         return self.children[name].children if name in self.children else {}
 
     def insert(self, place: int, step: object, child: "YamlNode") -> None:

@@ -37,9 +37,9 @@ _IN_THE_UNIT = (
 class UnitChange(NamedTuple):
     change: Alteration
     readers: tuple[Key, ...]
-    """What is still as it was written for the old unit."""
+    """The keys that were written for the old unit and have not been changed."""
     is_respelling: bool | None
-    """None if scoreform cannot tell."""
+    """Whether both names mean the same unit. None if scoreform cannot tell."""
 
     @property
     def confirmation(self) -> Confirmation:
@@ -63,7 +63,7 @@ class UnitChange(NamedTuple):
 
 
 def unit_changes(earlier: Sequence[Score], score: Score) -> Iterator[UnitChange]:
-    """Those that leave a reader as it was. `earlier` runs from the original to the base."""
+    """Changed units that an unchanged key still relies on. `earlier` has the original first."""
     for name, part in _measured(score).items():
         # One adaptation may drop a question or its unit, and the next bring it back.
         known = [(s, old) for s in reversed(earlier) if (old := _measured(s).get(name))]
@@ -82,7 +82,7 @@ def unit_changes(earlier: Sequence[Score], score: Score) -> Iterator[UnitChange]
 
 
 def unit_faults(earlier: Sequence[Score], score: Score) -> Iterator[Fault]:
-    """A plain respelling, or a unit where there was none, only waits to be confirmed."""
+    """The unit changes to refuse. A respelling, or a first unit, only needs confirming."""
     for found in unit_changes(earlier, score):
         is_in_doubt = found.is_respelling is None and found.change.was and found.change.to
         if found.is_respelling is False or (
@@ -136,7 +136,7 @@ def _change(
 
 
 def _readers(score: Score, name: str) -> Iterator[tuple[Key, object]]:
-    """All that takes the unit for granted. A reading is equal to another if it says the same."""
+    """Each key that relies on this unit, with a value that shows whether the key has changed."""
     for key, value in values_in(score):
         is_own = key[0] in ("questions", "calculated") and key[1] == name
         if is_own and (key[2] in _IN_THE_UNIT or key[-1] == "value"):

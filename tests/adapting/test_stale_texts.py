@@ -181,8 +181,8 @@ def test_no_command_scores_through_a_wrong_unit(cli, ours, tmp_path):
     path = ours(AULD, {"questions.weight.unit": "kilos"}, confirm=["questions.weight.unit"])
     replace_in(path, "kilos", "lb")
     (tmp_path / "in.csv").write_text("weight\n88\n")
-    for verb, *rest in ["check"], ["build"], ["evaluate"], ["batch", "in.csv", "--out", "o.csv"]:
-        run = cli(verb, path, *rest)
+    for command, *rest in ["check"], ["build"], ["evaluate"], ["batch", "in.csv", "--out", "o.csv"]:
+        run = cli(command, path, *rest)
         assert (run.status, "other_units" in run.err) == (1, True)
 
 

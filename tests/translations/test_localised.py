@@ -21,7 +21,7 @@ from tests.translations.made_up import (
 WORDING = Path("translations/fr.po")
 
 
-def test_an_edition_has_the_translated_texts_and_the_same_logic():
+def test_a_localised_score_has_the_translated_texts_and_the_same_logic():
     english, localised = prepare(SCORE, ["en", "fr"]).localisations
 
     assert localised.score.results["low"].action == "Ne traitez pas."
@@ -179,7 +179,10 @@ def test_only_finished_languages_are_available():
 
 
 def test_english_does_not_import_babel():
-    code = "import sys, scoreform.releasing.release as r; r.prepare('tb-hiv-auld'); print(*sys.modules)"
+    code = (
+        "import sys, scoreform.releasing.release as r; r.prepare('tb-hiv-auld');"
+        " print(*sys.modules)"
+    )
 
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
 

@@ -21,7 +21,8 @@ AULD = "tb-hiv-auld"
 def changed(base, *edits):
     """An edit is a key and a value, with None to drop it, and perhaps 'add'."""
     listed = [
-        Edit(key, to, "Test", *(verb or ["set" if to else "drop"])) for key, to, *verb in edits
+        Edit(key, to, "Test", *(operation or ["set" if to else "drop"]))
+        for key, to, *operation in edits
     ]
     return adapt(base, listed, id="ours").definition
 

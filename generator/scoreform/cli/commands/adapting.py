@@ -1,4 +1,4 @@
-"""`scoreform adapt`, `diff`, `pack` and `approve`"""
+"""`scoreform adapt`, `diff`, `upgrade`, `pack` and `approve`"""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from scoreform.adapting.drafting import Drafted, Edit
     from scoreform.adapting.moves import MoveCounts
     from scoreform.adapting.people import Patients
-    from scoreform.definition.adaptations.schema import Verb
+    from scoreform.definition.adaptations.schema import Operation
     from scoreform.definition.loading import Definition
     from scoreform.definition.schema import Confirmation
 
@@ -136,10 +136,10 @@ def _edits(sets: list[str], adds: list[str], drops: list[str], why: list[str]) -
         raise typer.BadParameter("Give one --why for all the changes, or one for each --set.")
     edits = []
     reasons = iter(why * count)
-    valued: dict[Verb, list[str]] = {"set": sets, "add": adds}
-    for verb, options in valued.items():
+    valued: dict[Operation, list[str]] = {"set": sets, "add": adds}
+    for operation, options in valued.items():
         for key, _, text in (option.partition("=") for option in options):
-            edits.append(Edit(key.strip(), typed_value(key, text), next(reasons), verb))
+            edits.append(Edit(key.strip(), typed_value(key, text), next(reasons), operation))
     return [*edits, *(Edit(key, None, next(reasons), "drop") for key in drops)]
 
 
@@ -218,8 +218,10 @@ def upgrade(
     if as_json:
         print_json({**vars(done), "diff": _as_json(done.diff)})
         return
-    verb = "would become" if dry_run else "is now"
-    typer.echo(f"{done.file} {verb} version {done.version}, on {done.adapts}. It needs approving.")
+    becomes = "would become" if dry_run else "is now"
+    typer.echo(
+        f"{done.file} {becomes} version {done.version}, on {done.adapts}. It needs approving."
+    )
     typer.echo("\n".join(done.corrections) + "\n")
     _print_changes(done.diff)
     _print_moves(done.diff)
@@ -238,7 +240,7 @@ def _patients(
 
 
 def _as_json(found: Diff) -> dict[str, object]:
-    """The counts of the fully answered patterns stand at the top."""
+    """The output of `diff --json`, with the counts of fully answered patterns at the top level."""
     document = asdict(found)
     patterns = document.pop("reclassification") or {"patterns": None, "reclassified": None}
     return {**patterns.pop("fully_answered", {}), **patterns, **document}
