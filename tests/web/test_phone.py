@@ -1,6 +1,9 @@
 import pytest
 
-from scoreform.targets.xlsform.labels import escape
+from scoreform.definition.library import load
+from scoreform.i18n.localised import LocalisedScore
+from scoreform.i18n.words import Words
+from scoreform.targets.xlsform.labels import LabelRenderer, escape
 from scoreform.web.phone import as_html
 from tests.support import text_of
 
@@ -30,7 +33,10 @@ def screen(page, **answers):
     "text", ["2*3*4", "**a**", "_a_", "# 1", "a\\", "\\*", '<span style="color:#ff0000">x</span>']
 )
 def test_users_text_stays_text_on_the_screen(text):
-    for markdown, tags in (escape(text), 0), (bold(text), 2), (coloured(text, "red"), 2):
+    localised = LocalisedScore(load("sepsis-qsofa").program)
+    labels = LabelRenderer(localised, Words(localised))
+    bold, coloured = labels.bold(text), labels.coloured(text, "red")
+    for markdown, tags in (escape(text), 0), (bold, 2), (coloured, 2):
         shown = as_html(markdown)
         assert shown.count("<") == tags
         assert shown.striptags().replace("\u200b", "").removeprefix("● ") == text
