@@ -31,7 +31,7 @@ def problems(changes, adapts=AULD):
 
 
 def about(definition):
-    return dict(Words(LocalisedScore(definition.score)).about())
+    return dict(Words(LocalisedScore(definition.program)).about())
 
 
 def test_the_shipped_example_moves_the_cut_off_and_leaves_the_base_alone():
@@ -215,7 +215,7 @@ def test_the_resolved_definition_stands_alone_with_the_same_fingerprint(base):
     alone = load(parse_document(definition.resolved(), "resolved.yaml"))
     assert alone.score == definition.score
     assert fingerprint([LocalisedScore(alone.score)]) == fingerprint(
-        [LocalisedScore(definition.score)]
+        [LocalisedScore(definition.program)]
     )
 
 

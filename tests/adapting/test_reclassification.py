@@ -181,13 +181,14 @@ def test_a_score_does_not_differ_from_itself(score):
 )
 def test_every_move_of_a_random_patient_is_reported_and_every_example_is_real(base, edits):
     before, after = load(base), changed(base, *edits)
-    found, ranking = reclassification(before, after), Ranking(before.score, after.score)
+    first, second = before.program.decision, after.program.decision
+    found, ranking = reclassification(before, after), Ranking(first, second)
     evaluators = Evaluator(before.program), Evaluator(after.program)
 
     def move(answers):
-        outcomes = [evaluator.evaluate(answers) for evaluator in evaluators]
-        old, new = (Classified(outcome.result, outcome.possible) for outcome in outcomes)
-        return old.label(before.score), new.label(after.score), ranking.direction(old, new)
+        verdicts = [evaluator.evaluate(answers).verdict for evaluator in evaluators]
+        old, new = (Classified(verdict.result, verdict.possible) for verdict in verdicts)
+        return old.label(first), new.label(second), ranking.direction(old, new)
 
     random = Random(0)
 
@@ -198,10 +199,10 @@ def test_every_move_of_a_random_patient_is_reported_and_every_example_is_real(ba
             return any_value(question, random)
         return random.choice([*question.answers, question.answers[-1]])
 
-    patients = ({n: answer(q) for n, q in before.score.questions.items()} for _ in range(1_000))
+    patients = ({n: answer(q) for n, q in before.program.questions.items()} for _ in range(1_000))
     seen = {moved for moved in map(move, patients) if moved[2]}
     assert seen
     assert seen <= {(m.before, m.after, m.direction) for m in found.with_unknowns.moves}
     for example in found.examples:
-        answers = parse_answers(before.score, example.answers)[0]
+        answers = parse_answers(before.program.questions, example.answers)[0]
         assert move(answers) == (example.before, example.after, example.direction)

@@ -24,10 +24,13 @@ WORDING = Path("translations/fr.po")
 def test_a_localised_score_has_the_translated_texts_and_the_same_logic():
     english, localised = prepare(SCORE, ["en", "fr"]).localisations
 
-    assert localised.score.results["low"].action == "Ne traitez pas."
-    assert localised.score.points["ill"].label == "Malade depuis"
-    assert localised.score.points["ill"].if_ == english.score.points["ill"].if_
-    assert list(localised.score.questions["ill"].other_units) == ["weeks"]
+    assert localised.program.decision.results["low"].action == "Ne traitez pas."
+    assert localised.program.items["points.ill"].label == "Malade depuis"
+    assert (
+        localised.program.items["points.ill"].branches
+        == english.program.items["points.ill"].branches
+    )
+    assert list(localised.program.questions["ill"].other_units) == ["weeks"]
     assert (localised.unit("weeks"), localised.say("words.no")) == ("semaines", "Non")
     assert (english.reviewed, localised.reviewed) == (True, False)
 
@@ -43,7 +46,7 @@ def test_the_form_says_that_the_translation_is_not_reviewed():
 def test_changing_a_threshold_outdates_nothing():
     edit(SCORE, "ill > 14", "ill > 21")
 
-    assert french().score.title == "Un score inventé"
+    assert french().program.about.title == "Un score inventé"
 
 
 def test_changing_a_translation_changes_the_fingerprint():
@@ -109,7 +112,7 @@ def test_a_number_may_be_written_as_the_language_writes_it(number):
     edit(FRENCH, "Give 2 tablets.", "Give 1,250.5 mg.")
     edit(FRENCH, "2 comprimés", f"{number} mg")
 
-    assert french().score.results["high"].action == f"Donnez {number} mg."
+    assert french().program.decision.results["high"].action == f"Donnez {number} mg."
 
 
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
@@ -125,14 +128,14 @@ def test_a_file_as_a_translators_tool_saves_it_reads_the_same(newline):
 
 def test_a_ministry_corrects_shipped_translations_in_its_own_folder():
     Path("translations/tb-hiv-auld.fr.po").write_text(message("x", "Cough", "Quinte"))
-    assert french("tb-hiv-auld").score.questions["cough"].label == "Toux"
+    assert french("tb-hiv-auld").program.questions["cough"].label == "Toux"
 
     own = message("questions.cough.label", "Cough", "Quinte")
     Path("translations/tb-hiv-auld.fr.po").write_text(own)
     WORDING.write_text(message("form.site", "Site", "Centre"))
 
     localised = french("tb-hiv-auld")
-    assert localised.score.questions["cough"].label == "Quinte"
+    assert localised.program.questions["cough"].label == "Quinte"
     assert (localised.say("form.site"), localised.say("words.yes")) == ("Centre", "Oui")
 
 
@@ -141,10 +144,13 @@ def test_a_province_inherits_from_its_nation_and_from_the_library():
     Path("translations/nation.fr.po").write_text(message("results.low.label", "Green", "Vert"))
     province = adaptation("north/north.yaml", "../nation.yaml", "results.moderate.from", 2, 3)
 
-    score = french(province).score
+    program = french(province).program
 
-    assert (score.results["low"].label, score.results["high"].label) == ("Vert", "Risque élevé")
-    assert score.adapted_from[0].title.startswith("Score de risque de TB")
+    assert (program.decision.results["low"].label, program.decision.results["high"].label) == (
+        "Vert",
+        "Risque élevé",
+    )
+    assert program.adapted_from[0].title.startswith("Score de risque de TB")
 
 
 def test_an_adaptation_never_inherits_the_translation_of_a_text_that_it_changed():
@@ -162,7 +168,7 @@ def test_a_score_written_in_french_needs_no_file_for_french_but_one_for_english(
 
     (localised,) = prepare(SCORE).localisations
 
-    assert (localised.score.title, localised.say("words.yes")) == ("A made-up score", "Oui")
+    assert (localised.program.about.title, localised.say("words.yes")) == ("A made-up score", "Oui")
     assert "no translation into 'en' (ready: fr)" in first_problem(language="en").cause
 
 

@@ -50,4 +50,4 @@ def test_a_score_makes_a_form_in_its_languages_and_none_counts_as_reviewed(score
 def test_high_risk_still_forbids_preventive_therapy(language, negation):
     (localised,) = prepare("tb-hiv-auld", [language]).localisations
 
-    assert negation in localised.score.results["high"].action
+    assert negation in localised.program.decision.results["high"].action

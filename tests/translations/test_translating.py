@@ -27,7 +27,7 @@ def fill(translate):
 
 
 def low_action():
-    return french().score.results["low"].action
+    return french().program.decision.results["low"].action
 
 
 def test_asking_lists_what_stops_a_build_and_writes_nothing(run, tmp_path):
@@ -74,7 +74,7 @@ def test_a_renamed_question_keeps_its_translations(run):
 
     run("--update")
 
-    assert french().score.questions["sick"].ask == "Malade depuis"
+    assert french().program.questions["sick"].ask == "Malade depuis"
 
 
 def test_an_adaptation_gets_a_file_of_just_its_changed_texts(run):

@@ -20,7 +20,6 @@ from scoreform.cli.terminal import (
 from scoreform.system.errors import Problem, ScoreformError
 
 if TYPE_CHECKING:
-    from scoreform.authoring import scoring
     from scoreform.program.answers import Answer
     from scoreform.program.nodes import Question
 
@@ -75,9 +74,9 @@ def new(
     as_json: JsonOption = False,
 ) -> None:
     """Write a commented starter definition, ID.yaml."""
-    from scoreform.authoring import checking as authoring
+    from scoreform.authoring import checking
 
-    path = authoring.new(id)
+    path = checking.new(id)
     if as_json:
         print_json({"file": path})
         return
@@ -90,13 +89,13 @@ def check(
     as_json: JsonOption = False,
 ) -> None:
     """Check definitions, and run their examples."""
-    from scoreform.authoring import checking as authoring
+    from scoreform.authoring import checking
 
     passed = []
     problems: list[Problem] = []
     for score in scores:
         try:
-            passed.append(checked := authoring.check(score))
+            passed.append(checked := checking.check(score))
         except ScoreformError as error:
             problems += error.problems
             continue
@@ -129,6 +128,7 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score one person, with the reasons. At a terminal, it asks for what is missing."""
+    from scoreform.authoring import scoring
 
     ask = _ask if sys.stdin.isatty() and not as_json else None
     evaluation = scoring.evaluate(score, assignments(answers), language=language, ask=ask)
