@@ -138,7 +138,7 @@ def test_the_pack_holds_all_that_a_committee_signs_for(ours):
         "Cases missed",
         "Haemoglobin below 8 g/dL; points: 3",
         "Auld et al., Figure 4",
-        f"in all {made.crosstest.cases:,} cases",
+        f"the definition in {made.crosstest.cases:,} cases",
         "Signature",
         "Do you have night sweats?",
     ]:

@@ -150,7 +150,7 @@ def test_a_province_inherits_from_its_nation_and_from_the_library():
         "Vert",
         "Risque élevé",
     )
-    assert program.adapted_from[0].title.startswith("Score de risque de TB")
+    assert program.about.adapted_from.startswith("Score de risque de TB")
 
 
 def test_an_adaptation_never_inherits_the_translation_of_a_text_that_it_changed():

@@ -110,12 +110,12 @@ def _entries(words: Words, node: Node) -> Iterator[OutlineEntry]:
             sentence = value, f" (from {node.range})"
             line = Line(sentence, f"Set by the site, {node.range}", value.words)
             yield entry("Setting", line, hint=node.hint)
-        case Question(ask_if=None):
-            yield entry("Question", Line((), node.ask, answers_to(node)))
-        case Question(ask_if=ask_if) if ask_if:
-            when = _condition(words, (*node.key, "ask_if"), ask_if)
+        case Question() if node.ask_if:
+            when = _condition(words, (*node.key, "ask_if"), node.ask_if)
             asks = f"{node.ask} Only if: {when.words}."
             yield entry("Question", Line(("Asked only if ", when), asks, answers_to(node)))
+        case Question():
+            yield entry("Question", Line((), node.ask, answers_to(node)))
         case Calculated() if node.written_cases:
             yield entry("Calculated", *_branches(words, node, "Take", "value"))
         case Calculated():

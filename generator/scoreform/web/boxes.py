@@ -78,8 +78,10 @@ class Boxes:
         ]
         self.wordings = [*(wording for row in self.rows for wording in row.wordings), *self.own]
 
-        base_rows = list(chain(*sections(self.base.program).values()))
-        base_rows += other_texts(self.base, base_rows)
+        base_rows = self.rows
+        if self.base is not opened:
+            base_rows = list(chain(*sections(self.base.program).values()))
+            base_rows += other_texts(self.base, base_rows)
         self._base_rows = {row.key: row for row in base_rows}
         self.base_values = {p.key: p.value for row in self._base_rows.values() for p in row.parts}
         self.base_values |= {key: getattr(self.base.score, key) or "" for key in OWN_WORDINGS}
