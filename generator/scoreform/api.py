@@ -28,7 +28,6 @@ _HOMES = {
     "load": "definition.library:load",
     "new": "authoring.checking:new",
     "pack": "adapting.pack:pack",
-    "plant_faults": "crosstest.faults:plant_faults",
     "publish": "central.publishing:publish",
     "save_derived": "derive.saving:save",
     "score_rows": "tables.scoring:score_rows",
@@ -57,7 +56,6 @@ if TYPE_CHECKING:
     from scoreform.building.bundle import build as build
     from scoreform.central.downloading import download as download
     from scoreform.central.publishing import publish as publish
-    from scoreform.crosstest.faults import plant_faults as plant_faults
     from scoreform.crosstest.run import crosstest as crosstest
     from scoreform.definition.library import load as load
     from scoreform.derive.derivation import derive as derive

@@ -1,13 +1,12 @@
-"""pyodk's configuration file. No message quotes it, because it holds a password."""
+"""The account, from the same file as pyodk's. No message quotes it: it holds a password."""
 
+import os
 import re
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn
 from urllib.parse import urlsplit
-
-from pyodk._utils.config import get_config_path
 
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.files import read_text
@@ -29,13 +28,19 @@ class Account:
     password: str = field(repr=False)
 
     @property
+    def api(self) -> str:
+        """As in pyodk, `base_url` may already end with the API's version."""
+        return f"{self.server.removesuffix('/v1')}/v1"
+
+    @property
     def is_local(self) -> bool:
         return urlsplit(self.server).hostname in _THIS_COMPUTER
 
 
 def read_account(config: Path | str | None, project: int | None) -> Account:
     """Without `config`, the file in PYODK_CONFIG_FILE, or else ~/.pyodk_config.toml."""
-    file: Path = get_config_path(config)
+    default = os.environ.get("PYODK_CONFIG_FILE", Path.home() / ".pyodk_config.toml")
+    file = Path(default if config is None else config)
 
     def refuse(cause: str, fix: str = _LAYOUT, line: int | None = None) -> NoReturn:
         raise ScoreformError(Problem(cause, fix, file, line)) from None

@@ -1,7 +1,4 @@
-"""A pyodk session with one project, in which every failure becomes a message.
-
-It calls the API by path, because pyodk's `forms.create` and `forms.update` publish at once.
-"""
+"""A session with one project on Central, in which every failure becomes a message."""
 
 import io
 from collections.abc import Iterator
@@ -12,8 +9,7 @@ from urllib.parse import quote
 
 import requests
 import urllib3
-from pyodk._utils.session import Adapter, Session
-from pyodk.errors import PyODKError
+from requests.adapters import HTTPAdapter
 
 from scoreform.central.config import Account
 from scoreform.system.errors import Problem, ScoreformError
@@ -32,13 +28,13 @@ _FIXES = {
 @dataclass(frozen=True)
 class Project:
     account: Account
-    session: Session
+    session: requests.Session
     timeout: float
 
     def ask(self, method: str, *steps: str, **options: Any) -> requests.Response:
         path = "/".join(quote(step, safe="") for step in steps)
-        url = f"projects/{self.account.project}/{path}".rstrip("/")
-        response: requests.Response = self.session.request(method, url, **options)
+        url = f"{self.account.api}/projects/{self.account.project}/{path}".rstrip("/")
+        response = self.session.request(method, url, timeout=self.timeout, **options)
         response.raise_for_status()
         return response
 
@@ -69,11 +65,12 @@ class Project:
 
 @contextmanager
 def connect(account: Account, timeout: float) -> Iterator[Project]:
-    # With no cache file, the token is never written down.
-    session = Session(account.server, "v1", account.username, account.password, cache_path=None)
-    session.max_redirects = 0  # A redirect could take the password elsewhere,
-    session.trust_env = not account.is_local  # and so could a proxy, without https.
-    # Only reading is tried again. pyodk sets no time limit for http.
+    session = requests.Session()
+    session.auth = lambda request: request  # Or a login in ~/.netrc would replace the token.
+    # A redirect could take the password elsewhere, and so could a proxy without https.
+    session.max_redirects = 0
+    session.trust_env = not account.is_local
+    # Only reading is tried again.
     retry = urllib3.Retry(
         total=2,
         read=False,
@@ -84,23 +81,34 @@ def connect(account: Account, timeout: float) -> Iterator[Project]:
         respect_retry_after_header=False,
     )
     for scheme in "http://", "https://":
-        session.mount(scheme, Adapter(timeout=timeout, max_retries=retry))
+        session.mount(scheme, HTTPAdapter(max_retries=retry))
     with session, _explaining(account, timeout):
-        session.auth.login()
+        session.headers["Authorization"] = f"Bearer {_log_in(session, account, timeout)}"
         try:
             project = Project(account, session, timeout)
             project.get()
             yield project
         finally:
             with suppress(requests.RequestException):
-                session.delete("sessions/current", timeout=min(timeout, 5))
+                session.delete(f"{account.api}/sessions/current", timeout=min(timeout, 5))
+
+
+def _log_in(session: requests.Session, account: Account, timeout: float) -> str:
+    """The session's token, which is never written to disk."""
+    login = {"email": account.username, "password": account.password}
+    response = session.post(f"{account.api}/sessions", json=login, timeout=timeout)
+    response.raise_for_status()
+    match response.json():
+        case {"token": str(token)}:
+            return token
+    raise requests.exceptions.InvalidJSONError
 
 
 @contextmanager
 def _explaining(account: Account, timeout: float) -> Iterator[None]:
     try:
         yield
-    except (requests.RequestException, urllib3.exceptions.HTTPError, PyODKError) as error:
+    except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
         raise ScoreformError(Problem(*_explained(error, timeout), account.server)) from None
 
 
@@ -114,9 +122,7 @@ def _explained(error: Exception, timeout: float) -> tuple[str, str]:
             return "This address leads on to another.", "Put Central's own address in base_url."
         case requests.HTTPError(response=requests.Response() as response):
             return _refusal(response)
-        case PyODKError(args=(_, requests.Response() as response)):
-            return _refusal(response)
-        case PyODKError() | requests.JSONDecodeError():
+        case requests.exceptions.InvalidJSONError():
             return "This does not answer as ODK Central does.", "Check base_url."
     cause = "Central cannot be reached, or the connection broke."
     return cause, f"Check base_url and the network. {_AGAIN}"

@@ -1,11 +1,12 @@
 """PO files, read strictly and written with all that a translator put in them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NoReturn, cast
+from typing import NoReturn
 
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.files import read_text
@@ -84,47 +85,49 @@ def _check_header(path: Path, header: Message, language: str) -> None:
         _refuse(path, header.line, cause, "Correct the name or the header.")
 
 
-class _Found(list[Any]):
-    """Stands in for Babel's `Catalog`, which drops repeated messages and unfamiliar headers."""
-
-    def __setitem__(self, _: Any, message: Any) -> None:
-        self.append(message)
-
-
 @lru_cache(32)  # The local page reads the same files after every edit.
 def _parse(path: Path, text: str) -> tuple[Message, ...]:
-    from babel.messages.pofile import PoFileParser
+    """Babel's own reader drops repeated messages and unfamiliar headers, and passes over slips."""
+    from babel.messages.pofile import unescape
 
     lines = [line.strip() for line in re.split("\r\n?|\n", text)]
-    found = _Found()
-    PoFileParser(cast(Any, found)).parse(_checked(path, lines))
+    entries: list[dict[str, list[str]]] = [defaultdict(list)]
+    msgid_lines = []
+    for number, kind, content in _tokens(path, lines):
+        if "msgstr" in entries[-1] and kind != "msgstr":
+            entries.append(defaultdict(list))
+        if kind == "msgid" and kind not in entries[-1]:
+            msgid_lines.append(number)
+        entries[-1][kind].append(content if kind.startswith("#") else unescape(content))
+    if not msgid_lines and entries[0]:  # Comments alone are kept, as the header's.
+        msgid_lines.append(1)
     return tuple(
         Message(
-            place=message.context or "",
-            source=message.id,
-            translation=message.string,
-            fuzzy=message.fuzzy,
-            obsolete=lines[message.lineno - 1].startswith("#~"),
-            comments=tuple(message.user_comments),
-            notes=tuple(message.auto_comments),
-            line=message.lineno,
+            place="".join(entry["msgctxt"]),
+            source="".join(entry["msgid"]),
+            translation="".join(entry["msgstr"]),
+            fuzzy="fuzzy" in map(str.strip, ",".join(entry["#,"]).split(",")),
+            obsolete=lines[line - 1].startswith("#~"),
+            comments=tuple(entry["#"]),
+            notes=tuple(filter(None, entry["#."])),
+            line=line,
         )
-        for message in found
+        for entry, line in zip(entries, msgid_lines, strict=False)
     )
 
 
-def _checked(path: Path, lines: list[str]) -> Iterator[str]:
-    """Babel cuts letters off an unquoted text, and gives a stray msgstr to another message."""
+def _tokens(path: Path, lines: list[str]) -> Iterator[tuple[int, str, str]]:
+    """Each line's number, the keyword or the comment mark that it belongs to, and its content."""
     last = "#"
     for number, written in enumerate(lines, 1):
         line = written.removeprefix("#~").strip()
         if not line or written.startswith(("#|", "#~|", "#:")):  # Left by translators' tools.
-            yield ""
             continue
         if line.startswith("#"):
-            kind, line = "#", re.sub("^#(?![,.])", "# ", line)
+            mark = line[:2] if line.startswith(("#,", "#.")) else "#"
+            kind, token = "#", (mark, line.removeprefix(mark).strip())
         elif string := _STRING.fullmatch(line):
-            kind, line = string[1] or "", " ".join(filter(None, string.groups()))
+            kind, token = string[1] or "", (string[1] or last, string[2])
         else:
             fix = 'Write msgstr "the text", in straight quotes, with \\" for a quote inside it.'
             _refuse(path, number, "This line cannot be read.", fix)
@@ -132,7 +135,7 @@ def _checked(path: Path, lines: list[str]) -> Iterator[str]:
             fix = "Give each text one msgctxt, one msgid and one msgstr, in that order."
             _refuse(path, number, "This line is out of place.", fix)
         last = kind or last
-        yield line
+        yield number, *token
     if last in ("msgctxt", "msgid"):
         _refuse(path, len(lines), "The last text has no msgstr.", "Add it.")
 

@@ -14,7 +14,7 @@ from scoreform.program import fields
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.cells import ParsedCells
-from scoreform.tables.formulas import UNREADABLE, Formulas
+from scoreform.tables.formulas import UNREADABLE, MappingFormulas
 from scoreform.tables.mapping import BLANK_CODE, ColumnMapping, Recipe
 from scoreform.tables.source import SourceLike
 from scoreform.tables.table import is_text_or_number, read_table, simple_name, unique_names
@@ -205,7 +205,7 @@ class Register:
         def word(read: str) -> pl.Expr:
             return pl.when(~cells.is_blank(self.text(read))).then(cells.tidy(self.text(read)))
 
-        text = Formulas(
+        text = MappingFormulas(
             lambda read: checked(read, self.number(read), NOT_NUMBER),
             lambda read: checked(read, self.yes_no(read), NOT_YES_NO),
             word,

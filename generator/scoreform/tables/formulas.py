@@ -1,7 +1,7 @@
-"""A mapping's formulas. A blank cell is null, which Polars' `and` and `or` treat as unknown."""
+"""A mapping's formulas as Polars expressions, by the same lowering as a score's."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -17,69 +17,90 @@ from scoreform.expressions.nodes import (
     Variable,
     to_text,
 )
-from scoreform.expressions.types import NO, YES
+from scoreform.expressions.types import NO, YES, YES_NO
+from scoreform.logic.scope import Scope, Source
+from scoreform.logic.terms import Field, Term
 from scoreform.system.errors import InvalidValueError
-from scoreform.targets.polars.to_polars import COMPARISONS, OPERATIONS, rounded
+from scoreform.targets.polars.to_polars import rounded, to_polars
 
 UNREADABLE = "?"
 """Text that no reader takes for a value or for a blank."""
+_WORDS = pl.Enum(YES_NO)
 
 
 @dataclass(frozen=True)
-class Formulas:
-    """Where a name stands in a formula decides how its column is read."""
+class MappingFormulas:
+    """A table's columns have no types, so where a name stands decides how its column is read."""
 
     as_number: Callable[[str], pl.Expr]
     as_yes_no: Callable[[str], pl.Expr]
     as_word: Callable[[str], pl.Expr]
+    _scope: Scope = field(default_factory=Scope)
+    _columns: dict[str, pl.Expr] = field(default_factory=dict)
 
     def first_match(self, branches: Sequence[tuple[Expression | None, Expression]]) -> pl.Expr:
         """As text. Blank if no case holds, or if an unknown case comes before the one that does."""
         text = pl.lit(None, pl.String)
         for test, then in reversed(branches):
-            holds = self.condition(test) if test else pl.lit(True)
-            text = pl.when(holds.is_not_null()).then(
-                pl.when(holds).then(self.text(then)).otherwise(text)
-            )
+            text = self._choose(test, self._text(then), text) if test else self._text(then)
         return text
 
-    def text(self, formula: Expression) -> pl.Expr:
-        if isinstance(formula, Variable | Constant | Arithmetic):
-            number = rounded(self.number(formula))
-            written = number.cast(pl.String).str.strip_suffix(".0")
-            return pl.when(~number.is_finite()).then(pl.lit(UNREADABLE)).otherwise(written)
-        holds = self.condition(formula)
-        return pl.when(holds).then(pl.lit(YES)).when(~holds).then(pl.lit(NO))
+    def _text(self, formula: Expression) -> pl.Expr:
+        if not isinstance(formula, Variable | Constant | Arithmetic):
+            return self._choose(formula, pl.lit(YES), pl.lit(NO))
+        number = self._number(formula)
+        written = number.cast(pl.String).str.strip_suffix(".0")
+        return pl.when(~number.is_finite()).then(pl.lit(UNREADABLE)).otherwise(written)
 
-    def number(self, formula: Expression) -> pl.Expr:
+    def _choose(self, test: Expression, then: pl.Expr, otherwise: pl.Expr) -> pl.Expr:
+        bound = self._bind_condition(test)
+        holds, fails = map(self._to_polars, (self._scope.holds(bound), self._scope.fails(bound)))
+        return pl.when(holds).then(then).when(fails).then(otherwise)
+
+    def _number(self, formula: Expression) -> pl.Expr:
+        return rounded(self._to_polars(self._scope.number_or_blank(self._bind_number(formula))))
+
+    def _to_polars(self, term: Term) -> pl.Expr:
+        return to_polars(term, _WORDS, self._columns.__getitem__)
+
+    def _bind(self, column: pl.Expr, answers: tuple[str, ...] = ()) -> Variable:
+        """Give the column a name in the scope."""
+        name = str(len(self._columns))
+        self._columns[name], self._scope.sources[name] = (
+            column,
+            Source(Field(name), answers=answers),
+        )
+        return Variable(name)
+
+    def _bind_number(self, formula: Expression) -> Expression:
         match formula:
-            case Constant(value):
-                return pl.lit(float(value), pl.Float64)
+            case Constant():
+                return formula
             case Variable(name):
-                return self.as_number(name)
-            case Arithmetic("min" | "max" as operator, operands):
-                numbers = pl.concat_list(map(self.number, operands))
-                # Sorting puts a blank first, where min_horizontal() would pass over it.
-                return numbers.list.sort(descending=operator == "max").list.first()
+                return self._bind(self.as_number(name))
             case Arithmetic(operator, operands):
-                return OPERATIONS[operator](*map(self.number, operands))
+                return Arithmetic(operator, tuple(map(self._bind_number, operands)))
         fix = "Give a number for each condition with 'cases'."
         raise InvalidValueError(f"'{to_text(formula)}' is not a number.", fix)
 
-    def condition(self, formula: Expression) -> pl.Expr:
+    def _bind_condition(self, formula: Expression) -> Expression:
         match formula:
             case Variable(name):
-                return self.as_yes_no(name)
+                return self._bind(_yes_or_no(self.as_yes_no(name)), YES_NO)
             case Is(name, choice):
-                return self.as_word(name) == choice
+                return self._bind(_yes_or_no(self.as_word(name) == choice), YES_NO)
             case Not(operand):
-                return ~self.condition(operand)
+                return Not(self._bind_condition(operand))
             case And(parts) | Or(parts):
-                join = OPERATIONS["and" if isinstance(formula, And) else "or"]
-                return join(*map(self.condition, parts))
+                return replace(formula, operands=tuple(map(self._bind_condition, parts)))
             case Comparison(operator, left, right):
-                sides = (rounded(self.number(side)).fill_nan(None) for side in (left, right))
-                return COMPARISONS[operator](*sides)
+                # A score's limits rule out 0 / 0. Here it can happen, and compares as unknown.
+                sides = (self._bind(self._number(side).fill_nan(None)) for side in (left, right))
+                return Comparison(operator, *sides)
         text = to_text(formula)
         fix = f"Compare it with a threshold, as in '{text} >= 10'."
         raise InvalidValueError(f"'{text}' is a number, not a condition.", fix)
+
+
+def _yes_or_no(truth: pl.Expr) -> pl.Expr:
+    return truth.replace_strict({True: YES, False: NO}, default=None, return_dtype=_WORDS)

@@ -87,9 +87,6 @@ def crosstest(
     sample: Annotated[
         int | None, typer.Option(min=2, metavar="N", help="Try only about N cases.")
     ] = None,
-    faults: Annotated[
-        bool, typer.Option("--faults", help="Plant faults in the form, and count those caught.")
-    ] = False,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write the outcome as a page.")
     ] = None,
@@ -102,11 +99,7 @@ def crosstest(
         raise typer.BadParameter("--set goes with --form.")
     if report and report.suffix != ".html":
         raise typer.BadParameter("The name of the report must end in .html.")
-    if faults and (form or languages or exhaustive or sample or report or engine != "javarosa"):
-        raise typer.BadParameter("--faults tests the ordinary cross-test, and takes only --json.")
-    _start_java(8 if exhaustive or faults else 1)
-    if faults:
-        raise typer.Exit(_plant_faults(score, as_json))
+    _start_java(8 if exhaustive else 1)
 
     from scoreform.crosstest import run
     from scoreform.crosstest.report import coverage, report_page, verdict
@@ -142,15 +135,3 @@ def crosstest(
             typer.echo("\nFix: Undo that edit, or change the definition and build again.")
     if test.mismatches:
         raise typer.Exit(1)
-
-
-def _plant_faults(score: str, as_json: bool) -> int:
-    from scoreform.crosstest.faults import plant_faults
-
-    with progress_bars() as progress:
-        report = plant_faults(score, progress=progress)
-    if as_json:
-        print_json(report)
-    else:
-        typer.echo(report)
-    return int(bool(report.unexplained))

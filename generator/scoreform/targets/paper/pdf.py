@@ -7,12 +7,13 @@ bundled fonts. It can hold inline SVG and `data:` images. No file or address in 
 
 import re
 from base64 import b64encode
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from html import unescape
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
+from struct import iter_unpack
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scoreform.system.errors import Problem, ScoreformError
@@ -25,6 +26,7 @@ ENGINE = "plutoprint" if find_spec("plutoprint") else "weasyprint"
 
 _FONT_URL = "font:"
 _A4_WIDTH = 210
+_POINTS_PER_MM = 72 / 25.4
 _SLACK = 1.01
 """A border may hang over the margin."""
 _NO_DATE = "2000-01-01T00:00:00Z"
@@ -130,14 +132,51 @@ def _weasyprint(html: str, style: str, fonts: Mapping[str, Path]) -> Layout:
     page = weasyprint.HTML(string=html, url_fetcher=fetcher)
     document = page.render(font_config=faces, stylesheets=[sheet])
 
-    def is_too_wide() -> bool:
-        sheets = (page._page_box for page in document.pages)
-        return any(
-            abs(box.position_x + box.width / 2 - sheet.margin_width() / 2) + box.width / 2
-            > sheet.width / 2 * _SLACK
-            for sheet in sheets
-            for box in sheet.children[0].descendants()
-            if hasattr(box, "text")
-        )
+    write = cache(document.write_pdf)
 
-    return Layout(len(document.pages), is_too_wide, document.write_pdf)
+    def is_too_wide() -> bool:
+        from pypdf import PdfReader
+
+        reach = _text_width(html) * _POINTS_PER_MM / 2 * _SLACK
+        pages = PdfReader(BytesIO(write())).pages
+        return any(abs(x - p.mediabox.width / 2) > reach for p in pages for x in _text_edges(p))
+
+    return Layout(len(document.pages), is_too_wide, write)
+
+
+def _text_edges(page: Any) -> Iterator[float]:
+    """How far from the left each run of text starts and ends, on a page that WeasyPrint wrote."""
+    from pypdf import Transformation
+
+    fonts = page["/Resources"]["/Font"]
+    widths = {name: _glyph_widths(fonts[name]) for name in fonts}
+    states, line, x = [Transformation()], Transformation(), 0.0
+    for operands, operator in page.get_contents().operations:
+        match operator:
+            case b"q":
+                states.append(states[-1])
+            case b"Q":
+                states.pop()
+            case b"cm":
+                states[-1] = Transformation(operands).transform(states[-1])
+            case b"Tm":
+                line, x = Transformation(operands).transform(states[-1]), 0.0
+            case b"Tf":
+                font, size = operands
+            case b"TJ":
+                start = x
+                x += sum(_advance(part, widths[font]) for part in operands[0]) * size / 1000
+                yield from (line.apply_on((edge, 0.0))[0] for edge in (start, x))
+
+
+def _advance(part: Any, widths: Mapping[int, float]) -> float:
+    """A part of a run is a step backwards, or glyphs of two bytes each."""
+    if isinstance(part, int | float):
+        return -part
+    return sum(widths[glyph] for (glyph,) in iter_unpack(">H", part.original_bytes))
+
+
+def _glyph_widths(font: Any) -> dict[int, float]:
+    listed = font["/DescendantFonts"][0]["/W"]
+    runs = zip(listed[::2], listed[1::2], strict=True)
+    return {glyph: width for first, run in runs for glyph, width in enumerate(run, first)}

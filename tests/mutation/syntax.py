@@ -8,6 +8,17 @@ from typing import Literal, NamedTuple
 _TOKEN = re.compile(r"'[^']*'|\$\{[^}]*\}|-?\d+(?:\.\d+)?|[a-z][a-z\d-]*|[<>!]=|\S")
 _LEVELS = ("or", "and", "= !=", "< <= > >=", "+ -", "* div")
 _BINDING = {operator: n for n, level in enumerate(_LEVELS) for operator in level.split()}
+FUNCTIONS = frozenset(
+    {"if", "not", "true", "false", "number", "format-date", "round", "int"}
+    | {"abs", "min", "max", "pow", "sqrt", "exp", "log", "log10"}
+)
+"""Those that `mutants`, `ranking` and `proof` model. Teach all three before you add one."""
+DATE_PARTS = {"'%Y'": 9999, "'%n'": 12, "'%e'": 31}
+"""The formats of `format-date` that are modelled, and the highest value of each."""
+
+
+class NotModelledError(NotImplementedError):
+    """A wrong model could prove a mutant equivalent that is not, so nothing is guessed."""
 
 
 class Place(NamedTuple):
@@ -32,7 +43,10 @@ class Tree:
 
 def parse(expression: str) -> Tree:
     """Fields are written as in a spreadsheet."""
-    return _Parser(expression).operation()
+    parser = _Parser(expression)
+    tree = parser.operation()
+    parser.require(not parser.next, parser.next)
+    return tree
 
 
 def walk(tree: Tree) -> Iterator[tuple[Tree, Tree | None]]:
@@ -46,11 +60,16 @@ def walk(tree: Tree) -> Iterator[tuple[Tree, Tree | None]]:
 
 class _Parser:
     def __init__(self, expression: str) -> None:
+        self.expression = expression
         self.waiting = [(m[0], Place(*m.span())) for m in _TOKEN.finditer(expression)][::-1]
 
     @property
     def next(self) -> str:
         return self.waiting[-1][0] if self.waiting else ""
+
+    def require(self, is_modelled: object, word: str) -> None:
+        if not is_modelled:
+            raise NotModelledError(f"Mutation testing cannot model '{word}' in {self.expression}")
 
     def operation(self, at_least: int = 0) -> Tree:
         left = self.operand()
@@ -65,8 +84,10 @@ class _Parser:
         if word == "(":
             return Tree("brackets", word, place, *self.up_to_bracket(place))
         if self.next == "(":
+            self.require(word in FUNCTIONS, word)
             self.waiting.pop()
             return Tree("function", word, place, *self.up_to_bracket(place))
+        self.require(word == "." or re.fullmatch(r"\$\{.+|'.+|-?\d.*", word, re.DOTALL), word)
         if word[0] in "$.":
             return Tree("field", word, place, place)
         return Tree("text" if word[0] == "'" else "number", word, place, place)
@@ -75,6 +96,7 @@ class _Parser:
         operands = []
         while self.next != ")":
             operands.append(self.operation())
+            self.require(self.next in (",", ")"), self.next)
             if self.next == ",":
                 self.waiting.pop()
         return Place(opening.start, self.waiting.pop()[1].end), tuple(operands)

@@ -1,4 +1,4 @@
-"""Proofs that a fault changes nothing, whatever has been entered.
+"""Proofs that a mutant changes nothing, whatever has been entered.
 
 Every field may be empty or hold any value of its type, whether it is shown or hidden. Two forms
 behave alike if they accept the same answers, show the same questions, notes and figures, and store
@@ -11,8 +11,9 @@ from dataclasses import dataclass
 
 import z3
 
-from scoreform.crosstest.faults import arithmetic
-from scoreform.crosstest.faults.arithmetic import (
+from scoreform.engines.xform import FormNode
+from tests.mutation import arithmetic
+from tests.mutation.arithmetic import (
     BLANK,
     DATE,
     NAN,
@@ -27,11 +28,10 @@ from scoreform.crosstest.faults.arithmetic import (
     in_detail,
     text,
 )
-from scoreform.crosstest.faults.planting import FINE_ROUNDING, Fault
-from scoreform.crosstest.faults.report import Fate
-from scoreform.crosstest.faults.rows import ALWAYS_NOTICED, Rows, is_output
-from scoreform.crosstest.faults.syntax import Tree, parse, walk
-from scoreform.engines.xform import FormNode
+from tests.mutation.mutants import FINE_ROUNDING, Mutant
+from tests.mutation.report import Status
+from tests.mutation.rows import ALWAYS_NOTICED, Rows, is_output
+from tests.mutation.syntax import Tree, parse, walk
 
 # What Enketo does. Web Forms does neither, so each is left open.
 _READS_HIDDEN = z3.And(z3.Not(ON_JAVAROSA), z3.Bool("reads hidden answers"))
@@ -67,10 +67,14 @@ class _Search:
         self.solver.add(*given, *(fact for each in sums for fact in each.facts))
         self.solver.add(*(fact for result in results for fact in learnt.get(result, ())))
 
-    def verdict(self, curves: Sequence[Curve] = (), rounds: int = 0) -> Fate | None:
+    def verdict(self, curves: Sequence[Curve] = (), rounds: int = 0) -> Status | None:
         if not self._finds_nothing(curves, rounds, ON_JAVAROSA):
             return None
-        return Fate.HARMLESS if self._finds_nothing(curves, rounds) else Fate.HARMLESS_ON_JAVAROSA
+        return (
+            Status.EQUIVALENT
+            if self._finds_nothing(curves, rounds)
+            else Status.EQUIVALENT_ON_JAVAROSA
+        )
 
     def _finds_nothing(self, curves: Sequence[Curve], rounds: int, *assumed: Term) -> bool:
         """A find that rests on a wrong value of a curve is ruled out for the next round."""
@@ -100,28 +104,28 @@ class Prover:
         """Drop the bounds found so far, so that no proof depends on how the work was shared out."""
         self._learnt.clear()
 
-    def verdict_on(self, fault: Fault) -> Fate | None:
+    def verdict_on(self, mutant: Mutant) -> Status | None:
         """None says only that no proof was found."""
-        trees = {**self.rows.trees[fault.row], fault.column: parse(fault.expression)}
-        changed = {fault.row: self._row(fault.row, trees, self._built)}
+        trees = {**self.rows.trees[mutant.row], mutant.column: parse(mutant.expression)}
+        changed = {mutant.row: self._row(mutant.row, trees, self._built)}
         # Most often the row itself never differs, or the rows that read it do not.
-        if proved := self._search_in(fault.row, changed).verdict():
+        if proved := self._search_in(mutant.row, changed).verdict():
             return proved
-        detailed = self._search_in(fault.row, changed)
-        for name in self.rows.after(fault.row):
+        detailed = self._search_in(mutant.row, changed)
+        for name in self.rows.after(mutant.row):
             if not changed.keys().isdisjoint(self.rows.form.reads(name)):
                 changed[name] = self._row(name, self.rows.trees[name], self._built | changed)
-                if self._search_in(name, changed).verdict() is Fate.HARMLESS:
+                if self._search_in(name, changed).verdict() is Status.EQUIVALENT:
                     del changed[name]
 
         noticed = z3.Or(*(self._noticed(name, row) for name, row in changed.items()))
         anywhere = self._search(noticed, changed, self._limited)
-        if fault.moves_a_rounding:
+        if mutant.moves_a_rounding:
             anywhere.solver.add(*(fact for sums in anywhere.sums for fact in sums.grids))
         if proved := anywhere.verdict():
             return proved
         detailed.solver.add(*in_detail(detailed.sums))
-        rounds = 1 if fault.kind == FINE_ROUNDING else _MOST_ROUNDS
+        rounds = 1 if mutant.kind == FINE_ROUNDING else _MOST_ROUNDS
         return detailed.verdict() or anywhere.verdict(self._curves_read_by(changed), rounds)
 
     def _curves_read_by(self, changed: Mapping[str, _Row]) -> list[Curve]:
@@ -151,17 +155,17 @@ class Prover:
     def _row(self, name: str, trees: Mapping[str, Tree], rows: Mapping[str, _Row]) -> _Row:
         entered, sums = self._entered[name][0], Arithmetic()
 
-        def worked_out(column: str) -> Term:
+        def evaluate(column: str) -> Term:
             return column not in trees or _meaning(trees[column], entered, rows, sums)
 
         groups = self.rows.form.groups_around(name)
-        is_shown = z3.And(worked_out("relevant"), *(rows[group].is_shown for group in groups))
+        is_shown = z3.And(evaluate("relevant"), *(rows[group].is_shown for group in groups))
         if "calculate" in trees:
-            value = worked_out("calculate")
+            value = evaluate("calculate")
             value = either(z3.And(value.kind == NAN, z3.Not(_STORES_NAN)), text(""), value)
         else:
             value = either(z3.Or(is_shown, _READS_HIDDEN), entered, text(""))
-        is_refused = z3.And(is_shown, entered.kind != BLANK, z3.Not(worked_out("constraint")))
+        is_refused = z3.And(is_shown, entered.kind != BLANK, z3.Not(evaluate("constraint")))
         return _Row(is_shown, value, is_refused, sums)
 
 

@@ -16,6 +16,8 @@ from typing import Any, NamedTuple
 
 import z3
 
+from tests.mutation.syntax import DATE_PARTS, NotModelledError
+
 Term = Any
 _Ends = tuple[Fraction | int, Fraction | int]
 
@@ -26,7 +28,6 @@ ON_JAVAROSA = z3.Bool("on JavaRosa")
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _LINEAR = {"+": operator.add, "-": operator.sub, "*": operator.mul}
-_DATE_PARTS = {"'%Y'": 9999, "'%n'": 12, "'%e'": 31}
 # While no operand changes its sign, each of these moves one way with each operand.
 _CURVES: Mapping[str, Callable[..., float]] = {
     "*": operator.mul,
@@ -169,6 +170,8 @@ class Arithmetic:
             return either(z3.Or(ON_JAVAROSA, kind == NUMBER), found, Value(anything, any_number))
         if name == "log" and _is_literal(x) and (base := Fraction(x.as_string())) > 0:
             return Value(kind, z3.RealVal(Fraction(math.log(base))), False)
+        if name not in _CURVES:
+            raise NotModelledError(f"The prover cannot model '{name}'.")
         curve = Curve(name, tuple(numbers), _unknown(name, z3.RealSort(), *numbers))
         self.curves.append(curve)
         self._describe(name, x, y, curve.result)
@@ -177,10 +180,10 @@ class Arithmetic:
         return Value(z3.If(is_clear, kind, anything), curve.result, False)
 
     def date_part(self, date: Value, part: str) -> Value:
-        if part not in _DATE_PARTS:
+        if part not in DATE_PARTS:  # A mutant's format, which is printed as it stands.
             return text(part)
         value = _unknown(part, z3.IntSort(), date.number)
-        self.facts.append(_between(value, (1, _DATE_PARTS[part])))
+        self.facts.append(_between(value, (1, DATE_PARTS[part])))
         return Value(z3.If(date.kind == DATE, NUMBER, BLANK), value)
 
     def _describe(self, name: str, x: Term, y: Term, result: Term) -> None:

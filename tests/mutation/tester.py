@@ -1,4 +1,4 @@
-"""The cross-test on one faulty form after another. It runs in a worker."""
+"""The cross-test on one mutant after another. It runs in a worker."""
 
 import pickle
 import sys
@@ -12,45 +12,44 @@ from math import prod
 from scoreform.cases.plan import Plan
 from scoreform.cases.space import joined
 from scoreform.crosstest.expectation import Expectation, State
-from scoreform.crosstest.faults.forecast import Forecast
-from scoreform.crosstest.faults.planting import FINE_ROUNDING, Fault
-from scoreform.crosstest.faults.proof import Prover
-from scoreform.crosstest.faults.report import Fate
-from scoreform.crosstest.faults.rows import Rows
 from scoreform.crosstest.scenarios import Findings, Step, steps_of
 from scoreform.crosstest.session import FormSession, Job
 from scoreform.engines.javarosa import JavaRosaRecord
 from scoreform.program.answers import Answer, Answers
 from scoreform.program.fields import fields_of
 from scoreform.program.nodes import Measurement, Question
-from scoreform.program.program import Program
 from scoreform.system.errors import Problem, ScoreformError
+from tests.mutation.mutants import FINE_ROUNDING, Mutant
+from tests.mutation.proof import Prover
+from tests.mutation.ranking import StepRanking
+from tests.mutation.report import Status
+from tests.mutation.rows import Rows
 
 _BEFORE_PROVING = 20
 _DEEPEST = 20_000
 _MOST_TRIED = 5_000
 
 
-def fates_of(job_and_plan: bytes, faults: list[Fault]) -> list[Fate]:
-    return _trial(job_and_plan).fates(faults)
+def statuses_of(job_and_plan: bytes, mutants: list[Mutant]) -> list[Status]:
+    return _tester(job_and_plan).statuses(mutants)
 
 
 @lru_cache(1)
-def _trial(job_and_plan: bytes) -> "Trial":
+def _tester(job_and_plan: bytes) -> "MutantTester":
     sys.setrecursionlimit(_DEEPEST)  # A sum is as deep as it is long.
-    return Trial(*pickle.loads(job_and_plan))
+    return MutantTester(*pickle.loads(job_and_plan))
 
 
-class Trial:
+class MutantTester:
     def __init__(self, job: Job, plan: Plan) -> None:
         self.job = job
         self.plainest = plan.space.plainest()
-        self.expectation = expectation = Expectation(Program(job.localisations[0].score))
+        self.expectation = expectation = Expectation(job.localisations[0].program)
         self.watch = expectation.everything
         self.steps: list[Step] = [partial(_case, a, expectation.of(a)[1]) for a in plan.cases()]
         self.steps += (step for _, step in steps_of(expectation, plan))
         rows = Rows(job.form)
-        self.forecast = Forecast(rows, list(self._submissions()))
+        self.ranking = StepRanking(rows, list(self._submissions()))
         self.prover = Prover(rows)
 
     def _submissions(self) -> Iterator[str]:
@@ -59,8 +58,10 @@ class Trial:
             assert isinstance(session.record, JavaRosaRecord)
             for step in self.steps:
                 if any(step(session)):
-                    cause = "The form fails its cross-test, so every fault would seem to be caught."
-                    fix = "Cross-test it without faults to see why."
+                    cause = (
+                        "The form fails its cross-test, so every mutant would seem to be killed."
+                    )
+                    fix = "Run 'scoreform crosstest' to see why."
                     raise ScoreformError(Problem(cause, fix, self.job.form.file))
                 yield session.record.submission()
 
@@ -71,23 +72,25 @@ class Trial:
         except ScoreformError:  # JavaRosa refuses the form.
             return True
 
-    def fates(self, faults: list[Fault]) -> list[Fate]:
+    def statuses(self, mutants: list[Mutant]) -> list[Status]:
         self.prover.forget()
-        return [self._fate(fault) for fault in faults]
+        return [self._status(mutant) for mutant in mutants]
 
-    def _fate(self, fault: Fault) -> Fate:
-        job = replace(self.job, form=fault.planted_in(self.job.form))
-        telling = [self.steps[place] for place in self.forecast.telling_steps(fault)]
-        if telling and self.fails(job, telling[:_BEFORE_PROVING]):
-            return Fate.CAUGHT
-        if proved := self.prover.verdict_on(fault):
+    def _status(self, mutant: Mutant) -> Status:
+        job = replace(self.job, form=mutant.applied_to(self.job.form))
+        likely = [self.steps[place] for place in self.ranking.likely_killers(mutant)]
+        if likely and self.fails(job, likely[:_BEFORE_PROVING]):
+            return Status.KILLED
+        if proved := self.prover.verdict_on(mutant):
             return proved
-        if self.fails(job, telling + self.steps):
-            return Fate.CAUGHT
+        if self.fails(job, likely + self.steps):
+            return Status.KILLED
         # The solver knows too little of rounding, but the row may have few inputs to try.
-        everyone = self._everyone_for(fault.row) if fault.kind == FINE_ROUNDING else []
+        everyone = self._everyone_for(mutant.row) if mutant.kind == FINE_ROUNDING else []
         return (
-            Fate.TRIED_IN_FULL if everyone and not self.fails(job, everyone) else Fate.UNEXPLAINED
+            Status.EQUIVALENT_BY_ENUMERATION
+            if everyone and not self.fails(job, everyone)
+            else Status.SURVIVED
         )
 
     def _everyone_for(self, row: str) -> list[Step]:

@@ -1,12 +1,28 @@
 """A built form's rows: their expressions, what reads what, and which of them anyone sees."""
 
-from scoreform.crosstest.faults.planting import COLUMNS
-from scoreform.crosstest.faults.syntax import parse
 from scoreform.engines.xform import XForm
 from scoreform.expressions.nodes import RESULT, TOTAL
+from scoreform.program import nodes
+from scoreform.program.program import Program
+from tests.mutation.mutants import COLUMNS
+from tests.mutation.syntax import DATE_PARTS, NotModelledError, parse, walk
 
 ALWAYS_NOTICED = (RESULT, TOTAL)
 """With a refused value in a field, the form cannot be finished, and only these two count."""
+_NODES = (
+    *(nodes.Setting, nodes.YesNo, nodes.Choice, nodes.Measurement),
+    *(nodes.Calculated, nodes.Item, nodes.Probability, nodes.Sum, nodes.Decision),
+)
+
+
+def require_modelled(program: Program) -> None:
+    for name, node in program.nodes.items():
+        if type(node) not in _NODES:
+            raise NotModelledError(f"Mutation testing cannot model {type(node).__name__} '{name}'.")
+        if isinstance(node, nodes.Sum | nodes.Decision) and node.field not in ALWAYS_NOTICED:
+            raise NotModelledError(
+                f"Mutation testing models one total and one result, not '{name}'."
+            )
 
 
 def is_output(name: str) -> bool:
@@ -23,6 +39,10 @@ class Rows:
             name: {column: parse(node.written(column)) for column in COLUMNS if column in node.bind}
             for name, node in form.nodes.items()
         }
+        for name, trees in self.trees.items():
+            for part, _ in (found for tree in trees.values() for found in walk(tree)):
+                if part.word == "format-date" and part.operands[1].word not in DATE_PARTS:
+                    raise NotModelledError(f"Mutation testing cannot model the date in '{name}'.")
         self._behind: dict[str, set[str]] = {}
         for name in self.order:
             read = set(form.reads(name)) - {name}

@@ -1,4 +1,4 @@
-"""Planted faults: which are planted, which can be proved harmless, and that the rest are caught."""
+"""Which mutants are made, which can be proved equivalent, and that the rest are killed."""
 
 from dataclasses import replace
 from functools import cache
@@ -6,19 +6,20 @@ from functools import cache
 import pytest
 
 from scoreform.cases.plan import plan_for
-from scoreform.crosstest.faults import Fate, plant_faults
-from scoreform.crosstest.faults.planting import faults_in
-from scoreform.crosstest.faults.proof import Prover
-from scoreform.crosstest.faults.rows import Rows
-from scoreform.crosstest.faults.syntax import Place
-from scoreform.crosstest.faults.trial import Trial
 from scoreform.crosstest.session import Job
 from scoreform.definition.library import library_ids, load
-from scoreform.engines.workers import workers
 from scoreform.engines.xform import XForm
+from scoreform.program.nodes import Calculated
 from scoreform.releasing.release import prepare
 from scoreform.system.errors import ScoreformError
 from scoreform.targets.xlsform.forms import score_form
+from tests.mutation.mutants import mutants_of
+from tests.mutation.proof import Prover
+from tests.mutation.report import Status
+from tests.mutation.rows import Rows, require_modelled
+from tests.mutation.run import run_mutants
+from tests.mutation.syntax import NotModelledError, Place
+from tests.mutation.tester import MutantTester
 from tests.support import defined
 
 FEVER = defined("""
@@ -52,9 +53,9 @@ def form_with(**expressions):
     return XForm.parse(xml, "made-up.xml")
 
 
-def test_each_part_of_an_expression_gets_its_faults():
+def test_each_part_of_an_expression_gets_its_mutants():
     form = form_with(points="if(${x} > 7.5 and not(${known} = 'no'), 2, '')")
-    assert {fault.expression for fault in faults_in(form, "points")} == {
+    assert {mutant.expression for mutant in mutants_of(form, "points")} == {
         "if(true(), 2, '')",
         "if(false(), 2, '')",
         "if(${x} > 7.5 or not(${known} = 'no'), 2, '')",
@@ -73,22 +74,22 @@ def test_each_part_of_an_expression_gets_its_faults():
     }
 
 
-def test_a_fault_changes_one_expression_of_the_xml_and_nothing_else():
+def test_a_mutant_changes_one_expression_of_the_xml_and_nothing_else():
     form = form_with(points="${x} * 2")
-    faults = faults_in(form, "x")
-    assert {"relevance", "constraint"} <= {fault.kind for fault in faults}
-    for fault in faults:
-        planted = XForm.parse(fault.planted_in(form).xml, "")
-        assert planted.nodes["x"].written(fault.column) == fault.expression
-        planted.nodes["x"].bind[fault.column] = form.nodes["x"].bind[fault.column]
-        assert planted.nodes == form.nodes
+    mutants = mutants_of(form, "x")
+    assert {"relevance", "constraint"} <= {mutant.kind for mutant in mutants}
+    for mutant in mutants:
+        mutated = XForm.parse(mutant.applied_to(form).xml, "")
+        assert mutated.nodes["x"].written(mutant.column) == mutant.expression
+        mutated.nodes["x"].bind[mutant.column] = form.nodes["x"].bind[mutant.column]
+        assert mutated.nodes == form.nodes
 
 
 def verdict(built, changed, **other_rows):
     form = form_with(row__1=built, **other_rows or {"output": "${row__1}"})
-    fault = faults_in(form, "row__1")[0]
+    mutant = mutants_of(form, "row__1")[0]
     return Prover(Rows(form)).verdict_on(
-        replace(fault, place=Place(0, len(built)), becomes=changed)
+        replace(mutant, place=Place(0, len(built)), becomes=changed)
     )
 
 
@@ -102,8 +103,8 @@ def verdict(built, changed, **other_rows):
         ("if(${n} < 0, 0 - ${n}, ${n})", "if(${n} <= 0, 0 - ${n}, ${n})"),
     ],
 )
-def test_what_can_never_differ_is_proved_harmless(built, changed):
-    assert verdict(built, changed) is Fate.HARMLESS
+def test_what_can_never_differ_is_proved_equivalent(built, changed):
+    assert verdict(built, changed) is Status.EQUIVALENT
 
 
 @pytest.mark.parametrize(
@@ -119,16 +120,16 @@ def test_what_can_never_differ_is_proved_harmless(built, changed):
         ("if(${n} != '', max(${n}, 3), '')", "max(${n}, 3)"),  # JavaRosa skips the blank.
     ],
 )
-def test_what_can_differ_is_not_proved_harmless(built, changed):
+def test_what_can_differ_is_not_proved_equivalent(built, changed):
     assert verdict(built, changed) is None
 
 
 def test_a_proof_uses_the_limits_of_a_question_and_the_bounds_of_a_function():
-    assert verdict("if(${known} = 'yes' and log(${x}) > 2.4, 1, 0)", "0") is Fate.HARMLESS
+    assert verdict("if(${known} = 'yes' and log(${x}) > 2.4, 1, 0)", "0") is Status.EQUIVALENT
 
 
 def test_a_refused_value_counts_for_the_result_alone():
-    assert verdict("if(${known} = 'yes' and ${x} > 10, 1, 0)", "0") is Fate.HARMLESS
+    assert verdict("if(${known} = 'yes' and ${x} > 10, 1, 0)", "0") is Status.EQUIVALENT
     assert verdict("if(${known} = 'yes' and ${x} > 10, 1, 0)", "0", result="${row__1}") is None
 
 
@@ -144,29 +145,55 @@ def test_a_working_step_may_differ_if_no_output_does():
         ("if(${n} != '', ${n} + 1, '')", "${n} + 1"),
     ],
 )
-def test_a_guard_that_enketo_needs_is_not_called_harmless_everywhere(built, changed):
-    assert verdict(built, changed) is Fate.HARMLESS_ON_JAVAROSA
+def test_a_guard_that_enketo_needs_is_not_called_equivalent_everywhere(built, changed):
+    assert verdict(built, changed) is Status.EQUIVALENT_ON_JAVAROSA
 
 
-def test_every_fault_in_a_small_score_is_caught_or_proved_harmless():
+def test_every_mutant_in_a_small_score_is_killed_or_proved_equivalent():
     heard = []
-    report = plant_faults(FEVER, progress=lambda _, *counts: heard.append(counts))
-    assert report.unexplained == 0
-    assert report.planted == report.caught + report.equivalent
-    assert report.equivalent == len(report.survivors) < report.planted / 5
-    assert heard[-1] == (report.planted, report.planted)
+    report = run_mutants(FEVER, progress=lambda _, *counts: heard.append(counts))
+    made = len(report.statuses)
+    assert not report.survived
+    assert 0.8 * made < report.counts[Status.KILLED] < made
+    assert heard[-1] == (made, made)
     # The total is 0 or 2, so a cut-off of 1 does the same as one of 2.
-    (slip,) = (s for s in report.survivors if "${total} >= [2 → 1]" in s.change)
-    assert (slip.row, slip.column, slip.fate) == ("result", "calculate", Fate.HARMLESS)
+    (slip,) = (m for m in report.statuses if m.row == "result" and ">= [2 → 1]" in m.change)
+    assert report.statuses[slip] is Status.EQUIVALENT
 
 
-def test_without_the_cases_at_thresholds_a_slipped_threshold_is_unexplained():
-    report = plant_faults(FEVER, plan=replace(plan_for(FEVER.program), listed={}))
-    unexplained = [s for s in report.survivors if s.fate is Fate.UNEXPLAINED]
-    assert report.unexplained == len(unexplained)
+def test_without_the_cases_at_thresholds_a_slipped_threshold_survives():
+    report = run_mutants(FEVER, plan=replace(plan_for(FEVER.program), listed={}))
     for change in "[> → >=] 37.5", "[37.5 → 37.4]", "[37.5 → 37.6]":
-        assert any(s.row == "points_fever" and change in s.change for s in unexplained)
+        assert any(m.row == "points_fever" and change in m.change for m in report.survived)
         assert change in str(report)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "floor(${x})",
+        "pulldata('growth', 'median', 'age', ${n})",
+        "instance('growth')/root/item[age = ${n}]/median",
+        "${n} mod 2",
+        "if(${n} mod 2 = 0, 1, 0)",
+        "-${n}",
+        '"yes"',
+        "format-date(${n}, '%a')",
+    ],
+)
+def test_xpath_that_is_not_modelled_is_refused(expression):
+    with pytest.raises(NotModelledError):
+        Rows(form_with(output=expression))
+
+
+def test_a_second_decision_and_a_new_kind_of_node_are_refused():
+    class LookUp(Calculated):
+        pass
+
+    program = FEVER.program
+    for node in replace(program.decision, name="malaria"), LookUp(name="median", branches=()):
+        with pytest.raises(NotModelledError, match=node.name):
+            require_modelled(program.with_nodes([*program.nodes.values(), node]))
 
 
 @cache
@@ -179,27 +206,29 @@ def job_for(score):
 @pytest.mark.slow
 def test_a_form_that_already_fails_is_refused():
     job = job_for("tb-symptoms-who")
-    broken = replace(job, form=faults_in(job.form, "points_cough")[0].planted_in(job.form))
-    with pytest.raises(ScoreformError, match="every fault would seem to be caught"):
-        workers().submit(Trial, broken, plan_for(load("tb-symptoms-who").program)).result()
+    broken = replace(job, form=mutants_of(job.form, "points_cough")[0].applied_to(job.form))
+    with pytest.raises(ScoreformError, match="every mutant would seem to be killed"):
+        MutantTester(broken, plan_for(load("tb-symptoms-who").program))
 
 
 @pytest.mark.slow
-def test_nothing_that_javarosa_catches_can_be_proved_harmless():
+def test_nothing_that_javarosa_kills_can_be_proved_equivalent():
     """The prover's picture of the engine, against the engine."""
     score = "sepsis-qsofa"
     job = job_for(score)
-    trial = Trial(job, plan_for(load(score).program))
-    faults = [fault for row in job.form.nodes for fault in faults_in(job.form, row)]
-    proved = [fault for fault in faults if trial.prover.verdict_on(fault)]
+    tester = MutantTester(job, plan_for(load(score).program))
+    mutants = [mutant for row in job.form.nodes for mutant in mutants_of(job.form, row)]
+    proved = [mutant for mutant in mutants if tester.prover.verdict_on(mutant)]
     assert len(proved) > 30
-    for fault in proved:
-        assert not trial.fails(replace(job, form=fault.planted_in(job.form)), trial.steps), fault
+    for mutant in proved:
+        assert not tester.fails(replace(job, form=mutant.applied_to(job.form)), tester.steps), (
+            mutant
+        )
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("score", library_ids())
-def test_no_fault_in_the_library_is_unexplained(score):
-    report = plant_faults(score)
-    assert report.unexplained == 0, str(report)
-    assert report.caught > 0.7 * report.planted
+def test_no_mutant_in_the_library_survives(score):
+    report = run_mutants(score)
+    assert not report.survived, str(report)
+    assert report.counts[Status.KILLED] > 0.7 * len(report.statuses)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from xml.sax.saxutils import quoteattr
 
-from scoreform.crosstest.faults.syntax import Place, Tree, parse, walk
 from scoreform.engines.xform import XForm
 from scoreform.expressions.numbers import places, plain
+from tests.mutation.syntax import Place, Tree, parse, walk
 
 COLUMNS = ("relevant", "constraint", "calculate")
 ROUNDING = "rounding"
@@ -30,11 +30,11 @@ _OPERATIONS = {"+": "-", "-": "+", "*": "div", "div": "*", "min": "max", "max": 
 _AROUND = 30
 
 _Edit = tuple[str, Place, str]
-"""The kind of fault, the place, and what is written there."""
+"""The kind of mutant, the place, and what is written there."""
 
 
 @dataclass(frozen=True)
-class Fault:
+class Mutant:
     row: str
     column: str
     kind: str
@@ -62,7 +62,7 @@ class Fault:
         removes_a_guard = re.fullmatch(r"round\(.*, [1-9]\)", self.built[slice(*self.place)])
         return self.kind in (ROUNDING, FINE_ROUNDING) and not removes_a_guard
 
-    def planted_in(self, form: XForm) -> XForm:
+    def applied_to(self, form: XForm) -> XForm:
         node = form.nodes[self.row]
         xpath = re.sub(
             r"\$\{(.*?)\}", lambda name: f" {form.nodes[name[1]].path} ", self.expression
@@ -74,15 +74,15 @@ class Fault:
         return replace(form, xml=xml, nodes={**form.nodes, self.row: changed})
 
 
-def faults_in(form: XForm, row: str) -> list[Fault]:
+def mutants_of(form: XForm, row: str) -> list[Mutant]:
     node = form.nodes[row]
     written = {column: node.written(column) for column in COLUMNS if column in node.bind}
-    faults = (
-        Fault(row, column, kind, built, place, becomes)
+    mutants = (
+        Mutant(row, column, kind, built, place, becomes)
         for column, built in written.items()
         for kind, place, becomes in _edits(column, built)
     )
-    return list({(fault.column, fault.expression): fault for fault in faults}.values())
+    return list({(mutant.column, mutant.expression): mutant for mutant in mutants}.values())
 
 
 def _edits(column: str, expression: str) -> Iterator[_Edit]:
@@ -98,8 +98,8 @@ def _edits(column: str, expression: str) -> Iterator[_Edit]:
             yield "arithmetic", part.word_at, _OPERATIONS[part.word]
         elif part.word in ("and", "or"):
             yield "and/or", part.word_at, "or" if part.word == "and" else "and"
-            harmless = "true()" if part.word == "and" else "false()"
-            yield from (("guard", p.at, harmless) for p in part.operands if p.word != part.word)
+            neutral = "true()" if part.word == "and" else "false()"
+            yield from (("guard", p.at, neutral) for p in part.operands if p.word != part.word)
         elif part.word == "if":
             yield from _forced("guard", part.operands[0])
         elif part.word in ("not", "abs", "int"):

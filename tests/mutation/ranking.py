@@ -1,7 +1,7 @@
-"""A quick guess at which steps of the cross-test will catch a fault, so that they can go first.
+"""A quick guess at which steps of the cross-test will kill a mutant, so that they can go first.
 
-It works out the form's expressions for all the steps at once. It decides nothing: a fault is caught
-only on JavaRosa, and harmless only by proof.
+It works out the form's expressions for all the steps at once. It decides nothing: a mutant is killed
+only on JavaRosa, and equivalent only by proof.
 """
 
 import re
@@ -13,10 +13,10 @@ from zlib import crc32
 import numpy as np
 
 from scoreform.crosstest.expectation import TOLERANCE
-from scoreform.crosstest.faults.planting import Fault
-from scoreform.crosstest.faults.rows import ALWAYS_NOTICED, Rows, is_output
-from scoreform.crosstest.faults.syntax import Tree, parse
 from scoreform.engines.protocol import reading
+from tests.mutation.mutants import Mutant
+from tests.mutation.rows import ALWAYS_NOTICED, Rows, is_output
+from tests.mutation.syntax import Tree, parse
 
 Column = Any
 """One number for each step. Empty is NaN, a date is YYYYMMDD, and a text is a huge number."""
@@ -69,7 +69,7 @@ _OPERATIONS: Mapping[str, Callable[..., Column]] = {
 }
 
 
-class Forecast:
+class StepRanking:
     def __init__(self, rows: Rows, submissions: Sequence[str]) -> None:
         """There is a submission of the form as built for each step. It lacks hidden answers."""
         self.rows = rows
@@ -84,21 +84,21 @@ class Forecast:
         with np.errstate(all="ignore"):
             for name in rows.order:
                 for column, tree in rows.trees[name].items():
-                    self._built[name, column] = value = _worked_out(tree, name, self._values)
+                    self._built[name, column] = value = _evaluate(tree, name, self._values)
                     if column == "calculate":
                         self._values[name] = value
                     elif column == "constraint":
                         self._is_valid &= value | np.isnan(self._values[name])
 
-    def telling_steps(self, fault: Fault) -> list[int]:
+    def likely_killers(self, mutant: Mutant) -> list[int]:
         values = dict(self._values)
-        trees = {(fault.row, fault.column): parse(fault.expression)}
-        for name in self.rows.after(fault.row) if fault.column == "calculate" else ():
+        trees = {(mutant.row, mutant.column): parse(mutant.expression)}
+        for name in self.rows.after(mutant.row) if mutant.column == "calculate" else ():
             trees |= {(name, column): tree for column, tree in self.rows.trees[name].items()}
         telling = np.zeros_like(self._is_valid)
         with np.errstate(all="ignore"):
             for (name, column), tree in trees.items():
-                value = _worked_out(tree, name, values)
+                value = _evaluate(tree, name, values)
                 if column == "calculate":
                     values[name] = value
                 telling |= self._is_noticed(name, column, value)
@@ -123,11 +123,11 @@ def _as_number(text: str) -> float:
     return _coded(held) if isinstance(held, str) else held
 
 
-def _worked_out(tree: Tree, row: str, values: Mapping[str, Column]) -> Column:
+def _evaluate(tree: Tree, row: str, values: Mapping[str, Column]) -> Column:
     if tree.kind == "number":
         return float(tree.word)
     if tree.kind == "text":
         return _coded(tree.word[1:-1])
     if tree.kind == "field":
         return values[tree.field or row]
-    return _OPERATIONS[tree.word](*[_worked_out(part, row, values) for part in tree.operands])
+    return _OPERATIONS[tree.word](*[_evaluate(part, row, values) for part in tree.operands])

@@ -1,0 +1,1 @@
+"""Mutation testing of the cross-test: it should fail on each small change to a built form."""
