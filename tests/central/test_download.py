@@ -189,6 +189,13 @@ def test_a_missing_configuration_is_described(download):
     assert "base_url = " in download("--config", "absent.toml").err
 
 
+def test_base_url_may_end_with_the_version_of_the_api(download, central, tmp_path):
+    config = tmp_path / "pyodk_config.toml"
+    config.write_text(config.read_text("utf-8").replace(central.url, f"{central.url}/v1/"), "utf-8")
+
+    assert download().status == 0
+
+
 def test_a_configuration_saved_by_notepad_works(download, tmp_path):
     config = tmp_path / "pyodk_config.toml"
     config.write_text(config.read_text("utf-8"), "utf-8-sig", newline="\r\n")

@@ -70,6 +70,23 @@ def test_a_blank_cell_is_unknown_in_a_formula(register, recipe, expected):
     assert values(made, made.text("x")) == expected
 
 
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("a / b", ["?", "?", "?"]),
+        ("a / b > 5", [None, "yes", "no"]),
+        ("not a / b > 5", [None, "no", "yes"]),
+        ("a / b != 5", [None, "yes", "yes"]),
+        ("a / b > 5 or b = 0", ["yes", "yes", "yes"]),
+        ("max(a / b, 1)", ["?", "?", "1"]),
+        ("1 / (a / b) + 2", ["?", "2", "2"]),
+    ],
+)
+def test_zero_over_zero_compares_as_unknown_and_infinity_as_a_number(register, formula, expected):
+    made = register("a,b\n0,0\n1,0\n-1,0\n", f"columns: {{x: {{formula: '{formula}'}}}}")
+    assert values(made, made.text("x")) == expected
+
+
 def test_an_unreadable_cell_is_named_through_any_number_of_formulas(register):
     chain = "".join(f"\n  x{n + 1}: {{formula: x{n} + x{n}}}" for n in range(30))
     made = register("id,Hb\n1,low\n2,1\n", f"columns:\n  x0: Hb{chain}")

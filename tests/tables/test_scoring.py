@@ -9,8 +9,8 @@ from scoreform.program import fields
 from scoreform.system.errors import ScoreformError
 from scoreform.tables.columns import Register
 from scoreform.tables.scoring import score_rows
-from tests.tables.agreeing import as_typed, require_rows_to_agree
 from tests.support import MADE_UP, defined
+from tests.tables.agreeing import as_typed, require_rows_to_agree
 
 SCORES = [*library_ids(), *sorted(MADE_UP.glob("*.yaml"))]
 

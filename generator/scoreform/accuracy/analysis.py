@@ -14,14 +14,14 @@ from scoreform.accuracy.cutoffs import Performance, net_benefit, performance
 from scoreform.accuracy.findings import Cutoff, Findings, Level, ScoreComparison
 from scoreform.accuracy.goals import Goal, cutoff_for
 from scoreform.accuracy.intervals import share, wilson
-from scoreform.expressions.nodes import PROBABILITY, RESULT
+from scoreform.expressions.nodes import PROBABILITY
 from scoreform.program.nodes import UNDECIDED
 
 _LOW, _HIGH, _MUST, _MAY = map(pl.col, ("low", "high", "must_test", "may_test"))
 _HAS_VALUE = _HIGH.is_finite()
 _IS_EXACT = _HAS_VALUE & (_LOW == _HIGH)
 _OUTCOMES_DUE = 10
-"""Where this many outcomes are due and there is none, it is not by chance."""
+"""If this many outcomes are expected in a group and there is none, it was not tested."""
 _RISK_STEPS = 20
 
 
@@ -48,7 +48,7 @@ class Analysis:
         return self.used.select(those).to_series().to_numpy()
 
     def within(self, cells: pl.DataFrame) -> "Analysis":
-        """What cannot be stated of the whole is not stated of a part."""
+        """The analysis of a subgroup. A figure withheld for the cohort is withheld here too."""
         return Analysis(self.cohort, cells, self.prevalence, self.is_blind)
 
     def _is_blind(self) -> bool:
@@ -73,9 +73,9 @@ class Analysis:
             positive=self.n(pl.col("is_positive")),
             n_with_range=self.n(_HAS_VALUE & ~_IS_EXACT),
             n_without_value=self.n(~_HAS_VALUE),
-            n_undecided=self.n(pl.col(RESULT) == UNDECIDED),
+            n_undecided=self.n(pl.col(self.scale.decision.field) == UNDECIDED),
             is_blind=self.is_blind,
-            in_force=self.cutoff(scale.score.title, None, _MUST, _MAY),
+            in_force=self.cutoff(scale.about.title, None, _MUST, _MAY),
             cutoffs=tuple(
                 self.cutoff(scale.from_text(c), c, _LOW.ge(c), _HIGH.ge(c)) for c in cutoffs
             ),
@@ -141,7 +141,7 @@ class Analysis:
 
     def result_cutoffs(self) -> Iterator[Cutoff]:
         for rank, name in list(enumerate(self.scale.ranked))[1:]:
-            label = f"{self.scale.score.results[name].label} or above"
+            label = f"{self.scale.decision.results[name].label} or above"
             must, may = (pl.col(f"{end}_rank") >= rank for end in ("lowest", "highest"))
             yield self.cutoff(label, rank, must, may)
 
@@ -170,9 +170,9 @@ class Analysis:
         yield self.level(f"No {scale.name}", ~_HAS_VALUE)
 
     def results(self) -> Iterator[Level]:
-        result = pl.col(RESULT)
+        result = pl.col(self.scale.decision.field)
         for name in self.scale.ranked:
-            yield self.level(self.scale.score.results[name].label, result == name)
+            yield self.level(self.scale.decision.results[name].label, result == name)
         yield self.level("Undecided, but tested in any case", (result == UNDECIDED) & _MUST)
         yield self.level("Undecided", (result == UNDECIDED) & ~_MUST)
 
@@ -204,8 +204,8 @@ class Analysis:
             return None
         return ScoreComparison(
             n=both.n(),
-            ours=both.cutoff(self.scale.score.title, None, _MUST, _MAY),
-            theirs=both.cutoff(self.cohort.other.score.title, None, must, may),
+            ours=both.cutoff(self.scale.about.title, None, _MUST, _MAY),
+            theirs=both.cutoff(self.cohort.other.about.title, None, must, may),
             our_auroc=roc.auroc(ours),
             their_auroc=roc.auroc(theirs),
             difference=roc.compare(ours, theirs.score),
@@ -213,7 +213,7 @@ class Analysis:
         )
 
     def net_benefit(self) -> Iterator[dict[str, float]]:
-        """Of each way to choose whom to test, at thresholds up to a few times the prevalence."""
+        """Each testing strategy's net benefit, at thresholds up to a few times the prevalence."""
         if not self.can_weigh:
             return
         wanted = 3 * (self.prevalence or self.counts.prevalence)
@@ -223,7 +223,7 @@ class Analysis:
             ways["other"] = self.chosen(pl.col("other_may_test"))
         for step in range(1, _RISK_STEPS + 1):
             risk = round(highest * step / _RISK_STEPS, 6)
-            if self.scale.score.probability:
+            if self.scale.decision.probability:
                 ways["by_probability"] = self.chosen(pl.col("highest_probability") >= risk)
             yield {"risk": risk} | {
                 way: net_benefit(self.counts, chosen, risk, self.prevalence)

@@ -32,7 +32,7 @@ class Subgroup:
 class CutoffReview:
     scale: Scale
     other: Scale | None
-    """Of the score that it is compared with."""
+    """The scale of the score that it is compared with."""
     data: Path
     lab: Path | None
     outcome: str
@@ -81,7 +81,7 @@ def review(
     definition = load(score)
 
     progress("Scoring the register", 0, None)
-    register = Register(data, mapping, [*definition.score.questions, outcome, id_column])
+    register = Register(data, mapping, [*definition.program.questions, outcome, id_column])
     columns = list(dict.fromkeys(filter(register.has, [fields.SITE]) if by is None else by))
     if simple_name(id_column) in map(simple_name, columns):
         cause = f"Grouping by '{id_column}' would put IDs in the report."

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from scoreform.accuracy.analysis import Analysis
-from scoreform.accuracy.outcomes import Fate
+from scoreform.accuracy.outcomes import RowStatus
 from scoreform.accuracy.wording import counted, percent
 
 _MUCH_RARER = 2 / 3
@@ -16,7 +16,7 @@ _USE_THE_DRAW = "To find out, test a random share of them ('test_anyway' in the 
 
 
 def cautions(analysis: Analysis) -> tuple[str, ...]:
-    """The gravest first."""
+    """The warnings for a report, the most serious first."""
     return (*_of_who_was_tested(analysis), *_of_numbers(analysis), *_of_rows(analysis))
 
 
@@ -52,7 +52,11 @@ def _of_who_was_tested(analysis: Analysis) -> Iterator[str]:
             yield (
                 f"Outcomes are much rarer {where}: {percent(share)} have one, against "
                 f"{percent(above)} above the cut-off. "
-                + (_flattery(analysis) if share is below else "The figures speak less for them.")
+                + (
+                    _verification_bias(analysis)
+                    if share is below
+                    else "The figures speak less for them."
+                )
             )
     if below is not None and above < _MUCH_RARER * below:
         yield (
@@ -61,7 +65,7 @@ def _of_who_was_tested(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def _flattery(analysis: Analysis) -> str:
+def _verification_bias(analysis: Analysis) -> str:
     counts, positive = analysis.counts, analysis.counts.positive
     if not positive.any():
         return _USE_THE_DRAW
@@ -90,13 +94,13 @@ def _of_numbers(analysis: Analysis) -> Iterator[str]:
 
 def _of_rows(analysis: Analysis) -> Iterator[str]:
     intake = analysis.cohort.intake
-    if unreadable := intake.count(Fate.UNREADABLE):
+    if unreadable := intake.count(RowStatus.UNREADABLE):
         yield f"{counted(unreadable, 'outcome')} could not be read, and cannot be used."
-    for fate, why in (
-        (Fate.PROBLEM, "an answer is missing, unreadable or impossible"),
-        (Fate.REPEATED_ID, "their IDs are repeated, so a lab result fits several visits"),
+    for status, why in (
+        (RowStatus.PROBLEM, "an answer is missing, unreadable or impossible"),
+        (RowStatus.REPEATED_ID, "their IDs are repeated, so a lab result fits several visits"),
     ):
-        if (rows := intake.count(fate)) > _MANY_LEFT_OUT * intake.rows:
+        if (rows := intake.count(status)) > _MANY_LEFT_OUT * intake.rows:
             yield f"The figures leave out {rows:,} of the {intake.rows:,} rows because {why}."
     lab = intake.lab
     if lab and lab.unmatched_ids > _MANY_LEFT_OUT * (lab.matched_ids + lab.unmatched_ids):

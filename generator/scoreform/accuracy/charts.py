@@ -18,7 +18,7 @@ _IN_FORCE = "The score as it stands"
 
 
 def trade_off(rows: Sequence[Cutoff], review: CutoffReview) -> Markup:
-    """What each further test buys."""
+    """A plot of the cases that are found against the tests that are done."""
     known = [
         (1000 * row.tested.value, row.missed.times(1000), row.from_ or 0)
         for row in rows
@@ -74,7 +74,7 @@ def decision_curve(review: CutoffReview) -> Markup:
     labels = {
         "in_force": _IN_FORCE,
         "by_probability": "Test where its probability reaches the threshold",
-        "other": review.other.score.title if review.other else "",
+        "other": review.other.about.title if review.other else "",
         "everyone": "Test everyone",
     }
     series = [

@@ -1,17 +1,24 @@
-"""From a register's rows to cells of people who are alike. No row and no ID gets further."""
+"""Groups a register's rows into counts of people who are alike. No row or ID is passed on."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
-from scoreform.accuracy.outcomes import KNOWN, Fate, Linkage, id_in, join_lab, outcome_in, set_aside
+from scoreform.accuracy.outcomes import (
+    KNOWN,
+    Linkage,
+    RowStatus,
+    id_in,
+    join_lab,
+    outcome_in,
+    set_aside,
+)
 from scoreform.accuracy.scale import Scale
 from scoreform.definition.loading import Definition
-from scoreform.definition.schema import Score
 from scoreform.expressions.nodes import PROBABILITY, RESULT
 from scoreform.program import fields
-from scoreform.program.nodes import DRAWS, NOT_APPLICABLE, UNDECIDED
+from scoreform.program.nodes import DRAWS, NOT_APPLICABLE, UNDECIDED, Decision
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.columns import Register
@@ -27,14 +34,15 @@ _POOLED, _NOT_RECORDED = "(smaller groups together)", "(not recorded)"
 
 @dataclass(frozen=True)
 class RowCounts:
-    fate: Fate
+    fate: RowStatus
+    """Named as in the JSON and the workbook, which programs read."""
     rows: int
     positive: int
 
 
 @dataclass(frozen=True)
 class Intake:
-    """What became of every row."""
+    """How many rows were used, and how many were left out for each reason."""
 
     rows: int
     fates: tuple[RowCounts, ...]
@@ -42,8 +50,8 @@ class Intake:
     duplicate_ids: int
     lab: Linkage | None
 
-    def count(self, *fates: Fate) -> int:
-        return sum(those.rows for those in self.fates if those.fate in fates)
+    def count(self, *statuses: RowStatus) -> int:
+        return sum(those.rows for those in self.fates if those.fate in statuses)
 
     @property
     def left_out(self) -> str:
@@ -95,13 +103,14 @@ def read_cohort(
     real_id = pl.when(pl.col("aside").is_null()).then("id")
     rows = rows.with_columns(is_repeated=real_id.is_not_null() & real_id.is_duplicated())
     rows, linkage = join_lab(rows, lab, outcome, id_column) if lab else (rows, None)
-    rows = rows.with_columns(fate=_fate(is_joined=bool(lab)))
-    rows = _with_draw(rows, definition.score, register)
+    rows = rows.with_columns(status=_status(is_joined=bool(lab)))
+    rows = _with_draw(rows, definition.program.decision, register)
     intake = _intake(rows, linkage)
     _refuse_without_outcomes(intake, register, lab or register, outcome)
 
     people = rows.filter(_IS_ELIGIBLE).with_columns(
-        is_used=pl.col("fate").is_in(KNOWN), is_positive=pl.col("fate") == Fate.POSITIVE.lit
+        is_used=pl.col("status").is_in(KNOWN),
+        is_positive=pl.col("status") == RowStatus.POSITIVE.lit,
     )
     people = people.with_columns(_grouped(people[group]) for group in groups)
     keys = ["stratum", "is_used", "is_positive", RESULT, PROBABILITY, *places, *groups]
@@ -115,25 +124,33 @@ def read_cohort(
     return Cohort(weighted, scale, other_scale, is_weighted, intake)
 
 
-_IS_ELIGIBLE = ~pl.col("fate").is_in(
-    [fate.value for fate in (Fate.PRACTICE, Fate.REJECTED, Fate.PROBLEM, Fate.NOT_APPLICABLE)]
+_IS_ELIGIBLE = ~pl.col("status").is_in(
+    [
+        status.value
+        for status in (
+            RowStatus.PRACTICE,
+            RowStatus.REJECTED,
+            RowStatus.PROBLEM,
+            RowStatus.NOT_APPLICABLE,
+        )
+    ]
 )
 
 
-def _fate(is_joined: bool) -> pl.Expr:
+def _status(is_joined: bool) -> pl.Expr:
     # A lab result cannot be given to one of several visits.
-    is_unclear = pl.col("is_repeated") & (pl.col("outcome") != Fate.NO_OUTCOME.lit) & is_joined
+    is_unclear = pl.col("is_repeated") & (pl.col("outcome") != RowStatus.NO_OUTCOME.lit) & is_joined
     return pl.coalesce(
         "aside",
-        pl.when(pl.col(PROBLEM).is_not_null()).then(Fate.PROBLEM.lit),
-        pl.when(pl.col(RESULT) == NOT_APPLICABLE).then(Fate.NOT_APPLICABLE.lit),
-        pl.when(is_unclear).then(Fate.REPEATED_ID.lit),
+        pl.when(pl.col(PROBLEM).is_not_null()).then(RowStatus.PROBLEM.lit),
+        pl.when(pl.col(RESULT) == NOT_APPLICABLE).then(RowStatus.NOT_APPLICABLE.lit),
+        pl.when(is_unclear).then(RowStatus.REPEATED_ID.lit),
         "outcome",
     )
 
 
 def _draw_columns(register: Register, outcome: str | None) -> dict[str, pl.Expr]:
-    """What the form stored. It is what decided who was tested, whichever score is reviewed."""
+    """The draw and the result as the form stored them, since they decided who was tested."""
     read = {
         "drawn": pl.lit(None, pl.Boolean),
         "draw": pl.lit(None, pl.Float64),
@@ -149,10 +166,10 @@ def _draw_columns(register: Register, outcome: str | None) -> dict[str, pl.Expr]
     return read
 
 
-def _with_draw(rows: pl.DataFrame, score: Score, register: Register) -> pl.DataFrame:
-    """Where people were drawn at random, those tested for another reason are no fair sample."""
+def _with_draw(rows: pl.DataFrame, decision: Decision, register: Register) -> pl.DataFrame:
+    """Where people were drawn at random, leave out those tested for another reason."""
     given = pl.coalesce("stored", RESULT)
-    limits = {n: int(r.test_anyway * DRAWS) for n, r in score.results.items() if r.test_anyway}
+    limits = {n: int(r.test_anyway * DRAWS) for n, r in decision.results.items() if r.test_anyway}
     limit = given.replace_strict(limits, default=None, return_dtype=pl.Int32)
     drawn = pl.coalesce("drawn", pl.col("draw") < limit)
     is_misplaced = (drawn & pl.col("must_test") & limit.is_null()) | (
@@ -165,12 +182,14 @@ def _with_draw(rows: pl.DataFrame, score: Score, register: Register) -> pl.DataF
     is_open = (given == UNDECIDED) & ~pl.col("must_test")
     rows = rows.with_columns(stratum=pl.when(is_open).then(pl.lit("")).otherwise(given))
 
-    is_known = pl.col("fate").is_in(KNOWN)
+    is_known = pl.col("status").is_in(KNOWN)
     has_draw = drawn | (drawn.is_not_null() & limit.is_not_null())
     is_sampled = (has_draw & _IS_ELIGIBLE).any() & (_IS_ELIGIBLE & ~is_known).any()
     rows = rows.with_columns(is_sampled=is_sampled.over("stratum"))
     is_unfair = pl.col("is_sampled") & is_known & ~drawn.fill_null(False)
-    return rows.with_columns(fate=pl.when(is_unfair).then(Fate.NOT_DRAWN.lit).otherwise("fate"))
+    return rows.with_columns(
+        status=pl.when(is_unfair).then(RowStatus.NOT_DRAWN.lit).otherwise("status")
+    )
 
 
 def _grouped(column: pl.Series) -> pl.Series:
@@ -185,14 +204,16 @@ def _grouped(column: pl.Series) -> pl.Series:
 
 
 def _intake(rows: pl.DataFrame, linkage: Linkage | None) -> Intake:
-    is_positive = (pl.col("outcome") == Fate.POSITIVE.lit) & pl.col("aside").is_null()
-    fates = rows.group_by("fate").agg(pl.len(), is_positive.sum()).sort("fate")
-    causes = rows.filter(fate=Fate.PROBLEM.lit)[PROBLEM].str.split(BETWEEN_PROBLEMS).explode()
+    is_positive = (pl.col("outcome") == RowStatus.POSITIVE.lit) & pl.col("aside").is_null()
+    counts = rows.group_by("status").agg(pl.len(), is_positive.sum()).sort("status")
+    causes = (
+        rows.filter(status=RowStatus.PROBLEM.lit)[PROBLEM].str.split(BETWEEN_PROBLEMS).explode()
+    )
     problems = causes.drop_nulls().value_counts().sort("count", PROBLEM, descending=[True, False])
     return Intake(
         rows=len(rows),
         fates=tuple(
-            RowCounts(Fate(fate), count, positive) for fate, count, positive in fates.rows()
+            RowCounts(RowStatus(name), count, positive) for name, count, positive in counts.rows()
         ),
         problems=dict(problems.rows()),
         duplicate_ids=rows.filter("is_repeated")["id"].n_unique(),
@@ -204,17 +225,17 @@ def _refuse_without_outcomes(
     intake: Intake, register: Register, source: Register, outcome: str
 ) -> None:
     path, place = source.table.path, f"column {outcome}"
-    unreadable = intake.count(Fate.UNREADABLE)
+    unreadable = intake.count(RowStatus.UNREADABLE)
     # The unreadable ones could then be most of one outcome, in words that are not known here.
-    if unreadable > min(intake.count(Fate.POSITIVE), intake.count(Fate.NEGATIVE)):
+    if unreadable > min(intake.count(RowStatus.POSITIVE), intake.count(RowStatus.NEGATIVE)):
         cause = f"{unreadable:,} of its outcomes are neither positive, negative nor blank."
         fix = (
             "Say what they mean in a mapping file, as in 'codes: {ill: positive, well: negative}'."
         )
         raise ScoreformError(Problem(cause, fix, path, place=place))
-    if intake.count(Fate.POSITIVE, Fate.NEGATIVE):
+    if intake.count(RowStatus.POSITIVE, RowStatus.NEGATIVE):
         return
-    if intake.problems and intake.count(Fate.PROBLEM) * 2 > intake.rows:
+    if intake.problems and intake.count(RowStatus.PROBLEM) * 2 > intake.rows:
         cause = (
             f"Most rows cannot be scored. The commonest cause is '{next(iter(intake.problems))}'."
         )

@@ -22,11 +22,11 @@ class Performance:
     lr_negative: Estimate | None = None
     number_needed_to_screen: Estimate | None = None
     number_needed_to_test: Estimate | None = None
-    """Each to find one."""
+    """How many people must be tested to find one case."""
 
 
 def performance(counts: Counts, chosen: Bools, prevalence: float | None = None) -> Performance:
-    """Of testing the chosen cells, at this prevalence or else at the sample's."""
+    """The accuracy of testing the chosen cells, at this prevalence or else the sample's."""
     hits, false_alarms = counts.tallies(chosen)
     misses, cleared = counts.tallies(~chosen)
     sensitivity, specificity = share(hits, misses), share(cleared, false_alarms)
@@ -65,6 +65,6 @@ def performance(counts: Counts, chosen: Bools, prevalence: float | None = None) 
 def net_benefit(
     counts: Counts, chosen: Bools, risk: float, prevalence: float | None = None
 ) -> float:
-    """People found, less the tests in vain at the price that the `risk` threshold puts on them."""
+    """True positives less false positives, which are weighted by the odds of `risk`."""
     shares, positive = counts.size_at(prevalence)[chosen], counts.positive[chosen]
     return float(shares[positive].sum() - shares[~positive].sum() * risk / (1 - risk))

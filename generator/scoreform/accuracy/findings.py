@@ -54,7 +54,7 @@ class ScoreComparison:
 @dataclass(frozen=True)
 class Findings:
     people: int
-    """Whom the score applies to."""
+    """How many people the score applies to."""
     n: int
     """Those of them whose outcome is used."""
     positive: int
@@ -62,7 +62,7 @@ class Findings:
     n_without_value: int
     n_undecided: int
     is_blind: bool
-    """Nobody at the foot of the score has an outcome, so nothing is known of who is missed."""
+    """None of the lowest scorers has an outcome, so nothing is known of who is missed."""
     in_force: Cutoff
     cutoffs: tuple[Cutoff, ...]
     result_cutoffs: tuple[Cutoff, ...]

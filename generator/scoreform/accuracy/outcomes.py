@@ -13,8 +13,8 @@ from scoreform.tables.columns import Register
 from scoreform.tables.table import simple_name
 
 
-class Fate(StrEnum):
-    """What becomes of a row. Only the first two enter the figures."""
+class RowStatus(StrEnum):
+    """A row's outcome, or why it is left out. Only the first two enter the figures."""
 
     POSITIVE = auto()
     NEGATIVE = auto()
@@ -31,18 +31,21 @@ class Fate(StrEnum):
 
     @property
     def lit(self) -> pl.Expr:
-        return pl.lit(self.value, FATES)
+        return pl.lit(self.value, STATUSES)
 
 
-FATES = pl.Enum([fate.value for fate in Fate])
-KNOWN = [Fate.POSITIVE.value, Fate.NEGATIVE.value]
+STATUSES = pl.Enum([status.value for status in RowStatus])
+KNOWN = [RowStatus.POSITIVE.value, RowStatus.NEGATIVE.value]
 
 SPELLINGS = {
-    **{w: Fate.POSITIVE if m == YES else Fate.NEGATIVE for w, m in cells.YES_NO_WORDS.items()},
-    **dict.fromkeys(["positive", "pos", "detected"], Fate.POSITIVE),
-    **dict.fromkeys(["negative", "neg", "not detected"], Fate.NEGATIVE),
-    **dict.fromkeys(["indeterminate", "invalid", "error"], Fate.INDETERMINATE),
-    **dict.fromkeys(["not_done", "not done", "pending"], Fate.NO_OUTCOME),
+    **{
+        w: RowStatus.POSITIVE if m == YES else RowStatus.NEGATIVE
+        for w, m in cells.YES_NO_WORDS.items()
+    },
+    **dict.fromkeys(["positive", "pos", "detected"], RowStatus.POSITIVE),
+    **dict.fromkeys(["negative", "neg", "not detected"], RowStatus.NEGATIVE),
+    **dict.fromkeys(["indeterminate", "invalid", "error"], RowStatus.INDETERMINATE),
+    **dict.fromkeys(["not_done", "not done", "pending"], RowStatus.NO_OUTCOME),
 }
 _REVIEW_STATE = "ReviewState"
 
@@ -53,23 +56,25 @@ def outcome_in(register: Register, column: str) -> pl.Expr:
     # Once a mapping lists the codes, another 0 or 1 cannot be taken for granted.
     meanings = recipe.codes.values() if recipe and recipe.codes else SPELLINGS
     spellings = {w: f.value for w, f in SPELLINGS.items() if w in meanings or not w[0].isdigit()}
-    outcome, unreadable = cells.one_of(register.text(column), spellings, FATES)
-    return pl.coalesce(outcome, pl.when(unreadable).then(Fate.UNREADABLE.lit), Fate.NO_OUTCOME.lit)
+    outcome, unreadable = cells.one_of(register.text(column), spellings, STATUSES)
+    return pl.coalesce(
+        outcome, pl.when(unreadable).then(RowStatus.UNREADABLE.lit), RowStatus.NO_OUTCOME.lit
+    )
 
 
 def set_aside(register: Register) -> pl.Expr:
-    """The fate of a row that is no real record, and null for the others."""
-    reasons = [pl.lit(None, FATES)]
+    """The status of a row that is no real record, and null for the others."""
+    reasons = [pl.lit(None, STATUSES)]
     if register.has(fields.PRACTICE):
         practice = register.yes_no(fields.PRACTICE)
         if register.collect(register.frame.select(practice.unreadable.any())).item():
             cause = "It marks practice records, but holds something other than yes or no."
             fix = "Give its codes in a mapping file, or write 'practice: {always: no}' there."
             raise ScoreformError(Problem(cause, fix, register.table.path, place="column practice"))
-        reasons.append(pl.when(practice.value).then(Fate.PRACTICE.lit))
+        reasons.append(pl.when(practice.value).then(RowStatus.PRACTICE.lit))
     if register.is_export and register.has(_REVIEW_STATE):
-        is_rejected = cells.tidy(register.text(_REVIEW_STATE)) == Fate.REJECTED.value
-        reasons.append(pl.when(is_rejected).then(Fate.REJECTED.lit))
+        is_rejected = cells.tidy(register.text(_REVIEW_STATE)) == RowStatus.REJECTED.value
+        reasons.append(pl.when(is_rejected).then(RowStatus.REJECTED.lit))
     return pl.coalesce(reasons)
 
 
@@ -81,7 +86,7 @@ def id_in(register: Register, column: str) -> pl.Expr:
 
 @dataclass(frozen=True)
 class Linkage:
-    """How a lab file met the register."""
+    """How the IDs of a lab file matched those of the register."""
 
     rows: int
     set_aside: int
@@ -101,7 +106,7 @@ def join_lab(
     read = {"id": id_in(lab, id_column), "outcome": outcome_in(lab, outcome)}
     rows = lab.collect(lab.frame.with_columns(**read, aside=set_aside(lab)).select(*read, "aside"))
     real = rows.filter(pl.col("aside").is_null())
-    results = real.drop_nulls("id").group_by("id").agg(tests=pl.len(), outcome=_agreed())
+    results = real.drop_nulls("id").group_by("id").agg(tests=pl.len(), outcome=_combined_outcome())
 
     ids = people.filter(pl.col("aside").is_null()).select("id")
     unmatched = results.join(ids, on="id", how="anti")
@@ -113,7 +118,7 @@ def join_lab(
         duplicate_ids=len(results.filter(pl.col("tests") > 1)),
         matched_ids=len(results) - len(unmatched),
         unmatched_ids=len(unmatched),
-        unmatched_positive=len(unmatched.filter(outcome=Fate.POSITIVE.lit)),
+        unmatched_positive=len(unmatched.filter(outcome=RowStatus.POSITIVE.lit)),
         unmatched_but_for_zeros=len(unmatched.join(ids, on=without_zeros, how="semi")),
     )
     if not linkage.matched_ids:
@@ -122,19 +127,21 @@ def join_lab(
         raise ScoreformError(Problem(cause, fix, lab.table.path, place=f"column {id_column}"))
 
     joined = people.join(results.drop("tests"), on="id", how="left", maintain_order="left")
-    return joined.with_columns(pl.col("outcome").fill_null(Fate.NO_OUTCOME.lit)), linkage
+    return joined.with_columns(pl.col("outcome").fill_null(RowStatus.NO_OUTCOME.lit)), linkage
 
 
-def _agreed() -> pl.Expr:
+def _combined_outcome() -> pl.Expr:
     """One outcome from all of a person's lab rows. A clear result settles an indeterminate one."""
 
-    def some(fate: Fate) -> pl.Expr:
-        return (pl.col("outcome") == fate.lit).any()
+    def some(status: RowStatus) -> pl.Expr:
+        return (pl.col("outcome") == status.lit).any()
 
     # A cell that cannot be read may be a positive, so a negative does not settle it.
-    order = Fate.POSITIVE, Fate.UNREADABLE, Fate.NEGATIVE, Fate.INDETERMINATE
+    order = RowStatus.POSITIVE, RowStatus.UNREADABLE, RowStatus.NEGATIVE, RowStatus.INDETERMINATE
     return pl.coalesce(
-        pl.when(some(Fate.POSITIVE) & some(Fate.NEGATIVE)).then(Fate.CONFLICTING.lit),
-        *(pl.when(some(fate)).then(fate.lit) for fate in order),
-        Fate.NO_OUTCOME.lit,
+        pl.when(some(RowStatus.POSITIVE) & some(RowStatus.NEGATIVE)).then(
+            RowStatus.CONFLICTING.lit
+        ),
+        *(pl.when(some(status)).then(status.lit) for status in order),
+        RowStatus.NO_OUTCOME.lit,
     )

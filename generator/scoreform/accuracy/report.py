@@ -36,7 +36,7 @@ def report_folder(score_id: str, out: Path | str | None) -> Path:
 
 def write_report(review: CutoffReview, out: Path | str | None = None) -> Report:
     """Into the folder `out`, by default `build/<id>-review`. It replaces an unedited review."""
-    folder = report_folder(review.scale.score.id, out)
+    folder = report_folder(review.scale.about.id, out)
     html, why_no_pdf = page(review), ""
     files = {f"{NAME}.html": html.encode(), f"{NAME}.xlsx": workbook(sheets(review))}
     try:

@@ -21,13 +21,13 @@ _KEY = (
 def document(review: CutoffReview) -> dict[str, Any]:
     """Each estimate `x` is a number, with its interval in `x_ci`."""
     return {
-        "score": review.scale.score.id,
+        "score": review.scale.about.id,
         "scale": review.scale.name,
         "tested_from": review.scale.tested_from,
         "cutoff_in_force": review.cutoff_in_force,
         "stated_prevalence": review.stated_prevalence,
         "is_weighted": review.is_weighted,
-        "compared_with": review.other and review.other.score.id,
+        "compared_with": review.other and review.other.about.id,
         "cautions": review.cautions,
         **_plain(review.overall),
         "goals": _plain(review.goals),
@@ -70,7 +70,7 @@ def sheets(review: CutoffReview) -> dict[str, Table]:
     tables["Rows"] = _plain(review.intake.fates)
     tables["Lab file"] = [_plain(review.intake.lab)] if review.intake.lab else []
     about: Table = [
-        ["Cut-off review", review.scale.score.title],
+        ["Cut-off review", review.scale.about.title],
         ["Register", review.data.name],
         ["Cut-offs are on the", review.scale.name],
         ["Stated prevalence", review.stated_prevalence or "none"],

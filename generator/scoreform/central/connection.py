@@ -42,7 +42,7 @@ class Project:
         return self.ask("GET", *steps, headers={"X-Extended-Metadata": "true"}).json()
 
     def find(self, *steps: str) -> Any:
-        """None if it does not exist."""
+        """Like `get`, but None if Central has no such thing."""
         try:
             return self.get(*steps)
         except requests.HTTPError as error:
@@ -54,7 +54,7 @@ class Project:
         return self.ask("GET", *steps[:-1], f"{steps[-1]}.xml").content.decode(errors="replace")
 
     def lines(self, *steps: str, **params: str) -> Iterator[str]:
-        """A long answer, as it arrives."""
+        """Stream a long response, line by line."""
         with (
             _explaining(self.account, self.timeout),
             self.ask("GET", *steps, params=params, stream=True) as response,

@@ -33,7 +33,7 @@ def download(
 ) -> Download:
     """The submissions to every version of the form, or of its follow-up form."""
     out, account = Path(out), read_account(config, project)
-    form_id = load(score).score.id + ("-follow-up" if follow_up else "")
+    form_id = load(score).program.about.id + ("-follow-up" if follow_up else "")
 
     def refuse(cause: str, fix: str, file: Path | str = account.server) -> NoReturn:
         raise ScoreformError(Problem(cause, fix, file))

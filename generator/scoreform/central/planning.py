@@ -35,7 +35,7 @@ class UploadPlan:
     is_draft: bool = False
     """The draft already is this very form."""
     has_warnings: bool = False
-    """Central would warn, of nothing but what `losses` lists or what does not matter."""
+    """Central would warn, but only of what `losses` lists or of what is harmless."""
     refusals: tuple[Problem, ...] = ()
     losses: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -112,7 +112,7 @@ def _stamped(xml: str, version: str) -> str:
 
 
 def _is_same(theirs: str, ours: str) -> bool:
-    """By content: an approval or a newer scoreform changes a form but not its fingerprint."""
+    """Compare by content, since an approval changes a form but not its fingerprint."""
     return _ENCRYPTION.sub("", _stamped(theirs, "")) == _ENCRYPTION.sub("", _stamped(ours, ""))
 
 
@@ -138,7 +138,7 @@ def _name(path: str) -> str:
 
 
 def _holds_data(path: str, kind: str) -> bool:
-    """The form's notes and working fields come and go, and nobody analyses them."""
+    """Whether a field is one that people analyse, unlike notes and working fields."""
     return kind not in _GROUPS and "__" not in _name(path)
 
 

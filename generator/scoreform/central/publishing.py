@@ -38,7 +38,7 @@ class Publication:
     cases: int
     caveats: tuple[str, ...]
     """What the cross-test left out."""
-    """Of the cross-test, which found no mismatch."""
+    """The number of cases in the cross-test, which found no mismatch."""
     dry_run: bool
     forms: tuple[Upload, ...]
     cautions: tuple[str, ...]
@@ -71,7 +71,7 @@ def publish(
             raise ScoreformError(*problems)
         if not dry_run:
             keep_definition(prepared, Path(builds))  # For `batch` to score the submissions by.
-            _carry_out(central, [each for each in plans if not each.is_live], release)
+            _upload(central, [each for each in plans if not each.is_live], release)
     return Publication(
         server=account.server,
         project=account.project,
@@ -85,7 +85,7 @@ def publish(
 
 
 def _cross_tested(release: Release, form: Form, progress: Progress) -> tuple[int, tuple[str, ...]]:
-    """What is tested is the XML that goes up, but for its version."""
+    """Cross-test the XML that will be uploaded. Only its version may change afterwards."""
     require_fit_for_use(release)
     test = Run.begun(release, form).passed(progress)
     return test.cases, test.caveats
@@ -98,8 +98,8 @@ def _obstacles(plan: UploadPlan, accept_losses: bool) -> Iterator[Problem]:
         yield from (Problem(loss, fix, plan.form.form_id) for loss in plan.losses)
 
 
-def _carry_out(central: Project, plans: Sequence[UploadPlan], release: bool) -> None:
-    """Every draft first, so that Central's refusal of one form releases neither."""
+def _upload(central: Project, plans: Sequence[UploadPlan], release: bool) -> None:
+    """Upload every draft before releasing any, so that one refusal releases nothing."""
     for each in plans:
         if not each.is_draft:
             central.ask(
@@ -107,7 +107,7 @@ def _carry_out(central: Project, plans: Sequence[UploadPlan], release: bool) -> 
                 *(("forms", each.form.form_id, "draft") if each.exists else ("forms",)),
                 data=each.xml.encode(),
                 headers={"Content-Type": "application/xml"},
-                # Central takes even ignoreWarnings=false for a yes.
+                # Central treats even ignoreWarnings=false as true.
                 params={"ignoreWarnings": "true"} if each.has_warnings else {},
             )
     for each in plans if release else ():

@@ -37,7 +37,7 @@ class UnusableError(Exception):
 
 @dataclass(frozen=True)
 class StudyColumn:
-    """No message quotes a cell."""
+    """One column of a study's table. Its error messages never quote a cell."""
 
     name: str
     text: pl.Series
@@ -87,7 +87,7 @@ class StudyColumn:
         return _floats(word == YES)
 
     def predictor(self, categorical: bool, chosen: bool) -> tuple[Predictor, Floats]:
-        """`chosen` by the user, it is taken even if it looks like an ID or is mostly blank."""
+        """The column as a predictor. If `chosen`, it may look like an ID or be mostly blank."""
         if not chosen and _BOOKKEEPING.fullmatch(slug(self.name)):
             raise UnusableError("its name says that it is an ID or bookkeeping")
         predictor, values = self._choices() if categorical else self._by_content()

@@ -108,7 +108,7 @@ LEARNERS: Mapping[str, tuple[Callable[[Training, Any], Scorer], Sequence[object]
 
 
 @dataclass(frozen=True)
-class Rival:
+class Comparator:
     """A fitted model, as the measures need it."""
 
     scores: Callable[[Floats], Floats]
@@ -131,7 +131,7 @@ def compare(
             continue
         values = imputed_from(training, held.values, random)
         simple = _simple(fold.fit.model, imputed(training, random))
-        for name, rival in [(SIMPLE, simple), *rivals(training, options.smote, random)]:
+        for name, rival in [(SIMPLE, simple), *comparators(training, options.smote, random)]:
             measures.setdefault(name, []).append(_measures(rival, values, held.outcome))
             importance.setdefault(name, []).append(_importance(rival, values, held.outcome, random))
     columns = [predictor.column for predictor in study.predictors]
@@ -145,14 +145,14 @@ def compare(
     )
 
 
-def _simple(model: Model, training: Study) -> Rival:
+def _simple(model: Model, training: Study) -> Comparator:
     """Cut where Youden's index is best, like the others, so that their measures compare."""
-    return Rival(
+    return Comparator(
         model.totals, model.risks, _youden(model.totals(training.values), training.outcome)
     )
 
 
-def rivals(study: Study, smote: bool, random: Generator) -> Iterator[tuple[str, Rival]]:
+def comparators(study: Study, smote: bool, random: Generator) -> Iterator[tuple[str, Comparator]]:
     """The inner folds choose each model's setting, cut-off and scale of probability.
 
     Their held-out rows are never oversampled, so the probabilities are at the true prevalence.
@@ -172,7 +172,7 @@ def rivals(study: Study, smote: bool, random: Generator) -> Iterator[tuple[str, 
         curve, _ = regress(scores[:, None], outcome)
         yield (
             name,
-            Rival(
+            Comparator(
                 partial(_through, scorer, encode),
                 partial(_on_curve, curve),
                 _youden(scores, outcome),
@@ -212,7 +212,7 @@ def _youden(scores: Floats, outcome: Floats) -> float:
     return float(cutoffs[1:][(found - false_alarms)[1:].argmax()])
 
 
-def _measures(rival: Rival, values: Floats, outcome: Floats) -> dict[str, float]:
+def _measures(rival: Comparator, values: Floats, outcome: Floats) -> dict[str, float]:
     scores = rival.scores(values)
     flagged, risks = 1.0 * (scores >= rival.cutoff), rival.risks(scores)
     f_score = partial(metrics.fbeta_score, outcome, flagged, zero_division=0)
@@ -231,7 +231,7 @@ def _measures(rival: Rival, values: Floats, outcome: Floats) -> dict[str, float]
     }
 
 
-def _importance(rival: Rival, values: Floats, outcome: Floats, random: Generator) -> Floats:
+def _importance(rival: Comparator, values: Floats, outcome: Floats, random: Generator) -> Floats:
     """The AUROC that is lost when a predictor is shuffled among the held-out people."""
     shuffles = max(1, min(SHUFFLES, MOST_ROWS // len(values)))
     copies, outcomes = np.tile(values, (shuffles, 1)), np.tile(outcome, shuffles)

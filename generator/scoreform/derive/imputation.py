@@ -23,7 +23,7 @@ def imputed(study: Study, random: Generator) -> Study:
 
 
 def imputed_from(training: Study, values: Floats, random: Generator) -> Floats:
-    """Held-out rows with their gaps filled, by what the training rows teach and by no outcome."""
+    """Held-out rows, imputed by models fitted on the training rows without the outcome."""
     if not np.isnan(values).any():
         return values
     donors = training.values[random.permutation(len(training.values))[:MOST_DONORS]]
@@ -32,13 +32,13 @@ def imputed_from(training: Study, values: Floats, random: Generator) -> Floats:
 
 
 def _chain(
-    predictors: Sequence[Predictor], values: Floats, teachers: int, random: Generator
+    predictors: Sequence[Predictor], values: Floats, training_rows: int, random: Generator
 ) -> Floats:
-    """Only the first `teachers` rows are learned from."""
+    """Run the chained equations, fitting them on the first `training_rows` rows only."""
     gaps, filled = np.isnan(values), values.copy()
     known = {}
     for index in np.flatnonzero(gaps.any(0)).tolist():
-        if len(rows := np.flatnonzero(~gaps[:teachers, index])):
+        if len(rows := np.flatnonzero(~gaps[:training_rows, index])):
             known[index] = rows
             filled[gaps[:, index], index] = values[random.choice(rows, gaps[:, index].sum()), index]
         else:

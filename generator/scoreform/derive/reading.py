@@ -1,4 +1,4 @@
-"""From a table to a study, with a plain word on whatever would make its score misleading."""
+"""Reads a table as a study, and warns of whatever would make its score misleading."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -174,7 +174,7 @@ class _Reader:
         return predictor, values
 
     def _check_repeats(self) -> None:
-        """Someone who is both fitted and held out flatters the accuracy."""
+        """Look for repeated people, who would make the held-out accuracy look too good."""
         excluded = _simple(self.options.exclude)
         for name in map(simple_name, self.register.table.header):
             if re.fullmatch(PERSON_ID, name) and name not in excluded:
@@ -263,7 +263,7 @@ def _simple(names: Sequence[str]) -> set[str]:
 
 
 def _auroc_alone(predictor: Predictor, column: Floats, outcome: Floats) -> float:
-    """By its values or by its blanks: a field that only cases have filled in leaks too."""
+    """One predictor's AUROC, by its values or by its blanks, since either can leak the outcome."""
     known = ~np.isnan(column)
     values, of_known = column[known], outcome[known]
     if predictor.kind == "choices":

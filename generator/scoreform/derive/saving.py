@@ -1,4 +1,4 @@
-"""Writing a derived definition and its report, over nothing but an untouched earlier pair."""
+"""Writes a derived definition and its report. It replaces only an unedited earlier pair."""
 
 from pathlib import Path
 

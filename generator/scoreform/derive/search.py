@@ -141,7 +141,7 @@ class Search:
             terms = frozenset(parent.cells.terms)
             self.grown.add(terms)
             cells, rows = self._merge(parent.cells.terms)
-            promise = self._promise(parent, rows)
+            promise = self._score_statistics(parent, rows)
             for term in np.argsort(-promise, kind="stable")[:TRIALS].tolist():
                 child = terms | {term}
                 if promise[term] >= 0 and child not in self.fitted and child not in children:
@@ -149,7 +149,7 @@ class Search:
                     children[child] = self._split(cells, rows, term)[0], start
         self._fit(list(children.values()))
 
-    def _promise(self, parent: Candidate, rows: Indices) -> Floats:
+    def _score_statistics(self, parent: Candidate, rows: Indices) -> Floats:
         """Rao's score statistic for adding each term, or -1 where it may not be added."""
         design = parent.cells.design
         risk = logistic(design @ parent.coefficients)

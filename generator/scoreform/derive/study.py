@@ -129,7 +129,7 @@ class Study:
 
 
 def plain(number: float) -> str:
-    """With no exponent and no noise from binary arithmetic."""
+    """The number as text, with no exponent and no noise from binary arithmetic."""
     return np.format_float_positional(number + 0.0, 12, fractional=False, trim="-")
 
 

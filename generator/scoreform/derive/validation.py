@@ -53,7 +53,7 @@ class Fold:
         return totals
 
     def auroc(self, size: int | None = None) -> float:
-        """Of the fit, or of its best score of that size. NaN without both outcomes."""
+        """The AUROC of the fit, or of its best score of that size. NaN without both outcomes."""
         model = self.fit.by_size.get(size or 0, self.fit.model)
         return auroc(self.totals(model), self.held.outcome)
 
@@ -106,7 +106,7 @@ def accuracy(study: Study, folds: Sequence[Fold], how: str) -> Discrimination:
 
 
 def mean_auroc(folds: Sequence[Fold], size: int | None = None) -> float:
-    """A large site counts for more than a small one."""
+    """The mean AUROC of the folds, in which a large site counts for more than a small one."""
     areas = np.array([fold.auroc(size) for fold in folds])
     people = np.array([len(fold.held.outcome) for fold in folds])
     return float(np.average(areas[~np.isnan(areas)], weights=people[~np.isnan(areas)]))

@@ -16,7 +16,7 @@ _ACCEPTED = 0
 _REMEMBERED_ANSWERS = 20_000
 
 
-class _Reach(NamedTuple):
+class _Dependents(NamedTuple):
     """What can change when one field does."""
 
     groups: tuple[str, ...]
@@ -55,7 +55,7 @@ class JavaRosaRecord:
             for depth, group in enumerate(way):
                 if group != name:
                     self._inside.setdefault(group, set()).update(way[depth + 1 :], [name])
-        self._reach: dict[str, _Reach] = {}
+        self._reach: dict[str, _Dependents] = {}
         self.start_again()
 
     def start_again(self) -> None:
@@ -69,7 +69,7 @@ class JavaRosaRecord:
         return bytes(serialised.serializeInstance(self._definition.getMainInstance())).decode()
 
     def close(self) -> None:
-        """Java's collector frees it."""
+        """Nothing to do: Java's garbage collector frees the form."""
 
     def _open(self, draft: str | None) -> None:
         with self._reporting():
@@ -79,7 +79,7 @@ class JavaRosaRecord:
             self._controller = javarosa("form.api.FormEntryController")(model)
             if "pulldata" in self.form.xml:
                 self._controller.addFunctionHandler(_pulldata())
-            self._work_out_everything(is_new=draft is None)
+            self._recompute_all(is_new=draft is None)
         self._elements: dict[str, Any] = {}
         self._indexes: dict[str, Any] = {}
         self._answers: dict[tuple[str, str], Any] = {}
@@ -87,7 +87,7 @@ class JavaRosaRecord:
         self._groups_shown: dict[str, Reading] = {}
         self._changed: set[str] = set()
 
-    def _work_out_everything(self, is_new: bool) -> None:
+    def _recompute_all(self, is_new: bool) -> None:
         factory = javarosa("core.model.instance.InstanceInitializationFactory")()
         self._definition.initialize(is_new, factory)
 
@@ -99,13 +99,13 @@ class JavaRosaRecord:
         with self._reporting():
             for field, answer in answers.items():
                 self.element(field).setAnswer(answer)
-            self._work_out_everything(is_new=False)
+            self._recompute_all(is_new=False)
             refused = (
-                f for f, answer in answers.items() if texts[f] and not self._takes(f, answer)
+                f for f, answer in answers.items() if texts[f] and not self._accepts(f, answer)
             )
             return [field for field in refused if self.is_shown(field)]
 
-    def _takes(self, field: str, answer: Any) -> bool:
+    def _accepts(self, field: str, answer: Any) -> bool:
         if answer is None or "constraint" not in self.form.nodes[field].bind:
             return answer is not None
         return bool(self._definition.evaluateConstraint(self.element(field).getRef(), answer))
@@ -176,7 +176,7 @@ class JavaRosaRecord:
             self._definition.setValue(answer, self.element(field).getRef(), True)
 
     def _answer(self, field: str, text: str) -> tuple[Any, Any]:
-        """No answer if the question's widget could not give this one."""
+        """The value as JavaRosa's answer, or none if the question's widget cannot give it."""
         node = self.form.nodes[field]
         index = self.index(field) if node.control else None
         if not text:
@@ -199,7 +199,7 @@ class JavaRosaRecord:
             self._changed.clear()
         while self._changed:
             field = self._changed.pop()
-            reach = self._reach.get(field) or self._reach_of(field)
+            reach = self._reach.get(field) or self._dependents_of(field)
             for name in reach.groups:
                 if elements[name].isRelevant() != groups[name]:
                     self._read_afresh([name, *self._inside[name]])
@@ -224,15 +224,15 @@ class JavaRosaRecord:
             return ""
         return reading(value.getDisplayText())
 
-    def _reach_of(self, field: str) -> _Reach:
-        """From JavaRosa's own record of what depends on what."""
+    def _dependents_of(self, field: str) -> _Dependents:
+        """What depends on this field, according to JavaRosa's own dependency graph."""
         reached = {field}
         with self._reporting():
             for fired in self._definition.triggerTriggerables(self.element(field).getRef()):
                 reached.update(
                     target.getNameLast() for target in fired.getTriggerable().getTargets()
                 )
-        self._reach[field] = _Reach(
+        self._reach[field] = _Dependents(
             groups=tuple(reached.intersection(self._inside)),
             visible=tuple(reached & self.watch.visible - {field}),
             values=tuple(reached & self.watch.values),

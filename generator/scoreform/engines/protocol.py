@@ -14,7 +14,7 @@ class Watch(NamedTuple):
     values: frozenset[str]
     """The fields whose values are read."""
     visible: frozenset[str]
-    """The questions and notes of which it is read whether they are shown."""
+    """The questions and notes whose visibility is read."""
 
 
 class Record(Protocol):

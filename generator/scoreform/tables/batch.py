@@ -46,9 +46,9 @@ class Batch:
     problems: Mapping[str, int]
     """How many rows have each problem, the commonest first. None quotes a cell."""
     renamed: Mapping[str, str]
-    """The table's own headings that gave way to a new column of the same name."""
+    """The table's own headings that were renamed, because a new column has their name."""
     fingerprints: tuple[str, ...]
-    """Of the definitions that an export was scored by."""
+    """The fingerprints of the definitions that an export was scored by."""
     draft: Path | None
     """A mapping file to fill in, written if most rows have a problem that one could settle."""
 
@@ -65,7 +65,7 @@ def batch(
 ) -> Batch:
     """Copy `data` to `out` with `OUTPUTS` added. `builds` holds an export's earlier definitions."""
     definition, out = load(score), Path(out)
-    register = Register(data, mapping, definition.score.questions)
+    register = Register(data, mapping, definition.program.questions)
     if out.suffix.lower() not in SUFFIXES:
         refuse(out, "Cannot tell which format to write.", f"End the name in {', '.join(SUFFIXES)}.")
     inputs = register.table.path, mapping, definition.document.file
@@ -93,7 +93,7 @@ def _write_scored(
     used = list(named.values()) or [definition]
     tally = _Tally(progress, table.about_rows)
     rows = _as_written(rows, used).map_batches(tally.add, streamable=True)
-    own = _giving_way(table.header)
+    own = _renamed_headings(table.header)
     with output.open() as file:
         write_table(rows, [*own, *OUTPUTS], table, out.suffix.lower(), file)
         # A 2 is a problem unless it is mapped, so most tables need not be read a second time.
@@ -102,7 +102,7 @@ def _write_scored(
             for each in used:
                 refuse_ones_and_twos(each.program, register)
 
-    order = [*definition.score.results, UNDECIDED, NOT_APPLICABLE]
+    order = [*definition.program.decision.results, UNDECIDED, NOT_APPLICABLE]
     unscored = tally.results.pop(None, 0)
     is_mostly_unscored = not is_export and 2 * unscored > tally.rows
     return Batch(
@@ -118,7 +118,7 @@ def _write_scored(
     )
 
 
-def _giving_way(header: Iterable[str]) -> list[str]:
+def _renamed_headings(header: Iterable[str]) -> list[str]:
     """`total` becomes `stored_total`, so that `total` is always the new one."""
     headings = list(header)
     for place, heading in enumerate(headings):
@@ -128,7 +128,7 @@ def _giving_way(header: Iterable[str]) -> list[str]:
 
 
 def _as_written(rows: pl.LazyFrame, definitions: Iterable[Definition]) -> pl.LazyFrame:
-    """A total of 7 is not written 7.0, nor a probability of 0.4 as 0.39999999999999997."""
+    """Tidy the numbers for output: 7 in place of 7.0, and 0.4 for 0.39999999999999997."""
     items = [item for definition in definitions for item in definition.program.items.values()]
     is_whole = all(
         item.literals and not any(p % 1 for p in [*item.literals, item.if_unknown or 0])
@@ -141,7 +141,7 @@ def _as_written(rows: pl.LazyFrame, definitions: Iterable[Definition]) -> pl.Laz
 
 
 def _write_draft(program: Program, register: Register, out: Path) -> Path | None:
-    """Never over a file, which could be the draft as the user has filled it in."""
+    """Write a draft mapping, unless the file exists: the user may have filled it in."""
     path = out.with_name(f"{register.table.path.stem}-mapping.yaml")
     if register.mapping.columns or os.path.lexists(path):
         return None

@@ -57,8 +57,8 @@ def _in_usual_cases(spellings: Mapping[str, str]) -> dict[str, str]:
     return {case(spelling): word for case in cases for spelling, word in spellings.items()}
 
 
-def _reading(cell: pl.Expr, clean: pl.Expr, tidied: pl.Expr) -> ParsedCells:
-    """Polars works out a branch only for the rows that take it, so a clean file is read fast."""
+def _parsed(cell: pl.Expr, clean: pl.Expr, tidied: pl.Expr) -> ParsedCells:
+    """Use the quick reading where it works. Polars tidies only the other cells."""
     is_clean = pl.when(cell.is_null() | clean.is_not_null() | (cell == UNKNOWN) | (cell == "NA"))
     return ParsedCells(
         is_clean.then(clean).otherwise(tidied),
@@ -76,11 +76,11 @@ def one_of(cell: pl.Expr, spellings: Mapping[str, str], words: pl.Enum) -> Parse
     # Comparing is quicker than looking up, and most questions have two answers.
     for spelling, word in islice(spellings.items(), 2):
         clean = pl.when(cell == spelling).then(pl.lit(word, words)).otherwise(clean)
-    return _reading(cell, clean, looked_up(tidy(cell)))
+    return _parsed(cell, clean, looked_up(tidy(cell)))
 
 
 def yes_no(cell: pl.Expr) -> ParsedCells:
-    """A Boolean. It reads 1 as yes, so check first that the column is not coded 1 and 2."""
+    """Parse as Booleans. 1 is yes, so check first that the column is not coded 1 and 2."""
     word, unreadable = one_of(cell, YES_NO_WORDS, pl.Enum([YES, NO]))
     return ParsedCells(word == YES, unreadable)
 
@@ -101,7 +101,7 @@ def number(
     is_ambiguous = digits.str.contains(_MIGHT_BE_THOUSANDS % ("," if decimal_mark == "." else "."))
     tidied = pl.when(~is_ambiguous).then(finite(digits.str.replace(",", ".", literal=True)))
     swapped = cell.str.replace_many({".": ",", ",": "."})
-    return _reading(cell, finite(cell if decimal_mark == "." else swapped), tidied)
+    return _parsed(cell, finite(cell if decimal_mark == "." else swapped), tidied)
 
 
 def unit_typed(cell: pl.Expr, units: Collection[str]) -> pl.Expr:
@@ -127,4 +127,4 @@ def date(cell: pl.Expr, order: DateOrder | None = None) -> ParsedCells:
     if_sure = pl.when((one == other).fill_null(True)).then(pl.coalesce(one, other))
     sure = written(parts, "%Y-%m-%d", "%d-%B-%Y", "%B-%d-%Y")
     tidied = pl.coalesce(sure, by_order[order] if order else if_sure)
-    return _reading(cell, written(cell, "%Y-%m-%d"), tidied)
+    return _parsed(cell, written(cell, "%Y-%m-%d"), tidied)

@@ -41,7 +41,7 @@ class Column(NamedTuple):
 
 
 class Register:
-    """Its expressions are for `frame`. Run them with `collect`."""
+    """A table with its mapping. Its methods give expressions on `frame`, to run with `collect`."""
 
     def __init__(
         self, table: SourceLike, mapping: MappingLike | None = None, expected: Collection[str] = ()
@@ -53,7 +53,7 @@ class Register:
         self.table = read_table(table, [*expected, *self.mapping.headings()], self.mapping.sheet)
         self.frame, self.collect = self.table.frame, self.table.collect
         self.is_export = not _EXPORT_HEADINGS.isdisjoint(map(simple_name, self.table.header))
-        """It comes from ODK Central or KoboToolbox."""
+        """Whether the table is an export from ODK Central or KoboToolbox."""
         # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
         has_commas = self.table.text and self.table.text.separator == ";" and not self.is_export
         self.decimal_mark: cells.DecimalMark = "," if has_commas else "."
@@ -78,7 +78,7 @@ class Register:
         return self._mapped.get(simple_name(name)) or self._own_column(name)
 
     def absence(self, name: str) -> Problem:
-        """It lists no headings: in a file without a header they would be a patient's cells."""
+        """The error for a missing column. It lists no headings, which may be a patient's cells."""
         nearest = self.nearest(name)
         fix = f"Did you mean '{nearest}'?" if nearest else "Check the table's header."
         return Problem(f"There is no column '{name}'.", fix, self.table.path)
@@ -99,20 +99,20 @@ class Register:
         return cells.date(self.text(name), self.mapping.dates)
 
     def yes_no(self, name: str) -> ParsedCells:
-        """It reads the column once, to refuse one that is coded 1 and 2."""
+        """The column as Booleans. Raises if it is coded 1 and 2."""
         self.refuse_ones_and_twos([name])
         return cells.yes_no(self.text(name))
 
-    def is_worked_out(self, name: str) -> bool:
-        """The mapping gives its values, not the table's cells."""
+    def is_computed(self, name: str) -> bool:
+        """Whether the mapping computes the column, with a formula, cases or `always`."""
         recipe = self.mapping.columns.get(name)
         return bool(recipe and (recipe.branches or recipe.always))
 
     def mark_of(self, name: str) -> cells.DecimalMark:
-        return "." if self.is_worked_out(name) else self.decimal_mark
+        return "." if self.is_computed(name) else self.decimal_mark
 
     def refuse_ones_and_twos(self, names: Iterable[str]) -> None:
-        """1 means yes beside 0, but beside 2 it could mean either. A rare 2 among 0s is a slip."""
+        """Refuse columns coded 1 and 2, where either may be yes. A rare 2 among 0s is a typo."""
         columns = [self.column(name) for name in names]
         if not columns:
             return
@@ -121,11 +121,11 @@ class Register:
         query = self.frame.select(count.alias(str(place)) for place, count in enumerate(counting))
         counts = self.collect(query).row(0)
         # Where other columns are coded so, one that holds only 1s may be a no for everyone.
-        is_habit = self.mapping.codes_two or any(
+        is_usual_coding = self.mapping.codes_two or any(
             _has_twos(zeros, twos) for zeros, _, twos in counts
         )
         coded = [
-            ones and (_has_twos(zeros, twos) or (is_habit and not zeros))
+            ones and (_has_twos(zeros, twos) or (is_usual_coding and not zeros))
             for zeros, ones, twos in counts
         ]
         cause = "The table is coded 1 and 2, and either could mean yes."
@@ -150,7 +150,7 @@ class Register:
         return Column(pl.coalesce(*(text.replace("", None) for text in earlier), last), found[0])
 
     def _map_columns(self) -> None:
-        """Each is added to `frame`, so that a formula that reads it does not work it out again."""
+        """Add the mapping's columns to `frame`, so that each is computed only once."""
         problems = list(self._misspelt_entries())
         for name, recipe in self.mapping.columns.items():
             try:
@@ -170,7 +170,7 @@ class Register:
             raise ScoreformError(*problems)
 
     def _misspelt_entries(self) -> Iterator[Problem]:
-        """Nothing would read one, and the table's own column would be taken unconverted."""
+        """Find misspelt entries, which would leave the table's own column in use, unconverted."""
         entries = self.mapping.columns
         read = {name for recipe in entries.values() for name in recipe.reads}
         for name in sorted(entries.keys() - self._expected - read):
@@ -187,12 +187,12 @@ class Register:
         if recipe.always:
             return Column(pl.lit(recipe.always), name)
         if recipe.branches:
-            return self._worked_out(name, recipe)
+            return self._evaluate(name, recipe)
         heading = recipe.from_ or name
         self._require(heading, simple_name(heading) in self._by_name)
         return self._own_column(heading)
 
-    def _worked_out(self, name: str, recipe: Recipe) -> Column:
+    def _evaluate(self, name: str, recipe: Recipe) -> Column:
         for read in recipe.reads:
             self._require(read, self.has(read))
         problems = [self.column(read).problem for read in recipe.reads]
@@ -218,7 +218,7 @@ def _has_twos(zeros: int, twos: int) -> bool:
 
 
 def _decoded(column: Column, codes: Mapping[str, str]) -> Column:
-    """A cell that is no code stays as it is, as a weight does beside `999: unknown`."""
+    """Replace codes by their meanings. Other cells stay, such as weights beside `999: unknown`."""
     if not codes:
         return column
     meanings = {code.lower(): meaning for code, meaning in codes.items()}

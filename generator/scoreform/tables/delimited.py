@@ -16,7 +16,7 @@ from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables.source import TableSource
 
 BLOCK_BYTES = 2_000_000
-"""Read at a time, and so the limit on one row."""
+"""How much is read at a time. No row may be longer."""
 _SEPARATORS = ",;\t|"
 
 
@@ -71,7 +71,7 @@ class Body:
     width: int
 
     def scan(self) -> pl.LazyFrame:
-        """In blocks, because Polars' own scan maps the whole file into memory."""
+        """Read the rows in blocks, because Polars' own scan maps the whole file into memory."""
         schema = dict.fromkeys(map(str, range(self.width)), pl.String)
         header = self.separator.join(schema).encode() + self.end_of_line
 
@@ -111,7 +111,7 @@ class Body:
 
 
 def _blocks(source: TableSource, start: int, end_of_line: bytes) -> Iterator[memoryview]:
-    """Each ends where a row ends, which is never between a cell's quotes."""
+    """The file in blocks of whole rows. A line break inside quotes ends no row."""
     with source.open() as file:
         file.seek(start)
         while len(block := file.read(BLOCK_BYTES)) == BLOCK_BYTES:

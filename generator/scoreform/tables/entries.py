@@ -57,7 +57,7 @@ def spellings(question: Question) -> Mapping[str, str]:
 
 
 def value_columns(name: str, question: Question) -> list[str]:
-    """A register needs at least one of these."""
+    """The columns that can hold a question's answer. A register needs at least one."""
     helpers = fields.known_field(name), fields.unit_field(name)
     return [field for field in fields.fields_of(question) if field not in helpers]
 
@@ -150,14 +150,14 @@ class Entries:
     def unit(
         self, name: str, units: Mapping[str, str], given: Mapping[str, pl.Expr]
     ) -> Iterator[RowFault]:
-        """The one typed after the number, or else in `x_unit`, or else the filled column's."""
+        """The unit: that typed after the number, or else in `x_unit`, or the filled column's."""
         register, field = self.register, fields.unit_field(name)
         clues = []
         if register.has(name) and len(set(units.values())) > 1:
             typed = cells.unit_typed(register.text(name), units)
             clues.append(self.keep(cells.one_of(typed, units, self.words).value))
         # A mapping's formula gives the main unit, whatever the table's own number was in.
-        if register.has(field) and not register.is_worked_out(name):
+        if register.has(field) and not register.is_computed(name):
             reading = cells.one_of(register.text(field), units, self.words)
             stated, unreadable = map(self.keep, reading)
             clues.append(stated)

@@ -36,7 +36,7 @@ def is_scored_export(register: Register) -> bool:
 
 
 def definitions_named(register: Register, given: Definition, builds: Path) -> dict[str, Definition]:
-    """Those of the export's fingerprints that a build has kept, or that the score has or had."""
+    """The definition for each of the export's fingerprints, from builds or the library."""
     named = register.collect(register.frame.select(_fingerprint(register).unique().drop_nulls()))
     wanted = set(named.to_series())
     kept = {path.stem: path for path in _kept_definitions(given, builds) if path.stem in wanted}

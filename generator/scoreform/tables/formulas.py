@@ -21,11 +21,16 @@ from scoreform.expressions.types import NO, YES, YES_NO
 from scoreform.logic.scope import Scope, Source
 from scoreform.logic.terms import Field, Term
 from scoreform.system.errors import InvalidValueError
-from scoreform.targets.polars.to_polars import rounded, to_polars
+from scoreform.targets.polars.to_polars import OPERATIONS, rounded, to_polars
 
 UNREADABLE = "?"
 """Text that no reader takes for a value or for a blank."""
 _WORDS = pl.Enum(YES_NO)
+_OPERATIONS = {
+    **OPERATIONS,
+    # A table can give 0 / 0. Sorting keeps that NaN, where max_horizontal() would skip it.
+    "max": lambda *numbers: pl.concat_list(numbers).list.sort(descending=True).list.first(),
+}
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,7 @@ class MappingFormulas:
         return rounded(self._to_polars(self._scope.number_or_blank(self._bind_number(formula))))
 
     def _to_polars(self, term: Term) -> pl.Expr:
-        return to_polars(term, _WORDS, self._columns.__getitem__)
+        return to_polars(term, _WORDS, self._columns.__getitem__, _OPERATIONS)
 
     def _bind(self, column: pl.Expr, answers: tuple[str, ...] = ()) -> Variable:
         """Give the column a name in the scope."""
@@ -94,7 +99,7 @@ class MappingFormulas:
             case And(parts) | Or(parts):
                 return replace(formula, operands=tuple(map(self._bind_condition, parts)))
             case Comparison(operator, left, right):
-                # A score's limits rule out 0 / 0. Here it can happen, and compares as unknown.
+                # A comparison with NaN is unknown.
                 sides = (self._bind(self._number(side).fill_nan(None)) for side in (left, right))
                 return Comparison(operator, *sides)
         text = to_text(formula)
@@ -103,4 +108,4 @@ class MappingFormulas:
 
 
 def _yes_or_no(truth: pl.Expr) -> pl.Expr:
-    return truth.replace_strict({True: YES, False: NO}, default=None, return_dtype=_WORDS)
+    return pl.when(truth).then(pl.lit(YES, _WORDS)).when(~truth).then(pl.lit(NO, _WORDS))

@@ -13,7 +13,7 @@ from scoreform.expressions.parser import parse
 from scoreform.tables.cells import DateOrder, is_yes_or_no
 
 MAX_ENTRIES = 2_000
-"""Of columns, and of one column's codes."""
+"""The most columns in a mapping, and the most codes for one column."""
 BLANK_CODE = "blank"
 """Among `codes`, it stands for an empty cell."""
 
@@ -76,10 +76,10 @@ class ColumnMapping(Part):
 
     @property
     def codes_two(self) -> bool:
-        """Some column writes yes or no as 2."""
+        """Whether some column writes yes or no as 2."""
         return any(is_yes_or_no(recipe.codes.get("2", "")) for recipe in self.columns.values())
 
     def headings(self) -> Iterator[str]:
-        """Those that the table is expected to have."""
+        """The headings that the table is expected to have."""
         for name, recipe in self.columns.items():
             yield from recipe.reads or [recipe.from_ or name]

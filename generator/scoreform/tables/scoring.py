@@ -60,7 +60,7 @@ def score_rows_unguarded(
     *,
     details: bool = False,
 ) -> pl.LazyFrame:
-    """It reads nothing yet, so the caller must see to `refuse_ones_and_twos`."""
+    """`score_rows` without reading the table. The caller must call `refuse_ones_and_twos`."""
     if absent := absent_questions(definition.program, register):
         raise MismatchError(*map(register.absence, absent))
     logic = compile_logic(definition.program)

@@ -115,7 +115,7 @@ def _check_size(path: Path, packed: ZipFile) -> None:
 
 
 def _with_failed_cells(sheet: fastexcel.ExcelSheet, packed: ZipFile) -> pl.DataFrame:
-    """The reader leaves #DIV/0! and uncalculated formulas empty, which would pass for unknown."""
+    """Put back #DIV/0! and uncalculated formulas. Left empty, they would count as unknown."""
     failed: dict[int, dict[int, str]] = {}
     for xml in _blocks(packed, _part_of(sheet.name, packed)):
         for sign, pattern, prefix in (b't="e"', _ERROR, ""), (b"<f>", _NEVER_CALCULATED, "="):
@@ -144,7 +144,7 @@ def _merged_in(sheet: fastexcel.ExcelSheet, packed: ZipFile, path: Path) -> list
 
 
 def _with_merged_cells(rows: pl.DataFrame, first: int, merged: list[_Block]) -> pl.DataFrame:
-    """The value is stored in a block's first cell alone, and the others would pass for unknown."""
+    """Copy a merged block's value to all its cells, which would otherwise count as unknown."""
     filled: dict[int, dict[int, str | None]] = {}
     for block in merged:
         if block.rows and block.columns and block.rows[0] >= first:
@@ -169,7 +169,7 @@ def _part_of(sheet: str, packed: ZipFile) -> str:
 
 
 def _blocks(packed: ZipFile, part: str) -> Iterator[bytes]:
-    """They overlap, so that every cell is whole in one of them."""
+    """A part's XML in overlapping blocks, so that every cell is whole in one of them."""
     with packed.open(part) as xml:
         block = b""
         while more := xml.read(4_000_000):

@@ -34,7 +34,7 @@ class Table:
     numeric: tuple[int, ...] = ()
     """The places of the columns that a spreadsheet held as numbers."""
     text: Body | None = None
-    """Of a CSV or TSV file."""
+    """The rows as text, if it is a CSV or TSV file."""
     has_bom: bool = False
 
     def collect(self, query: pl.LazyFrame) -> pl.DataFrame:
@@ -44,7 +44,7 @@ class Table:
 
     @contextmanager
     def explaining_errors(self) -> Iterator[None]:
-        """A fault deep in a file shows only as it is read, and Polars' message quotes cells."""
+        """Replace Polars' errors about a damaged file, because they quote patients' cells."""
         try:
             yield
         except (pl.exceptions.ComputeError, pl.exceptions.PanicException):
@@ -58,7 +58,7 @@ def refuse(path: Path, cause: str, fix: str) -> NoReturn:
 
 
 def is_text_or_number(kind: pl.DataType) -> bool:
-    """Or a date, or anything else of Parquet's that can be written as text."""
+    """Whether a Parquet column can be written as text. Dates can be, too."""
     return not kind.is_nested() and kind not in (pl.Binary, pl.Duration)
 
 

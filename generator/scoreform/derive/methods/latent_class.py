@@ -32,7 +32,7 @@ _TWO_TESTS = "Two tests say little about their own accuracy: it rests on the pre
 
 
 @dataclass(frozen=True)
-class Estimate:
+class ModelAtPoint:
     """The model at some parameters."""
 
     log_likelihood: float
@@ -65,7 +65,7 @@ class Posterior:
                 self.mean[place] = (low + high) / 2
                 self.precision[place] = (2 * Z / max(high - low, 1e-3)) ** 2
 
-    def at(self, parameters: Floats) -> Estimate:
+    def at(self, parameters: Floats) -> ModelAtPoint:
         sensitivity, specificity = parameters[: self.effect].reshape(2, -1, 1)
         effect, coefficients = parameters[self.effect], parameters[self.effect + 1 :]
         # With this factor, a sensitivity is the average over the random effect.
@@ -87,7 +87,7 @@ class Posterior:
             [(slopes * (sensitivity * effect / widening + NODES)).sum()],
             (diseased - logistic(before)) @ self.columns,
         ]
-        return Estimate(float(each.sum()), np.concatenate(gradient), diseased)
+        return ModelAtPoint(float(each.sum()), np.concatenate(gradient), diseased)
 
     def _log_chances(self, probits: Floats) -> Floats:
         chances: Floats = self.positive @ log_ndtr(probits) + self.negative @ log_ndtr(-probits)
@@ -99,7 +99,7 @@ class Posterior:
         slopes: Floats = self.positive.T @ people * up - self.negative.T @ people * down
         return slopes
 
-    def climb(
+    def maximise(
         self, start: Floats, fixed: Mapping[int, float] | None = None
     ) -> tuple[float, Floats]:
         """Minus the log posterior at the nearest mode, and the parameters there."""
@@ -120,7 +120,7 @@ class Posterior:
         starts = np.zeros((3, len(self.bounds)))
         starts[:, : self.effect] = np.repeat([[0.5, 1], [0, 2], [1.5, 0.5]], self.effect // 2, 1)
         starts[:, self.effect] = 0.5
-        return min(map(self.climb, starts), key=lambda found: found[0])
+        return min(map(self.maximise, starts), key=lambda found: found[0])
 
     def interval(self, place: int, peak: float, mode: Floats) -> list[float]:
         start = mode.copy()
@@ -128,7 +128,7 @@ class Posterior:
         start[self.effect] += 0.1
 
         def excess(value: float) -> float:
-            return self.climb(start, {place: value})[0] - peak - Z**2 / 2
+            return self.maximise(start, {place: value})[0] - peak - Z**2 / 2
 
         ends = []
         for limit in self.bounds[place]:

@@ -89,11 +89,15 @@ def _pruned(root: TreeNode, cost: float, price: float) -> Tree:
     def mistakes(leaf: Leaf) -> float:
         return leaf.people - leaf.cases if leaf.risk >= cutoff else cost * leaf.cases
 
-    def bill(leaves: Sequence[Leaf]) -> float:
+    def cost_with_leaves(leaves: Sequence[Leaf]) -> float:
         return sum(map(mistakes, leaves)) + len(leaves) * price * mistakes(root.as_leaf)
 
     def cheapest(node: TreeNode) -> list[Leaf]:
         split = [leaf for child in node.children for leaf in cheapest(child)]
-        return split if split and bill(split) < bill([node.as_leaf]) else [node.as_leaf]
+        return (
+            split
+            if split and cost_with_leaves(split) < cost_with_leaves([node.as_leaf])
+            else [node.as_leaf]
+        )
 
     return Tree(tuple(cheapest(root)), cutoff)

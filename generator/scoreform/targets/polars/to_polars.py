@@ -63,7 +63,12 @@ OPERATIONS: Mapping[str, Callable[..., pl.Expr]] = {
 }
 
 
-def to_polars(term: Term, words: pl.Enum, column: Callable[[str], pl.Expr] = pl.col) -> pl.Expr:
+def to_polars(
+    term: Term,
+    words: pl.Enum,
+    column: Callable[[str], pl.Expr] = pl.col,
+    operations: Mapping[str, Callable[..., pl.Expr]] = OPERATIONS,
+) -> pl.Expr:
     """`column` gives the expression for a field's name."""
 
     def convert(term: Term) -> pl.Expr:
@@ -83,7 +88,7 @@ def to_polars(term: Term, words: pl.Enum, column: Callable[[str], pl.Expr] = pl.
         operands = [convert(operand) for operand in term.operands]
         if term.operator in COMPARISONS:
             return COMPARISONS[term.operator](*operands).fill_null(False)
-        return OPERATIONS[term.operator](*operands)
+        return operations[term.operator](*operands)
 
     return convert(term)
 
