@@ -1,7 +1,7 @@
 """A quick guess at which steps of the cross-test will kill a mutant, so that they can go first.
 
-It works out the form's expressions for all the steps at once. It decides nothing: a mutant is killed
-only on JavaRosa, and equivalent only by proof.
+It evaluates the form's expressions for all the steps at once. It decides nothing: only JavaRosa
+kills a mutant, and only a proof shows that one is equivalent.
 """
 
 import re

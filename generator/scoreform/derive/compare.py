@@ -131,9 +131,11 @@ def compare(
             continue
         values = imputed_from(training, held.values, random)
         simple = _simple(fold.fit.model, imputed(training, random))
-        for name, rival in [(SIMPLE, simple), *comparators(training, options.smote, random)]:
-            measures.setdefault(name, []).append(_measures(rival, values, held.outcome))
-            importance.setdefault(name, []).append(_importance(rival, values, held.outcome, random))
+        for name, comparator in [(SIMPLE, simple), *comparators(training, options.smote, random)]:
+            measures.setdefault(name, []).append(_measures(comparator, values, held.outcome))
+            importance.setdefault(name, []).append(
+                _importance(comparator, values, held.outcome, random)
+            )
     columns = [predictor.column for predictor in study.predictors]
     return tuple(
         MethodComparison(
@@ -212,9 +214,9 @@ def _youden(scores: Floats, outcome: Floats) -> float:
     return float(cutoffs[1:][(found - false_alarms)[1:].argmax()])
 
 
-def _measures(rival: Comparator, values: Floats, outcome: Floats) -> dict[str, float]:
-    scores = rival.scores(values)
-    flagged, risks = 1.0 * (scores >= rival.cutoff), rival.risks(scores)
+def _measures(comparator: Comparator, values: Floats, outcome: Floats) -> dict[str, float]:
+    scores = comparator.scores(values)
+    flagged, risks = 1.0 * (scores >= comparator.cutoff), comparator.risks(scores)
     f_score = partial(metrics.fbeta_score, outcome, flagged, zero_division=0)
     return {
         "auroc": auroc(scores, outcome),
@@ -231,13 +233,15 @@ def _measures(rival: Comparator, values: Floats, outcome: Floats) -> dict[str, f
     }
 
 
-def _importance(rival: Comparator, values: Floats, outcome: Floats, random: Generator) -> Floats:
+def _importance(
+    comparator: Comparator, values: Floats, outcome: Floats, random: Generator
+) -> Floats:
     """The AUROC that is lost when a predictor is shuffled among the held-out people."""
     shuffles = max(1, min(SHUFFLES, MOST_ROWS // len(values)))
     copies, outcomes = np.tile(values, (shuffles, 1)), np.tile(outcome, shuffles)
-    lost = np.full(values.shape[1], auroc(rival.scores(values), outcome))
+    lost = np.full(values.shape[1], auroc(comparator.scores(values), outcome))
     for index, column in enumerate(copies.T):
         shuffled = copies.copy()
         shuffled[:, index] = random.permutation(column)
-        lost[index] -= auroc(rival.scores(shuffled), outcomes)
+        lost[index] -= auroc(comparator.scores(shuffled), outcomes)
     return lost

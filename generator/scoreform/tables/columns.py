@@ -205,11 +205,14 @@ class Register:
         def word(read: str) -> pl.Expr:
             return pl.when(~cells.is_blank(self.text(read))).then(cells.tidy(self.text(read)))
 
-        text = MappingFormulas(
+        formulas = MappingFormulas(
             lambda read: checked(read, self.number(read), NOT_NUMBER),
             lambda read: checked(read, self.yes_no(read), NOT_YES_NO),
             word,
-        ).first_match(recipe.branches)
+            taken=self._schema,
+        )
+        text = formulas.first_match(recipe.branches)
+        self.frame = formulas.with_operands(self.frame)
         return Column(text, name, pl.coalesce(pl.lit(None, pl.String), *problems))
 
 

@@ -1,7 +1,8 @@
 """A mapping's formulas as Polars expressions, by the same lowering as a score's."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from itertools import count
 
 import polars as pl
 
@@ -25,6 +26,7 @@ from scoreform.targets.polars.to_polars import OPERATIONS, rounded, to_polars
 
 UNREADABLE = "?"
 """Text that no reader takes for a value or for a blank."""
+_Reader = Callable[[str], pl.Expr]
 _WORDS = pl.Enum(YES_NO)
 _OPERATIONS = {
     **OPERATIONS,
@@ -33,15 +35,22 @@ _OPERATIONS = {
 }
 
 
-@dataclass(frozen=True)
 class MappingFormulas:
     """A table's columns have no types, so where a name stands decides how its column is read."""
 
-    as_number: Callable[[str], pl.Expr]
-    as_yes_no: Callable[[str], pl.Expr]
-    as_word: Callable[[str], pl.Expr]
-    _scope: Scope = field(default_factory=Scope)
-    _columns: dict[str, pl.Expr] = field(default_factory=dict)
+    def __init__(
+        self, as_number: _Reader, as_yes_no: _Reader, as_word: _Reader, taken: Collection[str]
+    ) -> None:
+        """`taken` names the table's own columns."""
+        self.as_number, self.as_yes_no, self.as_word = as_number, as_yes_no, as_word
+        self._free_names = (name for n in count() if (name := f"operand__{n}") not in taken)
+        self._scope = Scope()
+        self._inputs: dict[str, pl.Expr] = {}
+        self._sides: dict[str, pl.Expr] = {}
+
+    def with_operands(self, frame: pl.LazyFrame) -> pl.LazyFrame:
+        """Add the columns that `first_match` has used: its inputs and the sides of comparisons."""
+        return frame.with_columns(**self._inputs).with_columns(**self._sides)
 
     def first_match(self, branches: Sequence[tuple[Expression | None, Expression]]) -> pl.Expr:
         """As text. Blank if no case holds, or if an unknown case comes before the one that does."""
@@ -59,22 +68,18 @@ class MappingFormulas:
 
     def _choose(self, test: Expression, then: pl.Expr, otherwise: pl.Expr) -> pl.Expr:
         bound = self._bind_condition(test)
-        holds, fails = map(self._to_polars, (self._scope.holds(bound), self._scope.fails(bound)))
+        holds, fails = map(_to_polars, (self._scope.holds(bound), self._scope.fails(bound)))
         return pl.when(holds).then(then).when(fails).then(otherwise)
 
     def _number(self, formula: Expression) -> pl.Expr:
-        return rounded(self._to_polars(self._scope.number_or_blank(self._bind_number(formula))))
+        return rounded(_to_polars(self._scope.number_or_blank(self._bind_number(formula))))
 
-    def _to_polars(self, term: Term) -> pl.Expr:
-        return to_polars(term, _WORDS, self._columns.__getitem__, _OPERATIONS)
-
-    def _bind(self, column: pl.Expr, answers: tuple[str, ...] = ()) -> Variable:
-        """Give the column a name in the scope."""
-        name = str(len(self._columns))
-        self._columns[name], self._scope.sources[name] = (
-            column,
-            Source(Field(name), answers=answers),
-        )
+    def _bind(
+        self, stage: dict[str, pl.Expr], column: pl.Expr, answers: tuple[str, ...] = ()
+    ) -> Variable:
+        """Give the column a name in the scope, so that it is computed only once."""
+        name = next(self._free_names)
+        stage[name], self._scope.sources[name] = column, Source(Field(name), answers=answers)
         return Variable(name)
 
     def _bind_number(self, formula: Expression) -> Expression:
@@ -82,7 +87,7 @@ class MappingFormulas:
             case Constant():
                 return formula
             case Variable(name):
-                return self._bind(self.as_number(name))
+                return self._bind(self._inputs, self.as_number(name))
             case Arithmetic(operator, operands):
                 return Arithmetic(operator, tuple(map(self._bind_number, operands)))
         fix = "Give a number for each condition with 'cases'."
@@ -91,20 +96,24 @@ class MappingFormulas:
     def _bind_condition(self, formula: Expression) -> Expression:
         match formula:
             case Variable(name):
-                return self._bind(_yes_or_no(self.as_yes_no(name)), YES_NO)
+                return self._bind(self._inputs, _yes_or_no(self.as_yes_no(name)), YES_NO)
             case Is(name, choice):
-                return self._bind(_yes_or_no(self.as_word(name) == choice), YES_NO)
+                return self._bind(self._inputs, _yes_or_no(self.as_word(name) == choice), YES_NO)
             case Not(operand):
                 return Not(self._bind_condition(operand))
             case And(parts) | Or(parts):
                 return replace(formula, operands=tuple(map(self._bind_condition, parts)))
             case Comparison(operator, left, right):
                 # A comparison with NaN is unknown.
-                sides = (self._bind(self._number(side).fill_nan(None)) for side in (left, right))
-                return Comparison(operator, *sides)
+                sides = (self._number(side).fill_nan(None) for side in (left, right))
+                return Comparison(operator, *(self._bind(self._sides, side) for side in sides))
         text = to_text(formula)
         fix = f"Compare it with a threshold, as in '{text} >= 10'."
         raise InvalidValueError(f"'{text}' is a number, not a condition.", fix)
+
+
+def _to_polars(term: Term) -> pl.Expr:
+    return to_polars(term, _WORDS, _OPERATIONS)
 
 
 def _yes_or_no(truth: pl.Expr) -> pl.Expr:

@@ -64,33 +64,27 @@ OPERATIONS: Mapping[str, Callable[..., pl.Expr]] = {
 
 
 def to_polars(
-    term: Term,
-    words: pl.Enum,
-    column: Callable[[str], pl.Expr] = pl.col,
-    operations: Mapping[str, Callable[..., pl.Expr]] = OPERATIONS,
+    term: Term, words: pl.Enum, operations: Mapping[str, Callable[..., pl.Expr]] = OPERATIONS
 ) -> pl.Expr:
-    """`column` gives the expression for a field's name."""
-
-    def convert(term: Term) -> pl.Expr:
-        match term:
-            case Field(name):
-                return column(name)
-            case Decimal():
-                return pl.lit(float(term), pl.Float64)
-            case str():
-                return pl.lit(term, words)
-            case bool() | None:
-                return pl.lit(term)
-            case Call("round_to", (value, Decimal() as places)):
-                return rounded(convert(value), int(places))
-            case Call("+"):
-                return reduce(operator.add, map(convert, _summands(term)))
-        operands = [convert(operand) for operand in term.operands]
-        if term.operator in COMPARISONS:
-            return COMPARISONS[term.operator](*operands).fill_null(False)
-        return operations[term.operator](*operands)
-
-    return convert(term)
+    match term:
+        case Field(name):
+            return pl.col(name)
+        case Decimal():
+            return pl.lit(float(term), pl.Float64)
+        case str():
+            return pl.lit(term, words)
+        case bool() | None:
+            return pl.lit(term)
+        case Call("round_to", (value, Decimal() as places)):
+            return rounded(to_polars(value, words, operations), int(places))
+        case Call("+"):
+            return reduce(
+                operator.add, (to_polars(part, words, operations) for part in _summands(term))
+            )
+    operands = [to_polars(operand, words, operations) for operand in term.operands]
+    if term.operator in COMPARISONS:
+        return COMPARISONS[term.operator](*operands).fill_null(False)
+    return operations[term.operator](*operands)
 
 
 def _summands(term: Term) -> list[Term]:
