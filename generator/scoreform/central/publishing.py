@@ -133,4 +133,5 @@ def _cautions(prepared: Release) -> Iterator[str]:
         yield f"The score has changed since {by} approved it on {on}, and the form says so."
     for localised in prepared.localisations:
         if not localised.reviewed:
-            yield f"The translation into '{localised.language}' is unreviewed, and the form says so."
+            language = localised.language
+            yield f"The translation into '{language}' is unreviewed, and the form says so."

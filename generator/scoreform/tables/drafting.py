@@ -32,7 +32,7 @@ def draft_mapping(program: Program, register: Register) -> str | None:
     lines = []
     for name, question in program.questions.items():
         if name in absent:
-            nearest = register.nearest(name) or register.nearest(question.name_for_people)
+            nearest = register.nearest(name) or register.nearest(question.label)
             hint = f"  # Perhaps {_quoted(nearest)}." if nearest else ""
             entry = [f"from:{hint}"]
         else:

@@ -1,4 +1,8 @@
-"""The sheets of an xlsx file as text, within limits on what the file unpacks to."""
+"""The sheets of an xlsx file as text, within limits on what the file unpacks to.
+
+fastexcel reads the cells. It reports no merged cells, error values or uncalculated formulas, and
+has no limit on size, so patterns find those in the XML. openpyxl is several times slower.
+"""
 
 import html
 import logging
