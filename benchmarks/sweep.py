@@ -23,7 +23,7 @@ def measure():
     release = prepare(SCORE)
     form = XForm.parse(score_form(release.localisations).xml, SCORE)
     space = plan_for(release.definition.program, exhaustive=True).space
-    questions, held, changes = release.definition.score.questions, {}, []
+    questions, held, changes = release.definition.program.questions, {}, []
     for case in space.cases(0, PEER_CASES):
         wanted = (entries(name, questions[name], answer).items() for name, answer in case.items())
         changed = {

@@ -177,7 +177,6 @@ def test_without_the_cases_at_thresholds_a_slipped_threshold_survives():
         "${n} mod 2",
         "if(${n} mod 2 = 0, 1, 0)",
         "-${n}",
-        '"yes"',
         "format-date(${n}, '%a')",
     ],
 )

@@ -26,7 +26,7 @@ def some_number(limits, whole, random):
 
 
 def some_answer(program, name, random):
-    question = program.score.questions[name]
+    question = program.questions[name]
     if question.optional and random.random() < 0.2:
         return None
     if not isinstance(question, Measurement):
@@ -45,18 +45,18 @@ def some_answer(program, name, random):
     return random.choice(edges) if edges and random.random() < 0.4 else anywhere
 
 
-def as_typed(name, question, answer):
+def as_typed(question, answer):
     if isinstance(answer, Born):
-        return {fields.birth_date_field(name): answer.birth}
-    return {name: answer_text(answer)}
+        return {fields.birth_date_field(question.name): answer.birth}
+    return {question.name: answer_text(answer)}
 
 
 def require_rows_to_agree(score, written, tmp_path):
     program, random = load(score).program, Random(0)
-    questions = program.score.questions
+    questions = program.questions
     cases = [{name: some_answer(program, name, random) for name in questions} for _ in range(200)]
-    cases += (cases[0] | example for example in example_answers(program.score))
-    header = ["visit_date", *(f for pair in questions.items() for f in fields.fields_of(*pair))]
+    cases += (cases[0] | example for example in example_answers(program))
+    header = ["visit_date", *fields.question_fields(program)]
     with (tmp_path / "cases.csv").open("w", newline="", encoding="utf-8") as file:
         table = csv.DictWriter(file, header)
         table.writeheader()
@@ -72,7 +72,7 @@ def require_rows_to_agree(score, written, tmp_path):
                 if isinstance(a, Born)
             }
             for name, answer in case.items():
-                row |= written(name, questions[name], answer)
+                row |= written(questions[name], answer)
             table.writerow(row)
 
     register = Register(tmp_path / "cases.csv")
@@ -82,18 +82,22 @@ def require_rows_to_agree(score, written, tmp_path):
     for case, row in zip(cases, rows, strict=True):
         outcome = evaluator.evaluate(case)
         low, high = outcome.span("probability") or (None, None)
+        total_min, total_max = outcome.span("total") or (None, None)
         expected = {
-            **{n: getattr(outcome, n) for n in ("total", "total_min", "total_max", "probability")},
+            "total": outcome.exact("total"),
+            "total_min": total_min,
+            "total_max": total_max,
+            "probability": outcome.exact("probability"),
             "probability_min": low,
             "probability_max": high,
             "result": outcome.verdict.result,
             "problem": None,
             **{
                 f"possible_{name}": name in outcome.verdict.possible
-                for name in program.score.results
+                for name in program.decision.results
             },
         }
-        for item in program.score.points if outcome.span("total") else ():
-            expected[f"points_{item}"] = outcome.exact(f"points.{item}")
+        for item in program.items.values() if outcome.span("total") else ():
+            expected[f"points_{item.short_name}"] = outcome.exact(item.name)
         expected = {k: float(v) if isinstance(v, Decimal) else v for k, v in expected.items()}
         assert {name: row[name] for name in expected} == pytest.approx(expected, abs=1e-8), case
