@@ -25,7 +25,7 @@ def measure():
     space = plan_for(release.definition.program, exhaustive=True).space
     questions, held, changes = release.definition.program.questions, {}, []
     for case in space.cases(0, PEER_CASES):
-        wanted = (entries(name, questions[name], answer).items() for name, answer in case.items())
+        wanted = (entries(questions[name], answer).items() for name, answer in case.items())
         changed = {
             field: text for pairs in wanted for field, text in pairs if held.get(field) != text
         }
