@@ -23,9 +23,9 @@ def measure():
     release = prepare(SCORE)
     form = XForm.parse(score_form(release.localisations).xml, SCORE)
     space = plan_for(release.definition.program, exhaustive=True).space
-    questions, held, changes = release.definition.score.questions, {}, []
+    questions, held, changes = release.definition.program.questions, {}, []
     for case in space.cases(0, PEER_CASES):
-        wanted = (entries(name, questions[name], answer).items() for name, answer in case.items())
+        wanted = (entries(questions[name], answer).items() for name, answer in case.items())
         changed = {
             field: text for pairs in wanted for field, text in pairs if held.get(field) != text
         }

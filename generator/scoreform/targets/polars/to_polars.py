@@ -35,7 +35,6 @@ COMPARISONS: Mapping[str, Callable[[pl.Expr, pl.Expr], pl.Expr]] = {
     ">": operator.gt,
     ">=": operator.ge,
     "=": operator.eq,
-    "!=": operator.ne,
 }
 OPERATIONS: Mapping[str, Callable[..., pl.Expr]] = {
     "+": operator.add,
@@ -64,7 +63,9 @@ OPERATIONS: Mapping[str, Callable[..., pl.Expr]] = {
 }
 
 
-def to_polars(term: Term, words: pl.Enum) -> pl.Expr:
+def to_polars(
+    term: Term, words: pl.Enum, operations: Mapping[str, Callable[..., pl.Expr]] = OPERATIONS
+) -> pl.Expr:
     match term:
         case Field(name):
             return pl.col(name)
@@ -75,13 +76,15 @@ def to_polars(term: Term, words: pl.Enum) -> pl.Expr:
         case bool() | None:
             return pl.lit(term)
         case Call("round_to", (value, Decimal() as places)):
-            return rounded(to_polars(value, words), int(places))
+            return rounded(to_polars(value, words, operations), int(places))
         case Call("+"):
-            return reduce(operator.add, (to_polars(part, words) for part in _summands(term)))
-    operands = [to_polars(operand, words) for operand in term.operands]
+            return reduce(
+                operator.add, (to_polars(part, words, operations) for part in _summands(term))
+            )
+    operands = [to_polars(operand, words, operations) for operand in term.operands]
     if term.operator in COMPARISONS:
         return COMPARISONS[term.operator](*operands).fill_null(False)
-    return OPERATIONS[term.operator](*operands)
+    return operations[term.operator](*operands)
 
 
 def _summands(term: Term) -> list[Term]:
