@@ -15,8 +15,8 @@ from scoreform.expressions.nodes import MIRRORED, Expression, walk
 from scoreform.expressions.operators import OPERATORS
 from scoreform.releasing.release import prepare
 from tests.inventor import invented
-from tests.tables.agreeing import as_typed, require_rows_to_agree
 from tests.support import MADE_UP
+from tests.tables.agreeing import as_typed, require_rows_to_agree
 
 QUICK, ALL = 10, 200
 

@@ -151,7 +151,10 @@ def test_behind_gates_every_pair_of_signs_is_tried_on_someone_who_is_asked_for_t
 def test_every_rule_and_every_result_is_reached_without_a_sweep():
     outcomes = [outcome for _, outcome in outcomes_of(CHILD)]
     assert {outcome.verdict.rule for outcome in outcomes} == {None, 0, 1, 2, 3, 4}
-    assert {o.verdict.result for o in outcomes} == {*program_of(CHILD).decision.results, "undecided"}
+    assert {o.verdict.result for o in outcomes} == {
+        *program_of(CHILD).decision.results,
+        "undecided",
+    }
 
 
 def test_the_totals_on_each_side_of_a_cut_off_are_reached_without_a_sweep():

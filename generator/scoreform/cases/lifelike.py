@@ -1,4 +1,4 @@
-"""Lifelike patients: the definition's examples, changed a little at a time to show something new."""
+"""Lifelike patients: the worked examples, changed a little at a time."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from decimal import Decimal

@@ -12,7 +12,7 @@ from scoreform.expressions.nodes import Expression
 MANY = 1_000
 
 
-class Signature(NamedTuple):
+class Function(NamedTuple):
     """How a function is called."""
 
     takes: str = "one number"
@@ -21,17 +21,17 @@ class Signature(NamedTuple):
     """Writes a call with more than one argument in terms of the other operators."""
 
 
-_SEVERAL = Signature("two or more numbers", range(2, MANY))
+_SEVERAL = Function("two or more numbers", range(2, MANY))
 
-FUNCTIONS: Mapping[str, Signature] = {
+FUNCTIONS: Mapping[str, Function] = {
     "min": _SEVERAL,
     "max": _SEVERAL,
-    "abs": Signature(),
-    "sqrt": Signature(),
-    "ln": Signature(),
-    "log2": Signature(),
-    "log10": Signature(),
-    "exp": Signature(),
-    "logistic": Signature(),
+    "abs": Function(),
+    "sqrt": Function(),
+    "ln": Function(),
+    "log2": Function(),
+    "log10": Function(),
+    "exp": Function(),
+    "logistic": Function(),
 }
 OPERATORS = ("+", "-", "*", "/", "^", "negate", *FUNCTIONS)

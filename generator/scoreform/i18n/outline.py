@@ -38,7 +38,7 @@ OTHERWISE = "Otherwise"
 
 
 @dataclass(frozen=True)
-class Term:
+class Stated:
     """A number, a formula or a condition, with the key at which it is written."""
 
     key: Key
@@ -51,7 +51,7 @@ class Term:
 class Line:
     """One statement, as a sentence and as two cells of a table. It may lack either form."""
 
-    sentence: tuple[str | Term, ...] = ()
+    sentence: tuple[str | Stated, ...] = ()
     when: str = ""
     then: str = ""
 
@@ -71,8 +71,8 @@ class OutlineEntry:
     action: tuple[Key, str] | None = None
 
     @property
-    def terms(self) -> dict[Key, Term]:
-        return {p.key: p for line in self.lines for p in line.sentence if isinstance(p, Term)}
+    def terms(self) -> dict[Key, Stated]:
+        return {p.key: p for line in self.lines for p in line.sentence if isinstance(p, Stated)}
 
     @property
     def reference(self) -> str:
@@ -134,12 +134,12 @@ def _entries(words: Words, node: Node) -> Iterator[OutlineEntry]:
             raise NotImplementedError(f"The outline has no words for a {type(node).__name__}.")
 
 
-def _condition(words: Words, key: Key, condition: Expression) -> Term:
-    return Term(key, condition, words.condition(condition))
+def _condition(words: Words, key: Key, condition: Expression) -> Stated:
+    return Stated(key, condition, words.condition(condition))
 
 
-def _formula(key: Key, formula: Expression) -> Term:
-    return Term(key, formula, to_text(formula))
+def _formula(key: Key, formula: Expression) -> Stated:
+    return Stated(key, formula, to_text(formula))
 
 
 def _branches(words: Words, node: FirstMatch, start: str, value_key: str) -> Iterator[Line]:
@@ -208,8 +208,8 @@ def _result(words: Words, decision: Decision, name: str, key: Key) -> Iterator[L
         yield Line((when,), when.words, result.action)
     else:
         total = f"a total of {plain(result.from_)} or more"
-        cutoff = Term((*key, "from"), Constant(result.from_), total)
+        cutoff = Stated((*key, "from"), Constant(result.from_), total)
         yield Line(("A total of ", cutoff, " or more"), words.condition(condition), result.action)
     if share := result.test_anyway:
-        drawn = Term((*key, "test_anyway"), Constant(share), plain(share), percent=True)
+        drawn = Stated((*key, "test_anyway"), Constant(share), plain(share), percent=True)
         yield Line((drawn, "% are drawn at random, and tested all the same"))

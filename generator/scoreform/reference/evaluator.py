@@ -355,7 +355,7 @@ class Evaluator:
     def _needed(
         self, unknown: Iterable[str], read: Iterable[str], values: Values
     ) -> tuple[str, ...]:
-        """The unknown answers that these names depend on, except through an item that is settled."""
+        """The unknown answers that these names depend on, except through a settled item."""
         program, waiting, seen = self.program, list(read), set()
         while waiting:
             name = waiting.pop()

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import starmap
 from typing import Any
 
-from scoreform.accuracy.outcomes import SPELLINGS, Fate
+from scoreform.accuracy.outcomes import SPELLINGS, RowStatus
 from scoreform.adapting.people import Patients
 from scoreform.definition.document import Document
 from scoreform.program import fields
@@ -22,9 +22,9 @@ from scoreform.tables.source import TableSource
 NOT_RECORDED = "never"
 _UNKNOWN = "unknown"
 _OUTCOMES = {
-    Fate.POSITIVE.value: "Positive",
-    Fate.NEGATIVE.value: "Negative",
-    Fate.INDETERMINATE.value: "Indeterminate",
+    RowStatus.POSITIVE.value: "Positive",
+    RowStatus.NEGATIVE.value: "Negative",
+    RowStatus.INDETERMINATE.value: "Indeterminate",
     "not_done": "No outcome",
 }
 

@@ -19,7 +19,7 @@ from scoreform.expressions.nodes import (
 )
 from scoreform.expressions.numbers import parse_number, plain
 from scoreform.i18n.localised import LocalisedScore
-from scoreform.i18n.outline import EntryKind, OutlineEntry, Term, outline
+from scoreform.i18n.outline import EntryKind, OutlineEntry, Stated, outline
 from scoreform.i18n.words import Words
 from scoreform.program.program import Program
 
@@ -202,7 +202,9 @@ class _WordsWithHoles(Words):
 
 def _row(words: _WordsWithHoles, entry: OutlineEntry) -> EditableRow:
     lines = tuple(
-        tuple(_editable(words, part) if isinstance(part, Term) else part for part in line.sentence)
+        tuple(
+            _editable(words, part) if isinstance(part, Stated) else part for part in line.sentence
+        )
         for line in entry.lines
         if line.sentence
     )
@@ -213,7 +215,7 @@ def _row(words: _WordsWithHoles, entry: OutlineEntry) -> EditableRow:
     return EditableRow(dotted(entry.key), title, lines, actions, entry.hint, entry.colour)
 
 
-def _editable(words: _WordsWithHoles, term: Term) -> EditableValue | str:
+def _editable(words: _WordsWithHoles, term: Stated) -> EditableValue | str:
     """A term with a box for each of its numbers, or only its words if it has none to change."""
     key, expression = dotted(term.key), term.expression
     if isinstance(expression, Constant):

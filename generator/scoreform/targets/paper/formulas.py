@@ -40,7 +40,7 @@ _EITHER: Signs = _UP | _DOWN
 class Operation(NamedTuple):
     apply: Callable[..., Any]
     rises: bool
-    """It never falls as any operand rises. Otherwise nothing is assumed that `trend` cannot prove."""
+    """It never falls as any operand rises. Otherwise `trend` assumes nothing of it."""
 
 
 OPERATIONS: Mapping[str, Operation] = {

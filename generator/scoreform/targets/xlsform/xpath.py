@@ -38,7 +38,7 @@ FUNCTIONS = {
     "otherwise": (_ATOM, "if({0:sum} = '', {1}, {0:sum})"),
     "round_to": (_ATOM, "round({all})"),
     "truncate": (_ATOM, "int({0})"),
-    # Whole numbers from the parts of each date: subtracting dates goes wrong when the clocks change.
+    # From the parts of each date: subtracting dates goes wrong when the clocks change.
     "months": (
         _SUM,
         "12 * (format-date({1}, '%Y') - format-date({0}, '%Y'))"
