@@ -90,7 +90,13 @@ class Inventor:
             f"({a})^2",
         ]
         shapes += [f"min({a}, {b})", f"max({a}, {b})", f"sqrt(abs({a}) + 1)", f"logistic({a} / 9)"]
-        shapes += [f"exp({a} / 50)", f"({a} / (abs({b}) + 1))"]
+        shapes += [
+            f"exp({a} / 50)",
+            f"floor({a} * 0.7)",
+            f"round({a} / 2)",
+            f"round({a}, 1)",
+            f"({a} / (abs({b}) + 1))",
+        ]
         if len(self.numbers) > 3:  # Too many inputs for a table, so paper hands it to the phone.
             shapes += [f"({' + '.join(self.numbers)})"] * 4
         return self.pick([*shapes, f"{self.pick(['ln', 'log2', 'log10'])}(abs({a}) + 1)"])

@@ -87,4 +87,6 @@ OPERATIONS: dict[str, Callable[..., Interval]] = {
     "log10": _logarithm(math.log10),
     "exp": lambda a: hull(map(math.exp, a)),
     "logistic": lambda a: hull((1 + math.tanh(x / 2)) / 2 for x in a),
+    "floor": lambda a: hull(float(math.floor(x + 5e-9)) for x in a),
+    "round": lambda a: hull(math.copysign(math.floor(abs(x) + 0.500000005), x) for x in a),
 }

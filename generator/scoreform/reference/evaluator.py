@@ -5,7 +5,7 @@ It shares only the program with the targets, so that their agreement means somet
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Context, Decimal
+from decimal import ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache, partial, reduce
 from typing import Any, NamedTuple, TypeVar
 
@@ -129,6 +129,8 @@ OPERATIONS: Mapping[str, Callable[..., Decimal]] = {
     "log10": _EXACT.log10,
     "exp": _EXACT.exp,
     "logistic": _logistic,
+    "floor": lambda x: rounded(x).to_integral_value(ROUND_FLOOR),
+    "round": lambda x: rounded(x).to_integral_value(ROUND_HALF_UP),
 }
 
 

@@ -59,6 +59,8 @@ OPERATIONS: Mapping[str, Operation] = {
     "log2": Operation(math.log2, rises=True),
     "log10": Operation(math.log10, rises=True),
     "logistic": Operation(lambda x: (1 + math.tanh(x / 2)) / 2, rises=True),
+    "floor": Operation(lambda x: math.floor(x + 5e-9), rises=True),
+    "round": Operation(lambda x: math.copysign(math.floor(abs(x) + 0.500000005), x), rises=True),
 }
 
 

@@ -52,6 +52,8 @@ OPERATIONS: Mapping[str, Callable[..., pl.Expr]] = {
     "log10": pl.Expr.log10,
     "exp": pl.Expr.exp,
     "logistic": lambda x: 1 / (1 + (-x).exp()),
+    "floor": lambda x: rounded(x).floor(),
+    "round": lambda x: rounded(rounded(x), 0),
     "truncate": lambda x: x.sign() * x.abs().floor(),
     "months": _months,
     "and": pl.all_horizontal,

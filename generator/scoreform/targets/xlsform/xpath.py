@@ -31,6 +31,9 @@ FUNCTIONS = {
     "log10": (_ATOM, "log10({0})"),
     "exp": (_ATOM, "exp({0})"),
     "logistic": (_PRODUCT, "1 div (1 + exp(0 - {0:product}))"),
+    # ODK has no floor(). The offsets stand for rounding to 8 places first, and avoid every tie.
+    "floor": (_ATOM, "round({0:sum} - 0.499999995)"),
+    "round": (_ATOM, "round({0:sum} + if({0:sum} < 0, -0.000000005, 0.000000005))"),
     "not": (_ATOM, "not({0})"),
     "if": (_ATOM, "if({all})"),
     "filled": (_COMPARISON, "{0:sum} != ''"),
