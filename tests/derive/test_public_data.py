@@ -40,11 +40,11 @@ def test_the_librarys_derived_score_is_what_its_command_makes(cli):
     published = load("tb-child-smith").score
     command = published.notes[0].removeprefix("Made with: scoreform ").split()
     found = cli(command[0], study_data(command[1]), *command[2:], "--json").json
-    made = load(found["out"]).score
+    made = load(found["out"]).program
 
-    def logic(score):
-        items = {item.branches for item in score.points.values()}
-        return items, score.probability, score.decisions
+    def logic(program):
+        items = {item.branches for item in program.items.values()}
+        return items, program.formulas["probability"].branches, program.decision.branches
 
-    assert logic(made) == logic(published)
+    assert logic(made) == logic(load("tb-child-smith").program)
     assert f"AUROC was {found['auroc']:.2f}" in published.accuracy[0]

@@ -9,7 +9,7 @@ from scoreform import ScoreformError, api
 from scoreform.cases.plan import plan_for
 from scoreform.crosstest.paper.check import check_paper
 from scoreform.releasing.release import prepare
-from tests.paper.printing import card, printed, texts
+from tests.paper.printing import card, cross_tested, printed, texts
 from tests.support import defined
 
 FOUR = """
@@ -170,10 +170,36 @@ def test_the_title_of_a_screen_stands_over_its_questions_and_no_others():
     assert texts(page, "stem") == [
         "Since this morning",
         "In the past two weeks",
-        "In the past two weeks: Felt tired",
+        "In the past two weeks",
     ]
     assert texts(of_class(page, "under-stem")[0], "label") == ["Felt sad", "Felt tired"]
     assert texts(of_class(page, "no-stem")[0], "label") == ["Smokes", "Both"]
+
+
+def test_each_question_of_a_box_keeps_its_own_stem_on_every_sheet():
+    definition = defined("""
+        questions:
+          fever: {ask: Fever}
+          cough: {ask: Cough}
+          other_cough: {ask: Cough}
+        screens:
+          child: {title: The child has, questions: [fever, cough]}
+          home: {title: Someone at home has, questions: [other_cough]}
+        points: {fever: {if: fever, add: 1}}
+        results:
+          high: {if: fever and other_cough and not cough, action: Test.}
+          low: {action: Send home.}
+    """)
+    files = printed(definition)
+    row = of_class(fromstring(files["card-en.html"]), "when")[0]
+    assert texts(row, "stem") == ["The child has", "Someone at home has", "The child has"]
+    assert b"The child has: Fever" in files["training-en.html"]
+    register = fromstring(files["register-en.html"])
+    assert texts(register, "stem") == ["The child has", "Someone at home has"]
+
+    wrong = files["card-en.html"].replace(b'"stem">Someone at home has', b'"stem">The child has')
+    with pytest.raises(ScoreformError, match="Someone at home has"):
+        cross_tested(definition, {**files, "card-en.html": wrong})
 
 
 def test_no_floor_is_printed_unless_the_author_gave_one():

@@ -1,8 +1,10 @@
 """Conditions in words, so that a threshold is written once and no label repeats it."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 from scoreform.expressions.nodes import (
     NEGATED,
@@ -47,7 +49,18 @@ class Words:
         node = self.program.nodes[name]
         if isinstance(node, Sum | Probability):
             return self.localised.say("words.probability" if node.percent else "words.total")
-        return node.label
+        return self.with_stem(name) if name in self._twins else node.label
+
+    def with_stem(self, question: str) -> str:
+        """`Has anyone at home had: Cough`"""
+        stem, label = self.program.stem_of(question), self.program.nodes[question].label
+        return self.localised.say("words.answered", name=stem, answer=label) if stem else label
+
+    @cached_property
+    def _twins(self) -> set[str]:
+        """The questions that share a label, which only their stems tell apart."""
+        labels = Counter(question.label for question in self.program.questions.values())
+        return {name for name, q in self.program.questions.items() if labels[q.label] > 1}
 
     def answer(self, name: str, value: Given) -> str:
         """`Male`, `No` or `37.5 °C`."""

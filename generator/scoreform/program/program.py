@@ -108,6 +108,10 @@ class Program:
         (only,) = self.decisions.values()
         return only
 
+    def stem_of(self, question: str) -> str | None:
+        """The title of its screen, which may be the first words of the question."""
+        return next((s.title for s in self.screens.values() if question in s.questions), None)
+
     def items_of(self, decision: Decision) -> list[Item]:
         listed = self.sums[decision.total].items if decision.total else ()
         return [self.items[name] for name in listed]

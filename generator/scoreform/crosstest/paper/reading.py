@@ -17,7 +17,6 @@ from scoreform.crosstest.paper.text import (
     says,
     text_of,
     the,
-    tidy,
 )
 from scoreform.expressions.nodes import PROBABILITY
 from scoreform.expressions.numbers import Span
@@ -42,7 +41,6 @@ from scoreform.targets.paper.sheet import (
     Strip,
     TableAxis,
     Test,
-    names_read,
 )
 
 _TESTS = ("otherwise", "sentence", "group", "answered", "within", "looked-up", "by-phone")
@@ -107,16 +105,21 @@ class PageReader:
         if sheet.short_rule:
             mildest = self._label_and_action(str(sheet.results[-1].then))[0]
             _require(the(page, "rules-out"), self.say("paper.short_rule", result=mildest))
-        self._check_stems(sheet)
+        self._check_stems(page)
         return sheet
 
-    def _check_stems(self, sheet: Sheet) -> None:
-        asked = {name for leaf in sheet.leaves for name in names_read(leaf)}
-        stems = " ".join(map(text_of, every(self.page, "stem")))
-        for screen in self.read.program.screens.values():
-            is_wanted = screen.title and not asked.isdisjoint(screen.questions)
-            if is_wanted and tidy(screen.title or "") not in stems:
-                raise MisprintError(f"The title '{screen.title}' is missing from its questions.")
+    def _check_stems(self, element: Element, stem: str = "") -> None:
+        """Each question that is ticked stands under the title of its own screen."""
+        if (own := element.get("data-stem")) is not None:
+            stem = own
+            if own:
+                _require(the(element, "stem"), own)
+        if element.get("class") in ("answered", "within"):
+            wanted = self.read.program.stem_of(element.get("data-name", "")) or ""
+            if wanted != stem:
+                raise MisprintError(f"'{text_of(element)}' belongs under '{wanted}', not '{stem}'.")
+        for child in element:
+            self._check_stems(child, stem)
 
     def _in_any_case(self, line: Element) -> str:
         label, action = self._label_and_action(name := line.get("data-result", ""))

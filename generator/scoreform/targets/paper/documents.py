@@ -18,7 +18,7 @@ from scoreform.targets.paper.page import Page
 from scoreform.targets.paper.pdf import Layout, lay_out, to_pdf, written
 from scoreform.targets.paper.planning import plan_sheet
 from scoreform.targets.paper.practice import Practice, practice_for
-from scoreform.targets.paper.register import register_sheets
+from scoreform.targets.paper.register import register_sheets, under_stems
 
 CardSize = Literal["A4", "Letter", "A5"]
 ChartSize = Literal["A3", "A2", "A1"]
@@ -146,8 +146,9 @@ class _Printer:
     def register(self) -> _Printed:
         size = self.office.turned
         columns = register_sheets(self.page, size.text_width(_REGISTER_TYPE))
+        sheets = [(part, list(under_stems(part))) for part in columns]
         return _fitted(
-            lambda rows: self.printed("register", size, _REGISTER_TYPE, columns=columns, rows=rows),
+            lambda rows: self.printed("register", size, _REGISTER_TYPE, sheets=sheets, rows=rows),
             _REGISTER_ROWS,
             pages=len(columns),
         )

@@ -41,13 +41,13 @@ def share_for(labels: Iterable[str], width: float, least: int) -> int:
     return min(max(math.ceil(100 * (letters * 0.66 + 1.2) / width), least), least + 10)
 
 
-Headed = tuple[tuple[str, ...], Markup]
-"""An item, after the titles that it must stand under."""
+Headed = tuple[str | None, Markup]
+"""An item, after the title that it must stand under."""
 
 
-def runs(items: Sequence[Headed]) -> Iterator[tuple[tuple[str, ...], list[Markup]]]:
-    for titles, run in groupby(items, lambda item: item[0]):
-        yield titles, [item for _, item in run]
+def runs(items: Sequence[Headed]) -> Iterator[tuple[str | None, list[Markup]]]:
+    for title, run in groupby(items, lambda item: item[0]):
+        yield title, [item for _, item in run]
 
 
 def side_by_side(items: Sequence[Headed]) -> Iterator[tuple[Sequence[Headed], Sequence[Headed]]]:

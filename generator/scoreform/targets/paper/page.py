@@ -197,23 +197,18 @@ class Page:
         introduced.update(new)
         return new
 
-    def stems(self, names: Sequence[str]) -> tuple[str, ...]:
-        """The titles of these questions' screens. A title may be the start of its questions."""
-        found = []
-        for screen in self.program.screens.values():
-            own = [self.words.name(name) for name in names if name in screen.questions]
-            if screen.title and len(own) == len(names) > 0:
-                return (screen.title,)
-            if screen.title and own:
-                found.append(self.say("words.answered", name=screen.title, answer=" · ".join(own)))
-        return tuple(found)
+    def stems(self, *parts: object) -> list[str]:
+        titles = (self.program.stem_of(name) for name in self.read_by(*parts))
+        return list(dict.fromkeys(filter(None, titles)))
+
+    def stem(self, *parts: object) -> str | None:
+        """The title of the screen that all their questions share. It may be how they begin."""
+        titles = {self.program.stem_of(name) for name in self.read_by(*parts)}
+        return titles.pop() if len(titles) == 1 else None
 
     @property
-    def items_by_stem(self) -> list[tuple[tuple[str, ...], list[SheetItem]]]:
-        def stems(item: SheetItem) -> tuple[str, ...]:
-            return self.stems(self.program.questions_for(self.read_by(item)))
-
-        return [(stem, list(items)) for stem, items in groupby(self.sheet.items, stems)]
+    def items_by_stem(self) -> list[tuple[str | None, list[SheetItem]]]:
+        return [(stem, list(items)) for stem, items in groupby(self.sheet.items, self.stem)]
 
     def measurements(self, names: Sequence[str]) -> list[str]:
         return [name for name in names if name in self.program.measurements]

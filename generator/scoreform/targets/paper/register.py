@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from scoreform.expressions.types import YES_NO
@@ -21,6 +22,7 @@ class RegisterColumn(NamedTuple):
     allowed: str = ""
     room: float = _NARROWEST
     """For handwriting."""
+    stem: str | None = None
 
     @property
     def width(self) -> float:
@@ -45,6 +47,13 @@ def register_sheets(page: Page, width: float) -> list[list[RegisterColumn]]:
     return sheets
 
 
+def under_stems(columns: list[RegisterColumn]) -> Iterator[tuple[str | None, float]]:
+    """The title over each run of columns, with the run's share of the width in percent."""
+    whole = sum(column.width for column in columns)
+    for stem, run in groupby(columns, lambda column: column.stem):
+        yield stem, round(100 * sum(column.width for column in run) / whole, 2)
+
+
 def _columns(page: Page) -> Iterator[RegisterColumn]:
     say, program = page.say, page.program
     yield RegisterColumn(fields.CLIENT_ID, say("form.client_id"), room=7)
@@ -54,8 +63,9 @@ def _columns(page: Page) -> Iterator[RegisterColumn]:
         answers = YES_NO if entry.type == "yes_no" else entry.choices
         yield RegisterColumn(name, entry.ask, " / ".join(answers))
     for name, question in program.questions.items():
+        stem = program.stem_of(name)
         if isinstance(question, Measurement):
-            yield RegisterColumn(name, question.label, question.unit or "")
+            yield RegisterColumn(name, question.label, question.unit or "", stem=stem)
         else:
             yield RegisterColumn(name, question.label, _codes(page, name, question.answers))
     # Not `total` and `result`: `batch` adds those, and the two can then be compared.
