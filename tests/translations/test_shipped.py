@@ -23,7 +23,7 @@ FILES = sorted([*WORDING.glob("*.po"), *SCORES.glob("translations/*.po")])
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_a_shipped_file_is_in_step_with_its_texts_and_says_how_it_was_made(path):
     *score, language = path.stem.split(".")
-    texts = score_texts(load(*score).score) if score else fixed_texts(load("tb-hiv-auld").score)
+    texts = score_texts(load(*score).score) if score else fixed_texts()
 
     file = read_po(path, language)
 

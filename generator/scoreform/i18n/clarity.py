@@ -35,7 +35,7 @@ class _Texts:
     def __init__(self, translation: Translation) -> None:
         self.definition, self.language = translation.definition, translation.language
         self.score = score = translation.definition.score
-        self.sources = {text.place: text for text in (*fixed_texts(score), *score_texts(score))}
+        self.sources = {text.place: text for text in (*fixed_texts(), *score_texts(score))}
         self.renderings = {r.text.place: r for r in translation.renderings}
 
     def shown(self, place: str) -> str:

@@ -2,28 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
 from string import Formatter
 
 from scoreform.definition.scalars import single_value
-from scoreform.definition.schema import Score
 from scoreform.definition.texts import SourceText
 from scoreform.i18n.localised import WORDING, fixed_wording
 from scoreform.system.errors import InvalidValueError
 
 LANGUAGE_NAME = "language.name"
-
-RETIRED = {
-    "paper.missing_any_case": (
-        "If “{result}” is not among them, do at least what the mildest of them says."
-    ),
-}
-"""Phrases that no output uses. A user's own translation of one still counts in the fingerprint."""
-
-NEEDED_IF: Mapping[str, Callable[[Score], bool]] = {
-    "paper.in_any_case": lambda score: any(r.also_if_worse for r in score.results.values()),
-}
-"""Phrases that only some scores use. A language that lacks them can still build the others."""
+_LANGUAGE = SourceText(LANGUAGE_NAME, "The name of your language, in your language")
 
 
 def checked(original: SourceText, translation: str) -> str:
@@ -60,16 +47,17 @@ def _numbers(text: str) -> set[str]:
     return {re.sub(r"\D", ".", number) for number in re.findall(r"\d+(?:[.,٫]\d+)?", text)}
 
 
-def fixed_texts(score: Score) -> list[SourceText]:
+def fixed_texts() -> list[SourceText]:
     areas = sorted(path.stem for path in WORDING.glob("*.yaml"))
-    phrases = {f"{a}.{key}": text for a in areas for key, text in fixed_wording(a).items()}
+    phrases = (SourceText(f"{a}.{k}", text) for a in areas for k, text in fixed_wording(a).items())
+    return [_LANGUAGE, *phrases]
+
+
+def counted_texts() -> list[SourceText]:
+    """Those whose translation by a user counts in the fingerprint. A release cannot change them."""
     return [
-        SourceText(LANGUAGE_NAME, "The name of your language, in your language"),
-        *(
-            SourceText(place, text)
-            for place, text in phrases.items()
-            if place not in NEEDED_IF or NEEDED_IF[place](score)
-        ),
+        _LANGUAGE,
+        *(SourceText(*phrase) for phrase in fixed_wording("counted/phrases").items()),
     ]
 
 

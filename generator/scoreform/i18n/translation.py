@@ -16,7 +16,7 @@ from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.po import Message, PoFile, read_po
 from scoreform.i18n.sign_offs import digest, read_sign_offs
 from scoreform.i18n.store import TranslationStore, in_package
-from scoreform.i18n.texts import LANGUAGE_NAME, NEEDED_IF, RETIRED, checked, fixed_texts
+from scoreform.i18n.texts import LANGUAGE_NAME, checked, counted_texts, fixed_texts
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 
 ENGLISH = "en"
@@ -61,7 +61,7 @@ class Translation:
         if language != score.language:
             found += self._look_up(score_texts(score), self.store.score_files(language))
         if language != ENGLISH:
-            found += self._look_up(fixed_texts(score), self.store.wording_files(language))
+            found += self._look_up(fixed_texts(), self.store.wording_files(language))
         return tuple(found)
 
     def file(self, path: Path) -> PoFile:
@@ -75,9 +75,10 @@ class Translation:
         """The user's translations that no text takes, as after a slip in a `msgid`."""
         used = {(r.file, r.message.line) for r in self.renderings if r.message}
         own = self.store.score_files(self.language)[0], self.store.wording_files(self.language)[0]
+        counted = {(text.place, text.source) for text in counted_texts()}
         for file in own if self.renderings else ():
             for message in () if in_package(file) else self.file(file).messages:
-                is_set_aside = message.obsolete or message.place in (*RETIRED, *NEEDED_IF)
+                is_set_aside = message.obsolete or (message.place, message.source) in counted
                 if message.translation and not is_set_aside and (file, message.line) not in used:
                     cause = f"This translation is not used: no text is '{message.source}' there."
                     fix = "Correct its msgctxt and msgid, or remove it."
@@ -98,10 +99,8 @@ class Translation:
         own = {r.text.place: r.translation for r in self.renderings if not r.text.is_fixed}
         phrases = {r.text.place: r.translation for r in self.renderings if r.text.is_fixed}
         local = {file for file in self.store.wording_files(self.language) if not in_package(file)}
-        fixed = [r for r in self.renderings if r.text.is_fixed]
-        if fixed:
-            retired = [SourceText(*phrase) for phrase in RETIRED.items()]
-            fixed += self._look_up(retired, self.store.wording_files(self.language))
+        files = self.store.wording_files(self.language)
+        counted = self._look_up(counted_texts(), files) if phrases else ()
         score = translated(score, own) if own else score
         return LocalisedScore(
             program=compile_score(score) if own else self.definition.program,
@@ -109,7 +108,7 @@ class Translation:
             language=self.language,
             language_name=phrases.get(LANGUAGE_NAME, "English"),
             phrases=phrases,
-            own_phrases={r.text.place: r.translation for r in fixed if r.file in local},
+            own_phrases={r.text.place: r.translation for r in counted if r.file in local},
             units={p.removeprefix(UNITS): text for p, text in own.items() if p.startswith(UNITS)},
             reviewed=all(rendering.digest in self.signers for rendering in self.renderings),
         )

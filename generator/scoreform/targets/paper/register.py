@@ -67,7 +67,9 @@ def _columns(page: Page) -> Iterator[RegisterColumn]:
         if isinstance(question, Measurement):
             yield RegisterColumn(name, question.label, question.unit or "", stem=stem)
         else:
-            yield RegisterColumn(name, question.label, _codes(page, name, question.answers))
+            yield RegisterColumn(
+                name, question.label, _codes(page, name, question.answers), stem=stem
+            )
     # Not `total` and `result`: `batch` adds those, and the two can then be compared.
     if program.sums:
         yield RegisterColumn("paper_total", say("words.total"))
