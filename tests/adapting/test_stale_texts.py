@@ -141,7 +141,8 @@ def test_a_changed_unit_is_refused_for_each_reader_that_is_left(ours, forgotten)
 
 
 def test_a_unit_may_change_with_all_its_readers(ours):
-    path = ours("base.yaml", IN_POUNDS, confirm=["points.light.label", "calculated.dose.label"])
+    confirm = ["points.light.label", "calculated.dose.label", "questions.weight.other_units"]
+    path = ours("base.yaml", IN_POUNDS, confirm=confirm)
     assert stale(path) == []
     assert api.evaluate(path, {"age": 4, "weight": 21, "temperature": 37}).total == 1
 

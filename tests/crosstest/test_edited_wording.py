@@ -154,7 +154,7 @@ def test_a_language_under_the_name_or_code_of_another_is_refused(sheet, name):
     [
         ("cough", FRENCH, "", "Une toux ?", "the reworded texts of cough in Français (fr)"),
         ("weight", LABEL, "(kg)", "in kilos", "the reworded texts of weight in English (en)"),
-        ("result__high", LABEL, "#b71c1c", "green", "the reworded texts of result__high in Eng"),
+        ("maybe__high", LABEL, "#b71c1c", "green", "the reworded texts of maybe__high in Eng"),
         ("result__high", HINT, "", "Only on Mondays.", "the added texts of result__high"),
         ("cough", "appearance", "", "label", "the changes to cough"),
         ("site", "default", "", "Gulu", "the changes to site"),
@@ -262,3 +262,27 @@ def test_a_build_reads_its_own_screens_word_for_word(old, new, row):
     run = Run(release, plan_for(release.definition.program).sample(50), shown)
     run.begin()
     assert [found.field for found in run.finish().diagnoses] == [row]
+
+
+@pytest.mark.parametrize(
+    "styled", ['<span style="font-size:0">{}</span>', "<font color=white>{}</font>", "~~{}~~"]
+)
+def test_added_styling_on_an_action_is_refused(sheet, styled):
+    sheet.change("result__low", FRENCH, "", styled.format(sheet.cell("result__low", FRENCH).value))
+    assert "added styling" in refusal(sheet)
+
+
+@pytest.mark.parametrize("name", ["result__screen", "result__low", "symptoms"])
+def test_a_hidden_row_or_group_is_refused(sheet, name):
+    sheet.change(name, "appearance", "", "field-list hidden")
+    assert f"'{name}' has the appearance 'hidden'" in refusal(sheet)
+
+
+def test_another_title_and_default_language_are_named(sheet):
+    settings = {title.value: cell for title, cell in sheet.book["settings"].iter_cols(max_row=2)}
+    settings["form_title"].value = "Malaria"
+    settings["default_language"].value = "Français (fr)"
+    assert sheet.crosstest().caveats == (
+        "the default language, which is now 'Français (fr)'",
+        "the form's title, which is now 'Malaria'",
+    )

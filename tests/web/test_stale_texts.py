@@ -52,3 +52,15 @@ def test_a_translation_alone_can_be_corrected(auld):
 def test_a_misleading_text_is_shown_before_the_download(auld):
     auld.type({"results.low.action": "Give {bmi} tablets.", "results.low:why": "Ours"})
     assert "would be printed as it stands" in auld.beside("general")
+
+
+def test_an_action_in_any_case_is_confirmed_or_turned_off(auld, tmp_path):
+    auld.type({"results.moderate.action": "Give syrup.", "results.moderate:why": "Ours"})
+    assert is_held_up(auld)
+    off = re.search('value="([^"]*)">Do not do it in any case', auld.html)[1]
+    assert not is_held_up(auld.type({"put": off}))
+    auld.download().extractall(tmp_path)
+    assert not api.load(tmp_path / "tb-hiv-auld-local.yaml").score.results["moderate"].also_if_worse
+    assert is_held_up(auld.type({"put": re.search('value="([^"]*=yes)">Undo', auld.html)[1]}))
+    confirm_all(auld)
+    assert not is_held_up(auld)

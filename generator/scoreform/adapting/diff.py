@@ -72,13 +72,8 @@ def _warnings(patterns: Reclassification, people: People | None) -> Iterator[str
         )
 
 
-def _weakened(tally: MoveCounts) -> int:
-    not_rising = sum(move.count for move in tally.moves if move.direction != "more urgent")
-    return not_rising - tally.less_urgent - tally.unclear
-
-
 _WARNINGS: dict[str, Callable[[MoveCounts], int]] = {
     "Some move to a less urgent result": lambda tally: tally.less_urgent,
     "Some move to a result that may be less urgent, or to none": lambda tally: tally.unclear,
-    "Some stay undecided, but lose the action that they got in any case": _weakened,
+    "Some stay undecided, but lose the action that they got in any case": lambda t: t.lost_action,
 }

@@ -49,6 +49,8 @@ class MoveCounts:
     more_urgent: int
     still_undecided: int
     """Those who are undecided under both, but get a different action in any case."""
+    lost_action: int
+    """Those of `still_undecided` who had an action in any case, and now have none or another."""
     moves: tuple[Move, ...]
     """Of the reclassified and of `still_undecided`."""
 
@@ -66,6 +68,8 @@ class Ranking:
         if not (old.possible and new.possible):
             return "unclear"
         ends = {self._of_results(old.possible[end], new.possible[end]) for end in (0, -1)} - {None}
+        if not ends and bool(before) != bool(after):
+            return "more urgent" if after else "less urgent"
         return ends.pop() if len(ends) == 1 else "unclear"
 
     def _of_results(self, old: str, new: str) -> Direction | None:
@@ -79,12 +83,14 @@ class Ranking:
     def tally(self, counted: Iterable[tuple[Classified, Classified, int]]) -> MoveCounts:
         moves: Counter[tuple[str, str, Direction]] = Counter()
         by_direction: Counter[Direction] = Counter()
-        compared = 0
+        compared = lost_action = 0
         for old, new, count in counted:
             compared += count
             if direction := self.direction(old, new):
                 moves[old.label(self.before), new.label(self.after), direction] += count
                 by_direction[direction] += count * (old.result != new.result)
+                if old.result == new.result and self.before.in_any_case(old.possible):
+                    lost_action += count
         listed = (Move(*move, count) for move, count in moves.most_common())
         return MoveCounts(
             patterns=compared,
@@ -93,5 +99,6 @@ class Ranking:
             unclear=by_direction["unclear"],
             more_urgent=by_direction["more urgent"],
             still_undecided=moves.total() - by_direction.total(),
+            lost_action=lost_action,
             moves=tuple(sorted(listed, key=lambda move: DIRECTIONS.index(move.direction))),
         )

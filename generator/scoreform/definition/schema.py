@@ -332,12 +332,14 @@ class Amendment(Part):
     why: Verbatim
 
     @property
-    def rewords_a_question(self) -> bool:
+    def rewords_who_or_what_is_asked(self) -> bool:
         """On paper, an item's label is its question. A screen's title may be the stem of some."""
         if re.fullmatch(r"screens(\.\w+)?", self.key):
             titles = re.findall(r"title: (.*?)(?:, (?:questions|checklist): |\})", self.was or "")
             return any(f"title: {title}" not in (self.to or "") for title in titles)
-        wording = r"(questions|points|screens)\.\w+\.(ask|label|hint|title|choices\.\w+)"
+        wording = (
+            r"(questions|points|screens)\.\w+\.(ask|label|hint|title|choices\.\w+)|use_for|not_for"
+        )
         return self.was != self.to and bool(re.fullmatch(wording, self.key))
 
 
@@ -364,7 +366,8 @@ class Confirmation(Part):
 
     @property
     def is_of_unit(self) -> bool:
-        return self.text == self.change and self.text.endswith(".unit")
+        is_of_name = self.text == self.change and self.text.endswith(".unit")
+        return is_of_name or self.text.endswith(".other_units")
 
     @property
     def change_in_words(self) -> str:
@@ -479,7 +482,7 @@ class Score(Part):
         """Show this, not `status` and `accuracy`: those stay as the fingerprint has them."""
         changes = (change for origin in self.adapted_from for change in origin.changes)
         status = (self.retained or self).status
-        if self.logic_is_adapted or any(change.rewords_a_question for change in changes):
+        if self.logic_is_adapted or any(change.rewords_who_or_what_is_asked for change in changes):
             # The other statuses are warnings, which an adaptation must not shed.
             return Standing("local" if status == "published" else status, (), is_adapted=True)
         return Standing(status, (self.retained or self).accuracy, is_adapted=False)

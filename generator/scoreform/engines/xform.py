@@ -82,6 +82,8 @@ class XForm:
     repeated: frozenset[str]
     """The names that several nodes have."""
     languages: tuple[str, ...]
+    title: str
+    default_language: str
 
     @classmethod
     def parse(cls, xml: str, file: str) -> Self:
@@ -103,7 +105,10 @@ class XForm:
             is_shown_twice = node.control and len(parts.shown[path]) > 1
             if nodes.setdefault(node.name, node).path != path or is_shown_twice:
                 repeated.add(node.name)
-        return cls(xml, file, nodes, frozenset(repeated), parts.languages)
+        title = root.findtext("{*}head/{*}title", "").strip()
+        marked = root.find(".//{*}translation[@default]")
+        default = next(iter(parts.languages), "") if marked is None else marked.get("lang", "")
+        return cls(xml, file, nodes, frozenset(repeated), parts.languages, title, default)
 
     def groups_around(self, name: str) -> list[str]:
         return self.nodes[name].path.split("/")[2:-1]

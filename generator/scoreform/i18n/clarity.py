@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from scoreform.definition.schema import ChoiceSpec, MeasurementSpec, Score
 from scoreform.definition.texts import UNITS, SourceText, score_texts
+from scoreform.i18n.store import in_package
 from scoreform.i18n.texts import fixed_texts
 from scoreform.i18n.translation import Translation
 from scoreform.program.fields import LAB_RESULTS
@@ -79,12 +80,17 @@ class _Texts:
                     yield self._problem(twin, cause, "Give each its own translation.")
 
     def _twins(self, places: Sequence[str]) -> Iterator[tuple[SourceText, SourceText]]:
-        """Pairs of texts that read alike, the earlier first."""
+        """Pairs of texts that read alike. The second is to be corrected: the user's, or later."""
         earlier: dict[str, str] = {}
         for place in filter(self.sources.__contains__, places):
             first = earlier.setdefault(_as_read(self.shown(place)), place)
             if first != place:
-                yield self.sources[first], self.sources[place]
+                kept, faulty = sorted((first, place), key=self._is_users)
+                yield self.sources[kept], self.sources[faulty]
+
+    def _is_users(self, place: str) -> bool:
+        rendering = self.renderings.get(place)
+        return not (rendering and rendering.file and in_package(rendering.file))
 
     def _problem(self, text: SourceText, cause: str, fix: str) -> Problem:
         if (rendering := self.renderings.get(text.place)) and rendering.message:

@@ -5,6 +5,7 @@ These checks are not part of loading, so that records made with a faulty score c
 
 from scoreform.i18n.clarity import unclear_texts
 from scoreform.i18n.translation import Translation
+from scoreform.releasing.conversions import wrong_conversions
 from scoreform.releasing.examples import failing_examples
 from scoreform.releasing.release import Release
 from scoreform.releasing.stale_texts import Suspect, suspects
@@ -17,6 +18,7 @@ def require_fit_for_use(*releases: Release) -> None:
         for release in releases
         for problem in (
             *failing_examples(release.definition),
+            *wrong_conversions(release.definition),
             *misleading_texts(release),
             *(text.problem(release.definition) for text in stale_texts(release)),
         )

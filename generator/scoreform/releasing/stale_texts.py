@@ -5,9 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from scoreform.definition.adaptations.alterations import Alteration, alterations, values_in
+from scoreform.definition.adaptations.alterations import (
+    Alteration,
+    alterations,
+    reordering,
+    values_in,
+)
 from scoreform.definition.adaptations.applying import lineage
 from scoreform.definition.adaptations.number_words import Unit
 from scoreform.definition.adaptations.quantities import (
@@ -17,20 +22,31 @@ from scoreform.definition.adaptations.quantities import (
     knows_numbers_of,
     quantities_in,
     unit_named,
+    units_in,
 )
 from scoreform.definition.adaptations.schema import parse_key
 from scoreform.definition.adaptations.units import unit_changes
+from scoreform.definition.document import dotted
 from scoreform.definition.loading import Definition
 from scoreform.definition.marks import texts_of
 from scoreform.definition.scalars import Prose
 from scoreform.definition.schema import Confirmation, Score
-from scoreform.expressions.nodes import TOTAL, Constant, Expression, names, operands
+from scoreform.expressions.nodes import TOTAL, Constant, Expression, names, operands, to_text
 from scoreform.expressions.numbers import Span
 from scoreform.i18n.translation import Translation
-from scoreform.program.nodes import Item, Key, Sum
+from scoreform.program.nodes import Item, Key, Measurement, Sum
+from scoreform.releasing.conversions import is_defined, worked
 from scoreform.system.errors import Problem
 
+_WORDINGS = ("ask", "label", "hint")
 _CONDITIONS = ("if", "ask_if", "applies_if", "formula")
+_REMEDIES = {
+    "also_if_worse": "Drop {}, unless every more severe result calls for this action too.",
+    "other_units": "Check that value by hand, and correct {} if it is wrong.",
+}
+NOT_IN_ANY_CASE = "This action is not right for every more severe result."
+"""The reason for dropping `also_if_worse`, when someone says that it is no longer true."""
+_REWORD = "Reword it, with a change that sets {}."
 
 
 @dataclass(frozen=True)
@@ -45,10 +61,19 @@ class Suspect:
         says, change = self.confirmation.says, self.confirmation.change_in_words
         return f"'{says}' {self.reason}, and may no longer be true: {change}."
 
+    @property
+    def is_of_wording(self) -> bool:
+        return self.confirmation.text.rpartition(".")[2] not in _REMEDIES
+
+    @property
+    def is_of_action_in_any_case(self) -> bool:
+        return self.confirmation.text.endswith(".also_if_worse")
+
     def problem(self, definition: Definition) -> Problem:
         place = self.confirmation.text
         if self.language == definition.score.language:
-            cause, fix = str(self), f"Reword it, with a change that sets {place}."
+            remedy = _REMEDIES.get(place.rpartition(".")[2], _REWORD)
+            cause, fix = str(self), remedy.format(place)
         else:
             cause, fix = f"In '{self.language}': {self}", "Correct the translation."
         fix += f" If it is still true, {self.confirmation.how_to_add}"
@@ -75,7 +100,10 @@ def suspects(definition: Definition, languages: Sequence[str] = ()) -> list[Susp
             (unit.confirmation, score.language, "stands over numbers that did not change with it")
             for unit in unit_changes([each.score for each in chain[:step]], adapted.score)
         ]
-        asked += _Step(base, adapted).doubts(score, translations)
+        made = _Step(base, adapted)
+        asked += made.doubts(score, translations)
+        claims = (*made.actions_in_any_case(score), *made.conversions(score))
+        asked += ((confirmation, score.language, reason) for confirmation, reason in claims)
         found += (Suspect(*doubt, _meaning(doubt[0]) in confirmed) for doubt in asked)
     return found
 
@@ -152,6 +180,40 @@ class _Step:
                         asked.append(change)
                         yield change.alteration.confirming(place, says), language, reason
 
+    def actions_in_any_case(self, final: Score) -> Iterator[tuple[Confirmation, str]]:
+        """`also_if_worse` was said of one action, and of the actions of the results above it."""
+        before, after = self.base.score.results, self.adapted.score.results
+        for name, result in final.results.items():
+            if not all(name in r and r[name].also_if_worse for r in (before, after, final.results)):
+                continue
+            if result.action != after[name].action:
+                continue  # A later adaptation rewords it, and is asked.
+            was_worse, worse = (set(takewhile(name.__ne__, results)) for results in (before, after))
+            keys: set[Key] = {("results", each, "action") for each in (name, *worse)}
+            keys |= {("results", each) for each in worse}
+            made = [c.alteration for c in self.changes if c.alteration.key in keys]
+            if (worse - was_worse) & before.keys():
+                made += reordering(self.base.score, self.adapted.score)
+            for alteration in made if worse else ():
+                yield (
+                    alteration.confirming(f"results.{name}.also_if_worse", result.action),
+                    "is done 'in any case' for someone who may have a more severe result",
+                )
+
+    def conversions(self, final: Score) -> Iterator[tuple[Confirmation, str]]:
+        """The new and changed conversions that scoreform cannot check."""
+        kept = dict(values_in(final))
+        for key, formula in self._values[1].items():
+            if key[2:3] != ("other_units",) or kept.get(key) != formula:
+                continue
+            question, unit = self.adapted.program.nodes[str(key[1])], str(key[3])
+            assert isinstance(question, Measurement)
+            for alteration in (change.alteration for change in self.changes):
+                if _is_within(key, alteration.new_key) and not is_defined(question, unit):
+                    says = f"{unit}: {to_text(question.other_units[unit])}"
+                    reason = worked(question, unit, Decimal(10))
+                    yield alteration.confirming(dotted(key[:3]), says), reason
+
     def _reason(
         self, change: _Change, place: str, source: str, language: str, says: str, is_reworded: bool
     ) -> str | None:
@@ -164,12 +226,19 @@ class _Step:
         # A bare 2 in a note is not the two weeks of a question, but a bare 10 may be its age.
         needs_unit = change.is_of_text and knows_numbers_of(language) and change.is_of_durations
         comparable = [number for number in stated if number.unit or not needs_unit]
+        # The 12 of "aged 12" is not 12%, though 0.4 may be 40%.
+        if change.is_of_text and all(old.unit != PERCENT and old.value >= 1 for old in change.lost):
+            comparable = [number for number in comparable if number.unit != PERCENT]
+        if is_itself and self._names_another_unit(key, says):
+            return "names another unit than the numbers are in"
         if change.is_contradicted_by(comparable) and not (
             is_reworded and (states_new or is_itself)
         ):
             return "states the old number"
         if is_reworded:
-            return None
+            is_astray = language == own_language and not states_new
+            is_astray = is_astray and self._brings_another_number(change, place, stated)
+            return "states neither the old number nor the new one" if is_astray else None
         is_marked = any(
             _is_within(change.alteration.key, on) or _is_within(on, change.alteration.key)
             for on in self.marks.get(_identity(place, source), ())
@@ -183,6 +252,38 @@ class _Step:
         if is_close or (belongs and may_hold_number and not is_unit):
             return "belongs to what was changed"
         return None
+
+    def _brings_another_number(
+        self, change: _Change, place: str, stated: Sequence[Quantity]
+    ) -> bool:
+        """Whether a text on a changed number now has one that no change to the logic explains."""
+        key = parse_key(place)
+        earlier = quantities_in(texts_of(self.base.score).get(place, ""), self.base.score.language)
+        if change.is_of_text or not change.gained:
+            return False
+        known = [*earlier, *(new for c in self.changes if not c.is_of_text for new in c.gained)]
+        is_on_it = key in change.close or change.is_contradicted_by(earlier)
+        return is_on_it and not all(any(map(number.may_be, known)) for number in stated)
+
+    def _names_another_unit(self, key: Key, says: str) -> bool:
+        """Whether a text of a measurement, or of its item, brings in a unit that is not its own."""
+        if key[0] not in ("questions", "calculated", "points") or key[-1] not in _WORDINGS:
+            return False
+        program, language = self.adapted.program, self.base.score.language
+        item = next((item for item in program.items.values() if item.key == key[:2]), None)
+        read = item.reads if item else (str(key[1]),)
+        measured = [n for n in read if self._is_measured(n) or program.nodes[n].unit]
+        earlier = [key, *(("questions", n, text) for n in measured for text in _WORDINGS)]
+        own = units_in(" ".join(str(self._values[0].get(k, "")) for k in earlier), language)
+        kinds = {unit.measures for unit in own}
+        if declared := set(filter(None, (_unit_of(self.adapted, n) for n in measured))):
+            kinds |= {unit.measures for unit in declared}
+            own = declared | units_in(str(self._values[0].get(key, "")), language)
+        # "Weight in the last 2 weeks" does not ask for a weight in weeks.
+        return bool(measured) and any(
+            unit.measures in kinds or unit.measures not in ("time", "share", "points")
+            for unit in units_in(says, language) - own
+        )
 
     @cached_property
     def marks(self) -> dict[tuple[str, str], list[Key]]:
@@ -240,7 +341,7 @@ class _Step:
 
     def _stating_unit(self, entry: Key, was: str | None, to: str | None) -> set[Key]:
         is_same = unit_named(was) and unit_named(was) == unit_named(to)
-        texts = ((*entry, text) for text in ("ask", "label", "hint") if was and not is_same)
+        texts = ((*entry, text) for text in _WORDINGS if was and not is_same)
         return {key for key in texts if str(was) in str(self._values[1].get(key, ""))}
 
     def _belonging(self, key: Key, is_of_text: bool) -> tuple[set[Key], set[Key]]:
@@ -271,7 +372,7 @@ class _Step:
             }
         # New points or a new range leave the meaning as it was, so a plain label still holds.
         is_meaning = is_of_text or (key[0] != "questions" and key[-1] in _CONDITIONS)
-        texts = ("ask", "label", "hint") if is_meaning else ("hint",)
+        texts = _WORDINGS if is_meaning else ("hint",)
         return {(*each, text) for each in entries for text in texts}, near | entries
 
 

@@ -73,6 +73,12 @@ class Boxes:
         """Shown only when a change puts them in doubt."""
         self.rows = list(chain(*self.sections.values(), self.texts))
         self.row_of = {part.key: row for row in self.rows for part in row.parts}
+        self.in_any_case = {
+            f"results.{name}.also_if_worse": result.label
+            for name, result in score.results.items()
+            if result.also_if_worse
+        }
+        """Each can be turned off when a change puts it in doubt."""
         self.own = [
             Wording(key, say, getattr(score, key) or "") for key, say in OWN_WORDINGS.items()
         ]
@@ -96,6 +102,7 @@ class Boxes:
         yield "id", score.id if self.continued else f"{score.id[:44].rstrip('-_')}-local"
         yield "version", score.version if self.continued else "1"
         yield "confirmed", " ".join(sorted(map(token, self.confirmed)))
+        yield from ((key, "yes") for key in self.in_any_case)
         yield "first", self._listed[0]
         texts = {wording.key: wording.value for wording in self.wordings}
         yield from texts.items()

@@ -13,10 +13,11 @@ from scoreform.definition.loading import Definition
 from scoreform.i18n.po import Message, new_po, read_po
 from scoreform.i18n.store import FOLDER
 from scoreform.i18n.translation import Translation
+from scoreform.releasing.conversions import wrong_conversions
 from scoreform.releasing.examples import failing_examples
 from scoreform.releasing.fitness import misleading_texts, stale_texts
 from scoreform.releasing.release import Release, prepare
-from scoreform.releasing.stale_texts import Suspect, suspects
+from scoreform.releasing.stale_texts import NOT_IN_ANY_CASE, Suspect, suspects
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.web.boxes import OWN_WORDINGS, Boxes, Typed, tidy, token
 from scoreform.web.opening import Folder
@@ -98,7 +99,7 @@ class Reviser:
             release = prepare(definition, ready or [definition.score.language])
             for found in lacking.values():
                 problems |= {place: [problem] for place, problem in found.items()}
-        for problem in misleading_texts(release):
+        for problem in (*wrong_conversions(definition), *misleading_texts(release)):
             problems[GENERAL].append(Problem(problem.cause, problem.fix))
         if stale_texts(release):
             problems[TEXTS].append(Problem("Reword each of these, or say that it is still true."))
@@ -124,6 +125,7 @@ class Reviser:
                     edits.pop(part.key, None)
                 elif to != part.value or (has_new_reason and part.key in edits):
                     edits[part.key] = Edit(part.key, to, why or _NO_REASON)
+        edits |= {k: Edit(k, "no", NOT_IN_ANY_CASE) for k in boxes.in_any_case if typed[k] == "no"}
         return tuple(edits.values())
 
     def _adapted(

@@ -166,6 +166,7 @@ def _ask_for_edits(base: Definition) -> list[Edit]:
 
 def _ask_about_texts(drafted: Drafted) -> tuple[list[Edit], list[Confirmation]]:
     from scoreform.adapting.drafting import Edit, key_of_text
+    from scoreform.releasing.stale_texts import NOT_IN_ANY_CASE
 
     definition = drafted.definition
     edited = {change.target for change in definition.adaptation.changes}
@@ -173,11 +174,14 @@ def _ask_about_texts(drafted: Drafted) -> tuple[list[Edit], list[Confirmation]]:
     confirmations = []
     for text in drafted.stale:
         place = text.confirmation.text
+        is_in_own_language = text.language == definition.score.language
         if place in edits:
             continue
         if typer.confirm(f"\n{place}: {text}\nIs it still true?"):
             confirmations.append(text.confirmation)
-        elif text.language == definition.score.language and place not in edited:
+        elif text.is_of_action_in_any_case:
+            edits[place] = Edit(place, None, NOT_IN_ANY_CASE, "drop")
+        elif text.is_of_wording and is_in_own_language and place not in edited:
             key = key_of_text(definition.base, place)
             edits[place] = Edit(key, typer.prompt("New wording"), typer.prompt("Why"))
     return list(edits.values()), confirmations

@@ -21,6 +21,9 @@ def match_languages(pair: Pair) -> None:
             pair.found.caveats.append(
                 f"all the words in '{language}', for which there is no complete translation"
             )
+    default = pair.form.default_language
+    if pair.found.languages.get(default) != pair.original.localisations[0].language:
+        pair.found.caveats.append(f"the default language, which is now '{default}'")
 
 
 def _edition_of(language: str, pair: Pair) -> LocalisedScore | None:

@@ -13,7 +13,7 @@ from scoreform.program.answers import VISIT_DATE
 _ABOUT_THE_RECORD = (fields.PRACTICE, VISIT_DATE, fields.FINGERPRINT)
 """They decide whether a record counts, in which month, and by which definition."""
 
-_ACTIONS = (
+ACTIONS = (
     "result__",
     "at_least__",
     "note__undecided",
@@ -32,7 +32,7 @@ def require_rows(pair: Pair) -> None:
         RESULT,
         *built.nodes.keys() & {fields.DRAW, fields.TEST_ANYWAY},
     ]
-    actions = [n for n, node in built.nodes.items() if node.is_note and n.startswith(_ACTIONS)]
+    actions = [n for n, node in built.nodes.items() if node.is_note and n.startswith(ACTIONS)]
     # A programme may write a result screen of its own, but must not lose a part of this one.
     needed += actions if form.nodes.keys() & set(actions) else []
     fix = "Keep the names of the built form. Rows may move, and others may be added."
@@ -42,6 +42,11 @@ def require_rows(pair: Pair) -> None:
     for name in pair.shared:
         if name in form.repeated and (name in (*needed, *_ABOUT_THE_RECORD) or "__" in name):
             pair.refuse(name, f"Several rows are called '{name}'.", fix)
+        if name in needed and built.nodes[name].control:
+            # The engine pays no heed to an appearance, so only this can show it.
+            for row in (*form.groups_around(name), name):
+                if "hidden" in form.nodes[row].appearance.lower().split():
+                    pair.refuse(row, f"'{row}' has the appearance 'hidden', so it may not be seen.")
 
 
 def _inputs(pair: Pair) -> list[str]:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import dropwhile
 
 from scoreform.crosstest.comparison.findings import UNDO, Pair
+from scoreform.crosstest.comparison.rows import ACTIONS
 from scoreform.crosstest.screens import NO_TEXT, as_read
 from scoreform.crosstest.session import form_language
 from scoreform.engines.xform import REFERENCE, Cell, FormNode
@@ -14,6 +15,7 @@ from scoreform.program import fields
 from scoreform.program.nodes import Measurement
 
 _FIGURE = re.compile(r"\$\{[^}]*\}|\d+(?:[.,]\d+)?|[<>]=?|[≤≥]")
+_STYLED = re.compile(r"<[a-z][^<>]*>[^<]*|~~", re.IGNORECASE)
 _COMMON_UNITS = (
     *("°c", "°f", "kg", "g", "lb", "lbs", "pounds", "m", "cm", "mm", "inches", "mmhg", "kpa"),
     *("g/dl", "g/l", "mg/dl", "mg/l", "mmol/l", "µmol/l", "days", "weeks", "months", "years"),
@@ -28,6 +30,8 @@ def compare_wording(pair: Pair) -> None:
             wording.compare(name, language)
     pair.found.added += _added_rows(pair)
     pair.found.changed += _under_other_titles(pair)
+    if pair.form.title != pair.built.title:
+        pair.found.caveats.append(f"the form's title, which is now '{pair.form.title}'")
 
 
 class _Wording:
@@ -89,6 +93,8 @@ class _Wording:
             fault := self._taken(name, cell, text, built) or self._renumbered(name, text, built)
         ):
             return fault
+        if name.startswith(ACTIONS) and set(_STYLED.findall(text)) - set(_STYLED.findall(built)):
+            return "has added styling that can hide the action"
         for other in theirs.choices if cell.choice else ():
             twin = theirs.text(Cell(cell.column, other), language)
             if other != cell.choice and _loosely(twin) == _loosely(text):
@@ -156,8 +162,7 @@ def _cause(name: str, cell: Cell, text: str, fault: str) -> str:
 
 def _is_same(text: str, built: str) -> bool:
     """Emphasis is free. A span is not, because it can recolour a result or hide a word."""
-    spans = [re.findall(r"<span[^>]*>[^<]*", each) for each in (text, built)]
-    return as_read(text) == as_read(built) and spans[0] == spans[1]
+    return as_read(text) == as_read(built) and _STYLED.findall(text) == _STYLED.findall(built)
 
 
 def _loosely(text: str) -> str:

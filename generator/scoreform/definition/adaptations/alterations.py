@@ -43,6 +43,12 @@ def alterations(base: Score, adapted: Score) -> list[Alteration]:
     return list(_compared(old, new, (), ()))
 
 
+def reordering(base: Score, adapted: Score) -> list[Alteration]:
+    """The order of the results, if it differs. No single value shows that."""
+    was, to = (", ".join(score.results) for score in (base, adapted))
+    return [] if was == to else [Alteration(("results",), ("results",), was, to)]
+
+
 def _without_sources(value: Any, key: Key) -> Any:
     if isinstance(value, list):
         return [_without_sources(inner, (*key, place)) for place, inner in enumerate(value)]

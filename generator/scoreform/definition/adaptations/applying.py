@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from scoreform.definition.adaptations.alterations import alterations
+from scoreform.definition.adaptations.alterations import alterations, reordering
 from scoreform.definition.adaptations.changes import AdaptedTree
 from scoreform.definition.adaptations.schema import (
     OWN_KEYS,
@@ -128,6 +128,7 @@ def _confirmed(draft: AdaptedTree, score: Score) -> list[Confirmation]:
     made = []
     for step in range(1, len(scores)):
         made += alterations(scores[step - 1], scores[step])
+        made += reordering(scores[step - 1], scores[step])
         made += (unit.change for unit in unit_changes(scores[:step], scores[step]))
     return [c for c in draft.adaptation.confirmed if any(m.is_named_by(c) for m in made)]
 

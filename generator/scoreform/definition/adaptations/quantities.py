@@ -56,6 +56,13 @@ def unit_named(name: str | None) -> Unit | None:
     return UNITS.get(_folded(name or "").replace(" ", ""))
 
 
+def units_in(text: str, language: str) -> set[Unit]:
+    """With or without a number."""
+    tokens, articles = _TOKEN.findall(_folded(text)), ARTICLES.get(_main(language), ())
+    found = (_unit_at(tokens, place) for place, word in enumerate(tokens) if word not in articles)
+    return set(filter(None, found))
+
+
 @cache
 def quantities_in(text: str, language: str, with_references: bool = False) -> tuple[Quantity, ...]:
     """A reference is a number that only names something, as in 'Figure 2'."""
