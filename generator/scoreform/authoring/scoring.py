@@ -14,6 +14,7 @@ from scoreform.program.nodes import Question
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Value, rounded
 from scoreform.reference.explain import actions, explanation
+from scoreform.releasing.conversions import wrong_conversions
 from scoreform.releasing.fitness import misleading_texts
 from scoreform.releasing.release import prepare
 from scoreform.system.errors import Problem, ScoreformError
@@ -53,7 +54,7 @@ def evaluate(
     """
     definition = load(score)
     release = prepare(definition, [language or definition.score.language])
-    if problems := misleading_texts(release):
+    if problems := [*wrong_conversions(definition), *misleading_texts(release)]:
         raise ScoreformError(*problems)
     localised = release.localisations[0]
     evaluator = Evaluator(program := localised.program)
