@@ -6,7 +6,7 @@ from textwrap import dedent
 import pytest
 
 from scoreform.definition.document import parse_document
-from scoreform.definition.loading import define
+from scoreform.definition.library import load
 
 MADE_UP = Path(__file__).parent / "made_up"
 """Scores that stretch the language. They are not for clinical use."""
@@ -28,7 +28,7 @@ def text_of(body):
 
 
 def defined(body):
-    return define(parse_document(text_of(body), "made-up.yaml"))
+    return load(parse_document(text_of(body), "made-up.yaml"))
 
 
 def study_data(name):

@@ -18,10 +18,15 @@ limits: "Allowed: {limits}."
 whole_limits: "Check the number and its unit. Allowed: {limits}."
 decimal_limits: "Check the number and its unit, and use a point for decimals. Allowed: {limits}."
 age_limits: "Check this date and the date of visit. Allowed age: {limits}."
+# Asked when a number is unusual.
+unusual: "{name} is outside the usual {limits}. Is that right?"
+confirmed: Yes, it is right
 
 result: What to do
 result_is: "Result: {result}"
 in_any_case: "In any case: {action}"
+# Stands in an action in place of a dose. {names} are questions such as "Weight".
+no_value: "[amount not known: check {names}, or ask a clinician]"
 test_anyway: Also test this person today. They were drawn at random, to check the score.
 needed: "Needed to decide: {name}"
 maybe: "Could be: {result}"
@@ -31,6 +36,7 @@ earned: "{name} – points: {points}"
 open: "{name}: not known"
 assumed: "{name}: not known, so counted as {value} by the score's rule."
 assumed_points: "{name}: not known. Points by the score's rule: {points}"
+prorated: Each missing answer was counted as the average of the others.
 
 follow_up: "Follow-up: {title}"
 follow_up_date: Date of follow-up

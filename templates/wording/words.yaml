@@ -22,7 +22,10 @@ above_to: above {low} up to {high}
 above_under: above {low} and under {high}
 undecided: Undecided
 not_applicable: This score does not apply
+too_low: Too low to read
+too_high: Too high to read
 
+includes: Includes
 use_for: For
 not_for: Not for
 source: Source

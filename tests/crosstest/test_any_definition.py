@@ -81,7 +81,7 @@ def test_every_construct_and_operator_gets_generated():
     assert {*keys, *operators, *get_args(Expression)} - generated == set()
 
 
-@pytest.mark.parametrize("score", [*library_ids(), *(path.name for path in MADE_UP.iterdir())])
+@pytest.mark.parametrize("score", [*library_ids(), *(path.name for path in MADE_UP.glob("*.yaml"))])
 def test_each_score_agrees_with_javarosa_and_reaches_every_result(score):
     definition = load(MADE_UP / score if "." in score else score)
     test = crosstest(definition)

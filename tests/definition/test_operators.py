@@ -18,8 +18,11 @@ BACK_ENDS = {
     "evaluator": (evaluator.OPERATIONS, OPERATORS),
     "bounds": (intervals.OPERATIONS, OPERATORS),
     "paper": (formulas.OPERATIONS, OPERATORS),
-    "xpath": ({**xpath.INFIX, **xpath.FUNCTIONS}, LOWERED),
-    "polars": ({**to_polars.COMPARISONS, **to_polars.OPERATIONS, "round_to": None}, LOWERED),
+    "xpath": ({**xpath.INFIX, **xpath.FUNCTIONS, "pick": None}, LOWERED),
+    "polars": (
+        {**to_polars.COMPARISONS, **to_polars.OPERATIONS, "round_to": None, "pick": None},
+        LOWERED,
+    ),
 }
 
 

@@ -18,7 +18,7 @@ def test_each_score_agrees_and_needs_the_phone_only_for_a_grid_or_rounded_points
     assert bool(check.sent_to_phone) == needs_phone
 
 
-@pytest.mark.parametrize("path", sorted(MADE_UP.iterdir()), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(MADE_UP.glob("*.yaml")), ids=lambda path: path.stem)
 def test_scores_that_stretch_the_language_agree(path):
     check = cross_tested(path)
     assert check.sent_to_phone < check.cases / 2

@@ -11,7 +11,7 @@ from scoreform.definition.library import load
 from scoreform.program import fields
 from scoreform.program.answers import Born, InOtherUnit, answer_text, example_answers
 from scoreform.program.nodes import Measurement
-from scoreform.program.units import limits_in, months_allowed
+from scoreform.program.units import ages_allowed, limits_in
 from scoreform.reference.evaluator import Evaluator
 from scoreform.tables.columns import Register
 from scoreform.tables.scoring import score_rows
@@ -33,7 +33,7 @@ def some_answer(program, name, random):
         # Mostly the last answer, "no", so that danger signs do not stop every case.
         return random.choice([*question.answers, *question.answers[-1:] * random.choice([0, 9])])
     if question.from_birth_date and random.random() < 0.3:
-        youngest, oldest = map(int, months_allowed(question))
+        youngest, oldest = map(int, ages_allowed(question))
         year, month = divmod(12 * VISIT.year + 2 - random.randint(youngest + 1, oldest), 12)
         return Born(date(year, month + 1, random.choice([14, 15, 16])), VISIT)
     if question.other_units and random.random() < 0.4:

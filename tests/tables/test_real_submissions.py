@@ -28,7 +28,7 @@ def test_the_forms_own_submissions_are_found_to_be_right(score_id, tmp_path):
     form = XForm.parse((built.folder / f"{score_id}.xml").read_text("utf-8"), score_id)
     record, score = JavaRosaRecord(form, Watch(frozenset(), frozenset())), load(score_id).score
     rows = []
-    for answers in example_answers(score):
+    for answers in example_answers(load(score.id).program):
         record.start_again()
         for name, answer in answers.items():
             for field, text in fields.entries(name, score.questions[name], answer).items():

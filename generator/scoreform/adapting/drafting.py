@@ -9,11 +9,11 @@ from typing import Any
 
 from scoreform.definition.adaptations.applying import Adapted, apply, apply_unguarded, lineage
 from scoreform.definition.adaptations.schema import Adaptation, Operation, one_line, parse_key
-from scoreform.definition.adaptations.tree import YamlNode
 from scoreform.definition.document import Document, dotted, parse_document, to_yaml
-from scoreform.definition.library import ScoreLike, in_library, load
+from scoreform.definition.library import ScoreLike, in_library, load, written_out
 from scoreform.definition.loading import Definition
 from scoreform.definition.schema import Confirmation, Example
+from scoreform.definition.tree import YamlNode
 from scoreform.definition.validation import validate
 from scoreform.program.nodes import Key
 from scoreform.releasing.stale_texts import Suspect, suspects
@@ -91,10 +91,10 @@ def adapt(
 
     try:
         if confirm:
-            trial = apply_unguarded(*read()[1:], base)
+            trial = apply_unguarded(*read()[1:], base, written_out)
             keys["confirmed"] = [each.data() for each in _confirmations(trial, confirm)]
         text, adaptation, document = read()
-        definition = apply(adaptation, document, base)
+        definition = apply(adaptation, document, base, written_out)
     except ScoreformError as error:
         raise ScoreformError(*(_at_its_edit(p, edits) for p in error.problems)) from error
     if out:

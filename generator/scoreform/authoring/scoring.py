@@ -1,6 +1,6 @@
 """Scoring one person."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -12,7 +12,7 @@ from scoreform.i18n.words import Words
 from scoreform.program.answers import Answer, parse_answers, with_unknowns
 from scoreform.program.nodes import Question
 from scoreform.program.program import Program
-from scoreform.reference.evaluator import Evaluator, Value, rounded
+from scoreform.reference.evaluator import Evaluator, Outcome, Value, Verdict, rounded
 from scoreform.reference.explain import actions, explanation
 from scoreform.releasing.conversions import wrong_conversions
 from scoreform.releasing.fitness import misleading_texts
@@ -22,8 +22,13 @@ from scoreform.system.errors import Problem, ScoreformError
 
 @dataclass(frozen=True)
 class Evaluation:
-    result: str
-    """A result's name, `undecided` or `not_applicable`."""
+    result: str | None
+    """A result's name, `undecided` or `not_applicable`. None if only classifications have one."""
+    results: Mapping[str, str | None]
+    """The same for each classification. None for one that lacks an answer."""
+    totals: Mapping[str, Decimal | None]
+    unanswered: tuple[str, ...]
+    """The questions for want of which a result is None."""
     actions: tuple[str, ...]
     total: Decimal | None
     """None while it is a range, or if there is none. So is the probability."""
@@ -62,30 +67,59 @@ def evaluate(
     while ask and (missing := evaluator.evaluate(given).unanswered):
         given[missing[0]] = ask(missing[0], program.questions[missing[0]])
     outcome = evaluator.evaluate(with_unknowns(program, given))
-    if outcome.verdict.result is None:
+    if outcome.contradicted:
+        checks = (program.checks[name] for name in outcome.contradicted)
+        raise ScoreformError(
+            *(
+                Problem(
+                    c.message,
+                    "Check these answers.",
+                    place=", ".join(program.questions_for([c.name])),
+                )
+                for c in checks
+            )
+        )
+    if not any(verdict.result for verdict in outcome.verdicts.values()):
         cause = f"There is no answer to: {', '.join(outcome.unanswered)}."
         raise ScoreformError(
             Problem(cause, "Give each as name=value. 'scoreform show' lists them.")
         )
 
+    own = outcome.verdicts.get(RESULT) or Verdict(None, scored=False)
+    parts = {d.prefix.removesuffix("__"): d for d in program.decisions.values() if d.prefix}
     low, high = outcome.span(PROBABILITY) or (None, None)
-    items = program.items.values() if outcome.verdict.scored else ()
     total_min, total_max = outcome.span(TOTAL) or (None, None)
+    items = program.items_of(program.decisions[RESULT]) if own.scored else ()
+    words = Words(localised)
     return Evaluation(
-        result=outcome.verdict.result,
-        actions=tuple(actions(localised, RESULT, outcome.verdict)),
+        result=own.result,
+        results={name: outcome.verdicts[d.name].result for name, d in parts.items()},
+        totals={name: outcome.exact(d.total) for name, d in parts.items() if d.total},
+        unanswered=outcome.unanswered,
+        actions=tuple(actions(words, outcome)),
         total=outcome.exact(TOTAL),
         total_min=total_min,
         total_max=total_max,
         probability=outcome.exact(PROBABILITY),
         probability_min=low,
         probability_max=high,
-        possible=outcome.verdict.possible,
-        needed=outcome.verdict.needed,
+        possible=own.possible,
+        needed=tuple(
+            dict.fromkeys(q for verdict in outcome.verdicts.values() for q in verdict.needed)
+        ),
         points={item.short_name: _exact(outcome.values[item.name]) for item in items},
-        calculated={name: _exact(outcome.values[name]) for name in program.calculated},
-        reasons=tuple(explanation(Words(localised), outcome)),
+        calculated={n: _exact(outcome.values[n]) for n in (*program.calculated, *program.lookups)},
+        reasons=(*_left_empty(words, outcome), *explanation(words, outcome)),
     )
+
+
+def _left_empty(words: Words, outcome: Outcome) -> Iterator[str]:
+    for name, verdict in outcome.verdicts.items():
+        if verdict.result is None:
+            program = words.program
+            waited = program.dependencies(program.waits_for[name])
+            lacking = ", ".join(q for q in outcome.unanswered if q in waited)
+            yield f"{words.name(name)}: NOT ASSESSED, as there is no answer to {lacking}."
 
 
 def _read(program: Program, answers: Mapping[str, object]) -> dict[str, Answer]:
@@ -108,4 +142,4 @@ def _typed(value: object) -> str:
 def _exact(value: Value) -> Decimal | str | None:
     if isinstance(value, Decimal):
         return Decimal(plain(rounded(value)))
-    return None if isinstance(value, Span) else value
+    return None if isinstance(value, Span | frozenset) else value

@@ -68,7 +68,8 @@ class Boundaries:
     def of_figures(self) -> Iterator[Answers]:
         program, calculated = self.program, self.program.calculated
         for name in program.reads:
-            is_shown = calculated[name].show if name in calculated else name not in program.place
+            is_shown = calculated[name].show if name in calculated else name in program.owner
+            is_shown |= name in program.decision.quoted
             if is_shown and _measurements_in(program, [name]) and not program.nodes[name].answers:
                 yield from self._of_figure(name)
 

@@ -11,7 +11,7 @@ from scoreform.expressions.numbers import Span, places, plain
 from scoreform.program.answers import Answer, Born, InOtherUnit
 from scoreform.program.nodes import Measurement, YesNo
 from scoreform.program.program import Program
-from scoreform.program.units import conversion_line, limits_in, months_allowed
+from scoreform.program.units import ages_allowed, conversion_line, limits_in
 from scoreform.reference.evaluator import compare
 
 VISIT = date(2028, 1, 15)
@@ -41,7 +41,8 @@ def levels_of(program: Program, name: str) -> Levels:
 
     low, high = question.range
     thresholds = program.thresholds[name]
-    marks = sorted({low, high, *(threshold.value for threshold in thresholds)})
+    limits = (*(threshold.value for threshold in thresholds), *(question.usual or ()))
+    marks = sorted({low, high, *(limit for limit in limits if low <= limit <= high)})
     steps = {step_of(question), finest_step(question)}
     beside = (mark + side * step for mark in marks[1:-1] for step in steps for side in (-1, 1))
     edges = sorted(_enterable(question, [*marks, *beside, low + min(steps), high - min(steps)]))
@@ -60,7 +61,7 @@ def levels_of(program: Program, name: str) -> Levels:
     fine: list[Answer] = [value for value in edges if value not in coarse]
     fine += _in_other_units(question, [*marks, *coarse])
     fine += _birth_dates(question, marks)
-    return Levels([*dict.fromkeys(coarse), *unknown], fine)
+    return Levels([*dict.fromkeys(coarse), *question.beyond, *unknown], fine)
 
 
 def step_of(question: Measurement) -> Decimal:
@@ -115,19 +116,21 @@ def _in_other_units(question: Measurement, marks: list[Decimal]) -> list[Answer]
 def _birth_dates(question: Measurement, marks: list[Decimal]) -> list[Answer]:
     if not question.from_birth_date:
         return []
-    youngest, oldest = months_allowed(question)
+    youngest, oldest = ages_allowed(question)
     months_each = 12 if question.from_birth_date == "years" else 1
     ages = {int(mark) * months_each + extra for mark in marks for extra in (0, months_each)}
-    return [one for one in born_around(ages) if youngest <= one.completed_months <= oldest]
+    return [one for one in born_around(question, ages) if youngest <= one.age(question) <= oldest]
 
 
-def born_around(ages: Iterable[int]) -> list[Born]:
-    """People who reach an age in months at the visit, a day from it, or in the month next to it."""
-    births = {months_before(age) + timedelta(days) for age in ages for days in _DAYS_APART}
+def born_around(question: Measurement, ages: Iterable[int]) -> list[Born]:
+    """People who reach an age at the visit, a day from it, or in the month next to it."""
+    births = {birth_date(question, age) + timedelta(days) for age in ages for days in _DAYS_APART}
     return [Born(birth, VISIT) for birth in sorted(births)]
 
 
-def months_before(months: int) -> date:
-    """The birth date of someone who is so many months old at the visit."""
-    year, month = divmod(VISIT.year * 12 + VISIT.month - 1 - months, 12)
+def birth_date(question: Measurement, age: int) -> date:
+    """Of someone who is so old at the visit, as `Born.age` counts it."""
+    if question.from_birth_date == "days":
+        return VISIT - timedelta(min(max(age, -300_000), 300_000))
+    year, month = divmod(VISIT.year * 12 + VISIT.month - 1 - age, 12)
     return VISIT.replace(year=min(max(year, 1000), 9000), month=month + 1)

@@ -27,6 +27,7 @@ from scoreform.program.display import has_fixed_values
 from scoreform.program.nodes import Measurement
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Values
+from scoreform.system.errors import Problem, ScoreformError
 
 MOST_COMBINATIONS = 1_024
 """Of one factor's answers. Beyond it they are sampled."""
@@ -56,6 +57,8 @@ class Factor:
     """False if the combinations of its answers were too many, and were sampled."""
     decides: bool
     """A rule, a result or `applies_if` tests it directly."""
+    contradictions: list[Answers]
+    """Answers that a check refuses."""
 
 
 def factors_of(program: Program, most: int = MOST_COMBINATIONS) -> list[Factor]:
@@ -107,6 +110,7 @@ def watched_in(program: Program) -> list[Expression]:
         for part in branch
         if part
     )
+    waiting += (Variable(name) for d in program.decisions.values() for name in d.quoted)
     watched = []
     for expression in waiting:
         is_atom = isinstance(expression, Variable | Is | Comparison)
@@ -142,17 +146,21 @@ def _factor(
     items = tuple(w.name for w in watched if isinstance(w, Variable) and w.name in program.items)
 
     found: dict[Hashable, Pattern] = {}
-    seen = set()
+    seen, refused = set(), list[Answers]()
     for place, answers in enumerate(variants):
         if (key := tuple(answers.values())) in seen:
             continue
         seen.add(key)
         outcome = evaluator.evaluate(answers)
+        if outcome.contradicted:
+            refused.append(answers)
+            continue
         assumed = tuple(name for name in outcome.assumed if name in questions or name in items)
         views = [view(evaluator, expression, outcome.values) for expression in watched]
         # A continuous term has a value for every answer, so only the coarse ones count apart.
         if (
             place >= len(coarse)
+            and found
             and (*views, assumed) not in found
             and is_continuous(program, watched)
         ):
@@ -165,7 +173,10 @@ def _factor(
     direct = set(walk(*_decisive(program)))
     decides = any(expression in direct for expression in watched)
     complete = prod(len(level.coarse) for level in levels.values()) <= most
-    return Factor(questions, items, list(found.values()), complete, decides)
+    if not found:
+        cause = f"No answers to {', '.join(questions)} were found that pass its checks."
+        raise ScoreformError(Problem(cause, "Correct 'checks'.", program.about.id))
+    return Factor(questions, items, list(found.values()), complete, decides, refused)
 
 
 def is_continuous(program: Program, watched: list[Expression]) -> bool:
@@ -227,7 +238,9 @@ def _solved(evaluator: Evaluator, coarse: list[Answers], random: Random) -> Iter
 
 def computed_tests(program: Program) -> list[Comparison]:
     """The comparisons other than those of an answer with a number."""
-    nodes = dict.fromkeys(walk(*(condition for _, condition in program.conditions())))
+    nodes = dict.fromkeys(
+        walk(*(condition for _, condition in program.conditions()), *program.band_limits)
+    )
     tests = ((node, program.threshold(node)) for node in nodes if isinstance(node, Comparison))
     return [
         test for test, threshold in tests if not (threshold and threshold.name in program.place)

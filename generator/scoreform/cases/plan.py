@@ -1,14 +1,19 @@
 """Which patients the cross-test tries, and what it may then claim."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from random import Random
 
 from scoreform.cases import sampling
 from scoreform.cases.boundaries import Boundaries
 from scoreform.cases.patterns import MOST_COMBINATIONS, Factor, factors_of
+from scoreform.cases.rows import through_every_row
+from scoreform.cases.side_by_side import Visits
 from scoreform.cases.space import Space, space_of
+from scoreform.expressions.nodes import RESULT
 from scoreform.program.answers import Answers, example_answers
+from scoreform.program.parts import only
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator
 from scoreform.system.errors import Problem, ScoreformError
@@ -27,6 +32,7 @@ class Plan:
     space: Space
     sweeps: bool
     """Whether every case of `space` is tried."""
+    rows_missed: tuple[str, ...] = ()
 
     @property
     def exhaustive(self) -> bool:
@@ -53,6 +59,34 @@ class Plan:
 
 
 def plan_for(program: Program, exhaustive: bool = False) -> Plan:
+    evaluator = Evaluator(program)
+    is_alone = list(program.decisions) == [RESULT]
+    plan = _for_one(program, exhaustive) if is_alone else _side_by_side(evaluator, exhaustive)
+    patients = chain([plan.space.plainest()], plan.listed.get("random", ()), plan.cases())
+    rows, missed = through_every_row(evaluator, patients)
+    listed = {**plan.listed, "examples": example_answers(program), "rows": rows}
+    listed = {purpose: cases for purpose, cases in listed.items() if cases}
+    return replace(plan, listed=listed, rows_missed=tuple(missed))
+
+
+def _side_by_side(evaluator: Evaluator, exhaustive: bool) -> Plan:
+    """Each decision's own cases. Its patterns are all tried if it would sweep them alone."""
+    program, visits = evaluator.program, Visits(evaluator)
+    by_purpose: dict[str, list[list[Answers]]] = {"examples": [], "patterns": []}
+    complete = True
+    for name in (name for name in program.order if name in program.decisions):
+        own = _for_one(only(program, name), exhaustive)
+        patterns = own.space.cases() if own.sweeps else [own.space.plainest(), *own.space.stops]
+        visits.is_faithful = True
+        by_purpose["patterns"].append(visits.real(name, chain([own.space.plainest()], patterns)))
+        complete &= own.exhaustive and visits.is_faithful
+        for purpose, cases in own.listed.items():
+            by_purpose.setdefault(purpose, []).append(visits.real(name, cases))
+    listed = {purpose: list(visits.together(lists)) for purpose, lists in by_purpose.items()}
+    return Plan(listed, Space([], listed.pop("patterns"), [], complete), sweeps=True)
+
+
+def _for_one(program: Program, exhaustive: bool) -> Plan:
     evaluator, random = Evaluator(program), Random(0)
     factors = factors_of(program, 2**16 if exhaustive else MOST_COMBINATIONS)
     space = space_of(evaluator, factors)
@@ -62,9 +96,14 @@ def plan_for(program: Program, exhaustive: bool = False) -> Plan:
     sweeps = exhaustive or space.size <= BUDGET
     patients = sampling.at_random(program, space, random)
     boundaries = Boundaries(evaluator, [space.plainest(), *patients])
-    listed = {
-        "examples": example_answers(program),
+    listed: dict[str, list[Answers]] = {
+        "examples": [],
         "thresholds": [c for factor in factors for c in _in_full(evaluator, space, factor, random)],
+        "contradictions": [
+            {**space.plainest(), **answers}
+            for factor in factors
+            for answers in factor.contradictions
+        ],
         "changes": list(_changed_to_unknown(space, factors)),
         "boundaries": [
             *boundaries.of_results(),
@@ -77,7 +116,7 @@ def plan_for(program: Program, exhaustive: bool = False) -> Plan:
     if not (sweeps and space.complete):
         listed["boundaries"] += sampling.at_each_total(evaluator, space)
         listed["branches"] = list(sampling.down_each_branch(evaluator, space, factors, random))
-    return Plan({purpose: cases for purpose, cases in listed.items() if cases}, space, sweeps)
+    return Plan(listed, space, sweeps)
 
 
 def _in_full(

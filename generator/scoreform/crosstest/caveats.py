@@ -24,14 +24,16 @@ def caveats(
     yield from _named("the missing hints or messages of {}", comparison.without_help)
     yield from _named("the changes to {}", comparison.changed)
     yield from _named("the missing rows {}", comparison.missing)
-    reached = [result for result in program.decision.results if tally.results[result]]
+    results = [d.result_name(own) for d in program.decisions.values() for own in d.results]
+    reached = [result for result in results if tally.results[result]]
     yield from _named(
         "results that no case reached ({})",
-        (r for r in program.decision.results if r not in reached),
+        (r for r in results if r not in reached),
     )
     yield from _named(
         "the screens of the results {}", (r for r in reached if r not in tally.screens_read)
     )
+    yield from _named("the rows {}, which no case reached", plan.rows_missed)
     if not plan.exhaustive:
         yield "combinations of answers outside the sample that was tried"
 

@@ -1,15 +1,18 @@
 """What a form must hold and show for a patient, according to the reference evaluator."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import lru_cache
 
 from scoreform.engines.protocol import Reading, Watch, reading
 from scoreform.expressions.nodes import PROBABILITY
 from scoreform.expressions.numbers import Span
+from scoreform.logic.result_view import advice_row, subsets
 from scoreform.program import fields
+from scoreform.program.advice import Advice, advice_of
 from scoreform.program.answers import Answer, Answers
 from scoreform.program.display import display_of, figure, has_fixed_values
+from scoreform.program.lookup import Lookup
 from scoreform.program.nodes import (
     NOT_APPLICABLE,
     UNDECIDED,
@@ -21,6 +24,7 @@ from scoreform.program.nodes import (
 )
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Outcome, Value, Verdict, rounded
+from scoreform.reference.explain import advice_given, known_values
 
 State = Mapping[str, Reading]
 
@@ -36,13 +40,26 @@ class Expectation:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.evaluator = Evaluator(program)
-        self._computed = [*program.settings, *program.formulas, *program.sums]
+        self._computed = [*program.settings, *program.formulas, *program.lookups, *program.sums]
         self._converted = [name for name, q in program.measurements.items() if q.other_units]
         self._question = lru_cache(_CACHE_SIZE)(self._of_question)
         self._value = lru_cache(_CACHE_SIZE)(self._of_value)
         self._verdict = lru_cache(_CACHE_SIZE)(self._of_verdict)
-        self._displays = {n: display_of(program, n) for n in (*program.formulas, *program.sums)}
+        self._displays = {n: display_of(program, n) for n in self._computed}
         self._hidden = dict.fromkeys(fields.question_fields(program), False)
+        self._unusual = {n: q.usual for n, q in program.measurements.items() if q.usual}
+        self._hidden |= dict.fromkeys(map(fields.confirmed_field, self._unusual), False)
+        self._hidden |= {f"note__{check.field}": False for check in program.checks.values()}
+        self.advice: dict[str, Advice] = {
+            advice_row(decision, advice, unknown): advice
+            for advice in advice_of(program)
+            if (decision := program.decisions[advice.decision])
+            for unknown in subsets(decision.values_in(advice.result))
+        }
+        """By the name of each note that gives it."""
+        self._hidden |= dict.fromkeys(self.advice, False)
+        self._assumed = lru_cache(_CACHE_SIZE)(self._of_assumed)
+        self._given = lru_cache(_CACHE_SIZE)(self._advice_given)
         self.continuous = frozenset(
             field
             for node in (program.nodes[name] for name in self._displays)
@@ -67,10 +84,33 @@ class Expectation:
             state.update(self._question(name, answers.get(name), name in answers))
         for name in self._converted:
             state[f"value__{name}"] = _number(outcome.exact(name))
-        values, has_result, scored = outcome.values, bool(verdict.result), verdict.scored
+        state.update(self._of_entries(answers, outcome))
+        for advice in self._given(tuple(outcome.verdicts.items())):
+            decision = self.program.decisions[advice.decision]
+            unknown = {*decision.quoted} - known_values(self.program, advice, outcome).keys()
+            state[advice_row(decision, advice, unknown)] = True
+        values, owner = outcome.values, self.program.owner
+        has_result = any(verdict.result for verdict in outcome.verdicts.values())
+        state.update(self._assumed(has_result, outcome.assumed))
         for name in self._computed:
+            scored = name in owner and outcome.verdicts[owner[name]].scored
             state.update(self._value(name, values[name], has_result, scored))
         return outcome, state
+
+    def _advice_given(self, verdicts: tuple[tuple[str, Verdict], ...]) -> list[Advice]:
+        return advice_given(self.program, dict(verdicts))
+
+    def _of_assumed(self, has_result: bool, assumed: tuple[str, ...]) -> State:
+        return {f"assumed__{q}": has_result and q in assumed for q in self.program.questions}
+
+    def _of_entries(self, answers: Answers, outcome: Outcome) -> Iterator[tuple[str, Reading]]:
+        """The rows that query what was entered."""
+        for name in outcome.contradicted:
+            yield f"note__{self.program.nodes[name].field}", True
+        for name, usual in self._unusual.items():
+            is_typed = name in outcome.asked and not isinstance(answers.get(name), str | None)
+            if is_typed and (value := outcome.exact(name)) is not None:
+                yield fields.confirmed_field(name), not usual.low <= value <= usual.high
 
     def agree(self, field: str, expected: Reading, found: Reading) -> bool:
         if field in self.continuous and type(expected) is float and type(found) is float:
@@ -82,18 +122,25 @@ class Expectation:
         question = self.program.questions[name]
         if is_answered:
             return dict.fromkeys(fields.entries(question, answer), True)
-        if isinstance(question, Measurement) and not question.optional:
+        if isinstance(question, Measurement) and not question.may_lack_number:
             offered = set(fields.fields_of(question))
-            return dict.fromkeys(offered & {fields.unit_field(name), name}, True)
+            return dict.fromkeys(
+                offered & {fields.unit_field(name), fields.first_box(question)}, True
+            )
         return {next(fields.fields_of(question)): True}
 
     def _of_verdict(self, name: str, verdict: Verdict, assumed: tuple[str, ...]) -> State:
         program, result = self.program, verdict.result
         decision = program.decisions[name]
-        notes = {("note", other): result == other for other in (UNDECIDED, NOT_APPLICABLE)}
+        notes = {}
+        if len(program.decisions) > 1 or decision.prefix:
+            told = [
+                *decision.results,
+                UNDECIDED,
+                *[NOT_APPLICABLE] * bool(decision.if_not_applicable),
+            ]
+            notes = {("verdict", own): result == own for own in told}
         for own in decision.results:
-            notes["result", own] = result == own
-            notes["at_least", own] = decision.in_any_case(verdict.possible) == own
             notes["maybe", own] = result == UNDECIDED and own in verdict.possible
         notes |= {
             ("needed", question): question in verdict.needed for question in program.questions
@@ -104,11 +151,10 @@ class Expectation:
                 notes["rule", f"{rule + 1}__{place}"] = is_why
         state: dict[str, Reading] = {decision.field: result or ""}
         state |= {f"{kind}__{decision.prefix}{own}": shown for (kind, own), shown in notes.items()}
-        state |= dict.fromkeys(() if decision.total else fields.TOTALS, "")
-        state |= {} if decision.probability else {PROBABILITY: ""}
-        state |= {f"assumed__{q}": bool(result) and q in assumed for q in program.questions}
-        for item in program.items_of(decision):
-            state[f"assumed__{item.field}"] = verdict.scored and item.name in assumed
+        state |= dict.fromkeys(() if decision.total or decision.prefix else fields.TOTALS, "")
+        state |= {} if decision.probability or decision.prefix else {PROBABILITY: ""}
+        for own in (own for own, owner in program.owner.items() if owner == name):
+            state[f"assumed__{program.nodes[own].field}"] = verdict.scored and own in assumed
         return state
 
     def _of_value(self, name: str, value: Value, has_result: bool, scored: bool) -> State:
@@ -117,6 +163,8 @@ class Expectation:
         match node:
             case Setting():
                 return {field: _number(exact)}
+            case Lookup():
+                return self._with_figure(name, field, exact)
             case Calculated(answers=()):
                 is_shown = has_result and exact is not None and node.show
                 return {**self._with_figure(name, field, exact), f"show__{field}": is_shown}
@@ -124,10 +172,11 @@ class Expectation:
                 notes = {f"show__{field}__{a}": has_result and value == a for a in node.answers}
                 return {field: str(value or ""), **(notes if node.show else {})}
             case Item():
+                own = self.program.decisions[self.program.owner[name]].prefix + node.short_name
                 return {
                     **self._with_figure(name, field, exact),
-                    f"earned__{node.short_name}": scored and bool(exact and rounded(exact)),
-                    f"open__{node.short_name}": scored and exact is None,
+                    f"earned__{own}": scored and bool(exact and rounded(exact)),
+                    f"open__{own}": scored and exact is None,
                 }
         low, high = value if isinstance(value, Span) else (exact, exact)
         lowest, highest = fields.range_fields(node)

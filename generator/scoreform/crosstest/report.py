@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from scoreform.crosstest.run import CrossTest
 from scoreform.formats.html import render
+from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED
 from scoreform.program.program import Program
 
 if TYPE_CHECKING:
@@ -15,6 +16,8 @@ PURPOSES = {
     "thresholds": "Each item's own answers, and each threshold from below, on it and from above",
     "boundaries": "Totals and probabilities at the boundaries between results",
     "branches": "A patient sought for each rule and each result",
+    "rows": "Every row of each table, and both sides of each band",
+    "contradictions": "Answers that contradict each other: there must be no result",
     "pairs": "Every pair of answers",
     "random": "Patients drawn at random, the same ones each time",
     "sample": "A sample of the cases that a full run tries",
@@ -27,6 +30,9 @@ PURPOSES = {
     "drafts": "A draft saved and opened again",
     "draws": "The random draw of people to test anyway",
 }
+
+
+_OTHERS = {UNDECIDED: "Undecided", NOT_APPLICABLE: "The score does not apply"}
 
 
 def verdict(test: CrossTest) -> str:
@@ -55,10 +61,16 @@ def report_page(program: Program, test: CrossTest, paper: "PaperCheck | None" = 
     tried = [
         (PURPOSES[p], test.cases_by_purpose[p]) for p in PURPOSES if p in test.cases_by_purpose
     ]
+    results = {
+        decision.result_name(own): f"{decision.label}: {label}" if decision.prefix else label
+        for decision in program.decisions.values()
+        for own, label in {**{n: r.label for n, r in decision.results.items()}, **_OTHERS}.items()
+        if own in decision.results or decision.result_name(own) in test.cases_by_result
+    }
     return render(
         "crosstest.html",
         score=program.about,
-        results=program.decision.results,
+        results=results,
         test=test,
         tried=tried,
         coverage=coverage(test),

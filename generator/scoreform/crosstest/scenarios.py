@@ -1,24 +1,25 @@
 """What health workers do besides giving good answers, and what they then read."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from random import Random
 
-from scoreform.cases.levels import VISIT, born_around, finest_step, months_before
+from scoreform.cases.levels import VISIT, birth_date, born_around, finest_step
 from scoreform.cases.plan import Plan
 from scoreform.cases.space import Space
 from scoreform.crosstest.expectation import Expectation, State
 from scoreform.crosstest.screens import misread
-from scoreform.crosstest.session import FieldMismatch, FormSession, Mismatch
+from scoreform.crosstest.session import FieldMismatch, FormSession, Mismatch, results_named
 from scoreform.engines.protocol import Watch, reading
-from scoreform.expressions.nodes import RESULT, TOTAL
+from scoreform.expressions.nodes import RESULT
 from scoreform.expressions.numbers import plain
 from scoreform.expressions.types import NO, YES
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE, Answer, Answers, Born, InOtherUnit
 from scoreform.program.nodes import DRAWS, Measurement, Question
-from scoreform.program.units import limits_in, months_allowed
+from scoreform.program.units import ages_allowed, limits_in
+from scoreform.reference.evaluator import Outcome
 
 Findings = Iterator[Mismatch | None]
 """One entry for each thing tried."""
@@ -27,6 +28,8 @@ Step = Callable[[FormSession], Findings]
 """It does not depend on the steps before it."""
 
 _DRAFTS = 4
+_MOST_DOSES = 100
+"""That are read on the screen. The fields behind them are compared in every case."""
 _PATTERNS_WITHDRAWN = 16
 _CASES_SEARCHED = 3_000
 
@@ -69,17 +72,29 @@ def _witnesses(expectation: Expectation, plan: Plan) -> tuple[dict[str, Answers]
     """Someone who is asked each question, and enough people to bring every note on screen."""
     askers: dict[str, Answers] = {}
     screens: list[Answers] = []
-    seen: set[str] = set()
+    seen: set[Hashable] = set()
+    room = _MOST_DOSES
     sweep = islice(plan.space.cases(), _CASES_SEARCHED // 10)
     for answers in [plan.space.plainest(), *sweep, *islice(plan.cases(), _CASES_SEARCHED)]:
         outcome, state = expectation.of(answers)
         if outcome.unanswered:
             continue
         askers |= {name: answers for name in outcome.asked if name not in askers}
-        if new := {name for name, value in state.items() if value is True and name not in seen}:
+        if new := {name for name, value in state.items() if value is True} - seen:
             seen |= new
+        if doses := set(_doses(expectation, outcome, state)) - seen:
+            seen |= doses if (room := room - 1) > 0 else set()
+        if new or (doses and room > 0):
             screens.append(answers)
     return askers, screens
+
+
+def _doses(expectation: Expectation, outcome: Outcome, state: State) -> Iterator[Hashable]:
+    """Each value that an action on the screen gives."""
+    for row, advice in expectation.advice.items():
+        decision = expectation.program.decisions[advice.decision]
+        for name in decision.values_in(advice.result) if state[row] and decision.quoted else ():
+            yield row, name, outcome.values[name]
 
 
 def _read_together(space: Space) -> Iterator[tuple[Answers, Iterable[str]]]:
@@ -99,9 +114,19 @@ def _differing(
     return Mismatch(answers, differences, None, doing, session.job.context) if differences else None
 
 
-def _has_no_result(session: FormSession) -> Iterator[FieldMismatch]:
-    state = session.record.read()
-    return (FieldMismatch(name, "", state[name]) for name in (RESULT, TOTAL) if name in state)
+def _as_if_unanswered(session: FormSession, case: Answers, name: str) -> Iterator[FieldMismatch]:
+    """Whatever waits for the question has no result and no total, and no dose rests on it."""
+    program, found = session.program, session.record.read()
+    outcome, expected = session.expectation.of(_without(case, name))
+    waiting = (d for d in program.decisions.values() if not outcome.verdicts[d.name].result)
+    rows = [program.nodes[n].field for d in waiting for n in (d.name, d.total) if n]
+    rows += (
+        row
+        for row, advice in session.expectation.advice.items()
+        if name in program.dependencies(program.decisions[advice.decision].values_in(advice.result))
+        and "__without" not in row
+    )
+    return (FieldMismatch(row, expected[row], found[row]) for row in rows if row in found)
 
 
 def _untouched(session: FormSession) -> Findings:
@@ -140,7 +165,9 @@ def _left_empty(case: Answers, name: str, box: str, session: FormSession) -> Fin
 def _undated(case: Answers, name: str, session: FormSession) -> Findings:
     session.fill(case)
     session.force(name, VISIT_DATE, "")
-    yield _differing(session, case, f"leaving {VISIT_DATE} empty", *_has_no_result(session))
+    yield _differing(
+        session, case, f"leaving {VISIT_DATE} empty", *_as_if_unanswered(session, case, name)
+    )
 
 
 def _each_way_to_answer(question: Question, answer: Answer) -> Iterator[Answer]:
@@ -148,9 +175,10 @@ def _each_way_to_answer(question: Question, answer: Answer) -> Iterator[Answer]:
         yield answer
         return
     yield question.range.low
+    yield from question.beyond
     yield from (InOtherUnit(limits_in(question, unit).low, unit) for unit in question.other_units)
     if question.from_birth_date:
-        yield Born(months_before(int(months_allowed(question).low)), VISIT)
+        yield Born(birth_date(question, int(ages_allowed(question).low)), VISIT)
 
 
 def _out_of_range(case: Answers, name: str, box: str, text: str, session: FormSession) -> Findings:
@@ -159,16 +187,18 @@ def _out_of_range(case: Answers, name: str, box: str, text: str, session: FormSe
     verdict = "accepts it" if session.record.enter(box, text) else f"refuses {text}"
     refusal = FieldMismatch(box, f"refuses {text}", verdict)
     session.force(name, box, text)
-    yield _differing(session, case, f"entering {text} in {box}", refusal, *_has_no_result(session))
+    yield _differing(
+        session, case, f"entering {text} in {box}", refusal, *_as_if_unanswered(session, case, name)
+    )
 
 
 def _beyond_the_limits(question: Question, way: Answer) -> list[str]:
-    if not isinstance(question, Measurement):
+    if not isinstance(question, Measurement) or isinstance(way, str):
         return []
     if isinstance(way, Born):
-        youngest, oldest = map(int, months_allowed(question))
-        near = born_around([youngest, oldest + 1])
-        return [b.birth.isoformat() for b in near if not youngest <= b.completed_months <= oldest]
+        youngest, oldest = map(int, ages_allowed(question))
+        near = born_around(question, [youngest, oldest + 1])
+        return [b.birth.isoformat() for b in near if not youngest <= b.age(question) <= oldest]
     low, high = limits_in(question, way.unit) if isinstance(way, InOtherUnit) else question.range
     return [plain(low - finest_step(question)), plain(high + finest_step(question))]
 
@@ -185,17 +215,18 @@ def _draft(answers: Answers, session: FormSession) -> Findings:
 def _screen(answers: Answers, session: FormSession) -> Findings:
     session.fill(answers)
     outcome, expected = session.expectation.of(answers)
-    session.tally.screens_read.add(outcome.verdict.result or "")
+    session.tally.screens_read.update(results_named(session.program, outcome))
     for language in session.job.form.languages or [""]:
         doing = f"reading the screen in {language or 'its language'}"
-        yield _differing(session, answers, doing, *misread(session, language, expected))
+        yield _differing(session, answers, doing, *misread(session, language, outcome, expected))
 
 
 def _draws(cases: Sequence[Answers], session: FormSession) -> Findings:
     """Who is tested anyway: on each side of the share, and the same after reopening."""
-    shares = {
-        name: r.test_anyway for name, r in session.program.decision.results.items() if r.test_anyway
-    }
+    own = session.program.decisions.get(RESULT)
+    shares = (
+        {name: r.test_anyway for name, r in own.results.items() if r.test_anyway} if own else {}
+    )
     if not shares:
         return
     watch = Watch(frozenset([fields.DRAW, fields.TEST_ANYWAY]), frozenset(["note__test_anyway"]))
@@ -209,7 +240,7 @@ def _draws(cases: Sequence[Answers], session: FormSession) -> Findings:
         yield _differing(drawing, {}, "reopening a draft", kept)
         limits = [int(share * DRAWS) for share in shares.values()]
         for answers in [{}, *cases]:
-            result = session.expectation.of(answers)[0].verdict.result
+            result = session.expectation.of(answers)[0].verdicts[RESULT].result
             for draw in sorted({limit - before for limit in limits for before in (0, 1)}):
                 is_drawn = draw < shares.get(result or "", 0) * DRAWS
                 drawing.record.store(fields.DRAW, str(draw))

@@ -9,8 +9,10 @@ from scoreform.crosstest.session import FieldMismatch, FormSession
 from scoreform.engines.protocol import reading
 from scoreform.engines.xform import REFERENCE, Cell
 from scoreform.expressions.numbers import plain
-from scoreform.i18n.localised import LocalisedScore
+from scoreform.i18n.words import Words
 from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED
+from scoreform.reference.evaluator import Outcome
+from scoreform.reference.explain import worded
 
 NO_TEXT = ("", "-")
 """pyxform puts a dash where a translation is missing."""
@@ -21,7 +23,9 @@ def as_read(text: str) -> str:
     return " ".join(re.sub(r"</?span[^>]*>|[\\*_#●\u200b`'‘’\"“”]", "", text).split())
 
 
-def misread(session: FormSession, language: str, expected: State) -> Iterator[FieldMismatch]:
+def misread(
+    session: FormSession, language: str, outcome: Outcome, expected: State
+) -> Iterator[FieldMismatch]:
     """The notes now on the screen that do not say what they must."""
     job = session.job
     localised = job.localised_in(language)
@@ -29,7 +33,7 @@ def misread(session: FormSession, language: str, expected: State) -> Iterator[Fi
         if not (node.is_note and expected.get(name) is True):
             continue
         text = as_read(session.record.label(name, language or None))
-        if localised and (advice := _advice(name, localised)):
+        if localised and (advice := _advice(name, Words(localised), session.expectation, outcome)):
             yield FieldMismatch(name, as_read(advice), text)
         elif text in NO_TEXT:
             yield FieldMismatch(name, "a text", text)
@@ -42,18 +46,23 @@ def misread(session: FormSession, language: str, expected: State) -> Iterator[Fi
                 yield FieldMismatch(name, as_read(_filled(written, expected)), text)
 
 
-def _advice(note: str, localised: LocalisedScore) -> str | None:
-    """The whole of a note that gives an action or a result, from the definition alone."""
-    decision, say = localised.program.decision, localised.say
-    kind, _, name = note.partition("__")
-    if result := decision.results.get(name):
-        return {
-            "result": f"{result.action} {say('form.result_is', result=result.label)}",
-            "at_least": say("form.in_any_case", action=result.action),
-            "maybe": say("form.maybe", result=result.label),
-        }.get(kind)
-    if kind == "note" and name in (UNDECIDED, NOT_APPLICABLE):
-        return f"{decision.action(name)} {say('form.result_is', result=say(f'words.{name}'))}"
+def _advice(note: str, words: Words, expectation: Expectation, outcome: Outcome) -> str | None:
+    """The whole of a note that gives an action or a result, from the program alone."""
+    decisions, say = words.program.decisions, words.localised.say
+    if advice := expectation.advice.get(note):
+        action, label = worded(words, advice, outcome), words.result(advice.decision, advice.result)
+        is_alone = len(decisions) == 1 and not decisions[advice.decision].prefix
+        return (
+            f"{action} {say('form.result_is', result=label)}"
+            if is_alone and not advice.in_any_case
+            else action
+        )
+    for name, decision in decisions.items():
+        for result in (*decision.results, UNDECIDED, NOT_APPLICABLE):
+            if note == f"maybe__{decision.prefix}{result}":
+                return say("form.maybe", result=words.result(name, result))
+            if note == f"verdict__{decision.prefix}{result}":
+                return say("words.answered", name=decision.label, answer=words.result(name, result))
     return None
 
 
@@ -62,8 +71,8 @@ def _figures(note: str, expected: State) -> list[str]:
     kind, _, name = note.partition("__")
     if kind not in ("note", "show", "earned"):
         return []
-    base = f"points_{name}" if kind == "earned" else name.removesuffix("_range")
-    ends = [base] if base.endswith(name) else [f"{base}_min", f"{base}_max"]
+    base = f"points_{name.replace('__', '_')}" if kind == "earned" else name.removesuffix("_range")
+    ends = [base] if kind == "earned" or base == name else [f"{base}_min", f"{base}_max"]
     figures = (expected.get(f"shown__{end}", expected.get(end)) for end in ends)
     return [plain(Decimal(repr(f))) for f in figures if type(f) is float and abs(f) >= 0.001]
 

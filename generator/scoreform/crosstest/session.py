@@ -1,7 +1,7 @@
 """One form, filled in for patient after patient and compared with the evaluator each time."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib import import_module
@@ -13,6 +13,9 @@ from scoreform.engines.xform import XForm
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE, Answer, Answers, Born
+from scoreform.program.nodes import Measurement
+from scoreform.program.program import Program
+from scoreform.reference.evaluator import Outcome
 
 EngineName = Literal["javarosa", "web-forms", "enketo"]
 _ENGINES = {
@@ -106,6 +109,12 @@ def _refusal(box: str, text: str) -> FieldMismatch:
     return FieldMismatch(box, f"accepts {text}", "refuses it")
 
 
+def results_named(program: Program, outcome: Outcome) -> Iterator[str]:
+    for name, verdict in outcome.verdicts.items():
+        if verdict.result:
+            yield program.decisions[name].result_name(verdict.result)
+
+
 def open_engine(name: EngineName) -> Engine:
     module, opener = _ENGINES[name]
     engine: Engine = getattr(import_module(f"scoreform.engines.{module}"), opener)
@@ -129,6 +138,10 @@ class FormSession:
         self.tally = RunTally(self.record.engine)
         self._absent = dict.fromkeys(spoken_of.visible.difference(present), False)
         self._entries = lru_cache(8_192)(self._entries_for)
+        measurements = self.program.measurements.values()
+        self._defaults = {
+            fields.unit_field(q.name): q.first_unit for q in measurements if q.first_unit
+        }
         self._begin()
 
     def __enter__(self) -> "FormSession":
@@ -142,7 +155,7 @@ class FormSession:
         self._begin()
 
     def _begin(self) -> None:
-        self._entered: dict[str, str] = {}
+        self._entered = dict(self._defaults)
         self._settled: dict[str, Answer] = dict.fromkeys(self.program.questions, _UNANSWERED)
         """The answers that the record holds in full. A hidden question's has to wait."""
         self._answers: Answers | None = None
@@ -156,7 +169,7 @@ class FormSession:
 
     def check(self, answers: Answers, doing: str = "") -> Mismatch | None:
         outcome, expected = self.expectation.of(answers)
-        self.tally.results[outcome.verdict.result or ""] += 1
+        self.tally.results.update(results_named(self.program, outcome))
         return self.check_against(answers, expected, doing)
 
     def check_against(self, answers: Answers, expected: State, doing: str = "") -> Mismatch | None:
@@ -223,7 +236,11 @@ class FormSession:
     def _entries_for(self, name: str, answer: Answer) -> list[tuple[str, str]]:
         question = self.program.questions[name]
         if answer == _UNANSWERED:
-            return [(box, "") for box in fields.fields_of(question)]
+            boxes = list(fields.fields_of(question))
+            if isinstance(question, Measurement) and question.first_unit:
+                # Going back to the first unit shows its box, which must then be emptied.
+                boxes.insert(boxes.index(name), fields.first_box(question))
+            return [(box, self._defaults.get(box, "")) for box in boxes]
         visit = [(VISIT_DATE, answer.visit.isoformat())] if isinstance(answer, Born) else []
         return [*visit, *fields.entries(question, answer).items()]
 

@@ -1,18 +1,35 @@
 """Faults in how a definition's parts fit together."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from graphlib import CycleError
+from itertools import chain
 from typing import NamedTuple
 
 from scoreform.definition.compiler import bare_questions, given_by, stand_in
-from scoreform.definition.schema import ChoiceSpec, MeasurementSpec, Score, YesNoSpec
-from scoreform.expressions.nodes import RESULT, names
+from scoreform.definition.schema import (
+    ChoiceSpec,
+    ClassificationSpec,
+    MeasurementSpec,
+    Score,
+    Scoring,
+    YesNoSpec,
+)
+from scoreform.expressions.nodes import PROBABILITY, RESULT, TOTAL, names
 from scoreform.expressions.parser import KEYWORDS
 from scoreform.expressions.types import UNKNOWN
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE, parse_answers
-from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Key, Measurement
+from scoreform.program.lookup import STEP
+from scoreform.program.nodes import (
+    NOT_APPLICABLE,
+    TOO_LOW,
+    UNDECIDED,
+    Key,
+    Measurement,
+    Probability,
+    Sum,
+)
 from scoreform.program.program import Program
 from scoreform.program.units import limits_in, unit_code
 from scoreform.system.errors import InvalidValueError, did_you_mean
@@ -24,6 +41,8 @@ _TAKEN = (
     *("data", "meta", "instanceid", "instancename", "entity", "problem"),
     *("key", "status", "edits", "deviceid", "submissiondate", "formversion", "reviewstate"),
 )
+MOST_VALUES = 4
+"""In one action. The form has a wording for each set of them that can be unknown."""
 RESERVED_NAMES = frozenset((*_TAKEN, *fields.PROGRAMME_FIELDS))
 
 
@@ -35,13 +54,17 @@ class Fault(NamedTuple):
 
 def faults_in_parts(score: Score) -> Iterator[Fault]:
     """Those that stand in the way of working out what depends on what."""
-    for check in _names, _questions, _screens, _tables, _results, _examples:
+    for check in _names, _questions, _screens, _examples:
         yield from check(score)
+    for name, scoring in score.scorings.items():
+        around = ("classifications", name) if name else ()
+        for fault in chain(_points(score, scoring), _results(scoring)):
+            yield fault._replace(key=(*around, *fault.key))
 
 
 def faults_in_order(score: Score, program: Program) -> Iterator[Fault]:
     try:
-        program.dependencies(program.reads)
+        program.dependencies(program.order)
     except CycleError as error:
         cycle = error.args[1][::-1]
         cause = f"These depend on each other in a circle: {' reads '.join(cycle)}."
@@ -49,7 +72,8 @@ def faults_in_order(score: Score, program: Program) -> Iterator[Fault]:
             program.nodes[cycle[0]].key, cause, "Make one of them read the answers instead."
         )
         return
-    yield from _asked_in_time(score, program)
+    yield from _asked_in_time(program)
+    yield from _own_totals(program)
     yield from _rules_for_unknowns(score, program)
 
 
@@ -60,8 +84,22 @@ def _names(score: Score) -> Iterator[Fault]:
         ("record", name, name) for name in score.record if name not in fields.PROGRAMME_FIELDS
     ]
     claims += [("points", name, f"points_{name}") for name in score.points]
+    for name, part in score.classifications.items():
+        own = [f"{kind}_{name}" for kind in (RESULT, TOTAL, PROBABILITY)]
+        own += (f"{field}_{end}" for field in own[1:] for end in ("min", "max"))
+        own += (f"points_{name}_{item}" for item in part.points)
+        claims += [("classifications", name, field) for field in own]
+    for name, table in score.tables.items():
+        claims += [("tables", name, f"{name}_{column}") for column in table.columns]
+    claims += [
+        ("tables", name, name)
+        for name in score.tables
+        if name in (*fields.OUTPUT_FIELDS, "points", "check")
+    ]
     for name, question in bare_questions(score).items():
         claims += [("questions", name, field) for field in fields.fields_of(question)]
+        if isinstance(question, Measurement) and question.usual:
+            claims.append(("questions", name, fields.confirmed_field(name)))
     claims += [("screens", name, name) for name in score.screens]
     claims += [("settings", name, name) for name in score.settings]
     claims += [("calculated", name, name) for name in score.calculated]
@@ -76,6 +114,10 @@ def _names(score: Score) -> Iterator[Fault]:
 
 
 def _questions(score: Score) -> Iterator[Fault]:
+    if not score.questions:
+        yield Fault(
+            ("questions",), "'questions' is missing.", "Add 'questions:', with one or more."
+        )
     for name, bare in bare_questions(score).items():
         key, question = bare.key, score.questions[name]
         if isinstance(question, ChoiceSpec) and UNKNOWN in question.choices:
@@ -101,6 +143,23 @@ def _units(key: Key, question: Measurement) -> Iterator[Fault]:
         yield Fault(key, "A whole number has no decimals.", "Remove 'whole', or the decimals.")
     if (question.other_units or question.from_birth_date) and not question.unit:
         yield Fault(key, "The main unit is not named.", "Add 'unit:'.")
+    low, high = question.range
+    if question.usual and not low <= question.usual.low <= question.usual.high <= high:
+        yield Fault((*key, "usual"), "This must lie within 'range'.", "Widen the range.")
+    offered = [
+        *map(unit_code, question.other_units),
+        *[fields.BIRTH_DATE] * bool(question.from_birth_date),
+    ]
+    if question.first_unit not in (None, *offered):
+        fix = "Name one of 'other_units', or birth_date with 'from_birth_date'."
+        yield Fault((*key, "first_unit"), "The question has no such unit.", fix)
+    for answer, span in question.beyond.items():
+        if not low - STEP <= (span.high if answer == TOO_LOW else span.low) <= high + STEP:
+            yield Fault(
+                (*key, answer),
+                "This must lie within 'range'.",
+                "Give the last value that can be read.",
+            )
     codes = {"", fields.MAIN_UNIT, fields.BIRTH_DATE, unit_code(question.unit or "")}
     for unit in question.other_units:
         if unit_code(unit) in codes:
@@ -133,8 +192,11 @@ def _screens(score: Score) -> Iterator[Fault]:
             yield Fault(key, "A checklist holds yes/no questions only.", "Remove 'checklist'.")
 
 
-def _tables(score: Score) -> Iterator[Fault]:
-    for name, item in score.points.items():
+def _points(score: Score, scoring: Scoring) -> Iterator[Fault]:
+    for name in scoring.prorate.items if scoring.prorate else ():
+        if not (name in scoring.points and scoring.points[name].table):
+            yield Fault(("prorate",), f"'{name}' is not an item with a 'table'.", "Remove it.")
+    for name, item in scoring.points.items():
         if item.by is None:
             continue
         question = score.questions.get(item.by)
@@ -149,7 +211,14 @@ def _tables(score: Score) -> Iterator[Fault]:
             yield Fault(("points", name, "table"), "The table does not match the choices.", fix)
 
 
-def _results(score: Score) -> Iterator[Fault]:
+def _results(score: Scoring) -> Iterator[Fault]:
+    is_classification = isinstance(score, ClassificationSpec)
+    if isinstance(score, ClassificationSpec) and score.rename:
+        yield Fault(("rename",), "'rename' goes with 'use'.", "Remove it.")
+    if not score.results:
+        yield Fault(("results",), "'results' is missing.", "Add 'results:', most severe first.")
+        return
+    mildest = list(score.results)[-1]
     for place, rule in enumerate(score.rules):
         if rule.result not in score.results:
             cause = f"There is no result '{rule.result}'."
@@ -157,17 +226,30 @@ def _results(score: Score) -> Iterator[Fault]:
     ruled = {rule.result for rule in score.rules}
     for name, result in score.results.items():
         key = ("results", name)
-        if name in (UNDECIDED, NOT_APPLICABLE):
+        if not (result.action or is_classification):
+            yield Fault(
+                (*key, "action"),
+                "'action' is missing.",
+                "Add 'action:', with what the health worker is to do.",
+            )
+        elif result.test_anyway and is_classification:
+            yield Fault(
+                (*key, "test_anyway"),
+                "A classification cannot draw people at random.",
+                "Move it to the score's own results.",
+            )
+        elif name in (UNDECIDED, NOT_APPLICABLE):
             yield Fault(key, f"'{name}' is a result of every score.", "Choose another name.")
         elif result.from_ is not None and not score.points:
             yield Fault((*key, "from"), "There is no total.", "Add 'points:', or use 'if'.")
-        elif name == score.mildest and result.condition:
+        elif name == mildest and result.condition:
             fix = "List the results from most severe to mildest, and leave the last without one."
             yield Fault(key, "The last result is for everyone else, but has a condition.", fix)
-        elif name != score.mildest and not result.condition and name not in ruled:
+        elif name != mildest and not result.condition and name not in ruled:
             fix = "Give it 'from', 'if' or a rule. The mildest result goes last."
             yield Fault(key, "Nobody can reach this result: it has no condition.", fix)
-    if bool(score.applies_if) != bool(score.if_not_applicable):
+    is_silent = is_classification and not score.if_not_applicable
+    if bool(score.applies_if) != bool(score.if_not_applicable) and not is_silent:
         key_given = "applies_if" if score.applies_if else "if_not_applicable"
         fix = "Say who the score applies to, and what to do for everyone else."
         yield Fault((key_given,), "'applies_if' and 'if_not_applicable' go together.", fix)
@@ -183,28 +265,53 @@ def _examples(score: Score) -> Iterator[Fault]:
             yield Fault((*key, "like"), cause, did_you_mean(example.like, sorted(earlier)))
         earlier.add(example.case)
         for name, error in parse_answers(questions, given)[1].items():
-            if name in example.given:
+            if name in example.given and not example.of:
                 yield Fault((*key, "given", name), error.cause, error.fix)
 
 
-def _asked_in_time(score: Score, program: Program) -> Iterator[Fault]:
-    steering: list[tuple[Key, tuple[str, ...]]] = [(("applies_if",), names(score.applies_if))]
-    last_stop = max((place for place, rule in enumerate(score.rules) if rule.stop), default=-1)
-    steering += ((("rules", n), names(score.rules[n].if_)) for n in range(last_stop + 1))
-    for name, question in score.questions.items():
-        key = ("questions", name, "ask_if")
-        steering.append((key, names(question.ask_if)))
-        read = program.questions_for(names(question.ask_if)) if question.ask_if else []
-        if read and program.place[read[-1]] > program.place[name]:
-            cause = f"This reads '{read[-1]}', which is asked later."
-            yield Fault(key, cause, f"Move '{read[-1]}' above '{name}'.")
-    for steering_key, read_names in steering:
-        if program.waits_for_scoring(read_names):
+def _asked_in_time(program: Program) -> Iterator[Fault]:
+    steering = [(check.key, check.reads) for check in program.checks.values()]
+    for decision in program.decisions.values():
+        steering.append(((*decision.key, "applies_if"), names(decision.applies_if)))
+        for place, rule in enumerate(decision.rules):
+            if any(later.stop for later in decision.rules[place:]):
+                steering.append((decision.key_of(place), names(rule.condition)))
+    for name, question in program.questions.items():
+        key = (*question.key, "ask_if")
+        steering.append((key, question.reads))
+        if (needed := program.questions_needed(question.reads)) > program.place[name]:
+            later = list(program.questions)[needed - 1]
+            yield Fault(
+                key,
+                f"This reads '{later}', which is asked later.",
+                f"Move '{later}' above '{name}'.",
+            )
+    for steering_key, read in steering:
+        if _totals_among(program, read):
             cause = (
                 "This decides what is asked, so it cannot wait for the total or the probability."
             )
             fix = "Test the answers themselves. Rules on the total go after those with 'stop'."
             yield Fault(steering_key, cause, fix)
+
+
+def _totals_among(program: Program, read: Iterable[str]) -> list[str]:
+    found = (program.nodes[name] for name in sorted(program.own_dependencies(read)))
+    return [node.name for node in found if isinstance(node, Sum | Probability)]
+
+
+def _own_totals(program: Program) -> Iterator[Fault]:
+    for name, decision in program.decisions.items():
+        read = filter(
+            None, [*decision.reads, *decision.quoted, decision.total, decision.probability]
+        )
+        if foreign := [t for t in _totals_among(program, read) if program.owner[t] != name]:
+            cause = f"This reads '{foreign[0]}', which belongs to another classification."
+            yield Fault(
+                (*decision.key, "results"),
+                cause,
+                f"Test its result, as in '{program.owner[foreign[0]]} is …'.",
+            )
 
 
 def _rules_for_unknowns(score: Score, program: Program) -> Iterator[Fault]:
@@ -215,6 +322,14 @@ def _rules_for_unknowns(score: Score, program: Program) -> Iterator[Fault]:
             fix = "Say what holds when it is not asked: 'if_not_asked: no', or 'unknown'."
             faults.append(Fault(("questions", name), cause, fix))
     yield from faults
-    if not faults and not score.if_undecided and RESULT in program.uncertain:
-        cause = "An unknown answer can leave the result undecided, and nothing says what to do."
-        yield Fault(("results",), cause, "Add 'if_undecided:' with the action for that case.")
+    for name, decision in () if faults else program.decisions.items():
+        if name in program.uncertain and not decision.if_undecided:
+            cause = "An unknown answer can leave the result undecided, and nothing says what to do."
+            fix = "Add 'if_undecided:' with the action for that case."
+            yield Fault((*decision.key, "results"), cause, fix)
+        for result in (*decision.results, UNDECIDED, NOT_APPLICABLE):
+            if len(decision.values_in(result)) > MOST_VALUES:
+                cause = f"The action of '{result}' gives more than {MOST_VALUES} values."
+                yield Fault(
+                    (*decision.key, "results"), cause, "Give each medicine a classification."
+                )

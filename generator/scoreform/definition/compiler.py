@@ -1,32 +1,55 @@
 """From the YAML schema to a `Program`. Every shorthand ends here."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
+from scoreform.definition.declarations import qualified
 from scoreform.definition.schema import (
     ChoiceSpec,
     Example,
     ItemSpec,
     MeasurementSpec,
     Score,
+    Scoring,
 )
+from scoreform.definition.tables import lookups_of
 from scoreform.definition.validation import Part
-from scoreform.expressions.nodes import POINTS, PROBABILITY, RESULT, TOTAL, Constant, Expression, Is
+from scoreform.expressions.nodes import (
+    POINTS,
+    PROBABILITY,
+    RESULT,
+    TOTAL,
+    Constant,
+    Expression,
+    Is,
+    Variable,
+    names,
+    rewritten,
+)
+from scoreform.expressions.numbers import LARGEST_NUMBER, Span
 from scoreform.expressions.types import UNKNOWN, TypeEnvironment, ValueType
 from scoreform.program.about import About, RecordField, Screen
 from scoreform.program.answers import parse_answer
+from scoreform.program.lookup import STEP
 from scoreform.program.nodes import (
+    NOT_APPLICABLE,
+    PLACEHOLDER,
+    TOO_HIGH,
+    TOO_LOW,
     Branch,
     Calculated,
+    Check,
     Choice,
     Decision,
     Given,
     Item,
+    Key,
     Measurement,
     Node,
     Probability,
+    Prorating,
     Question,
     Result,
     Rule,
@@ -35,19 +58,39 @@ from scoreform.program.nodes import (
     YesNo,
 )
 from scoreform.program.program import Program
+from scoreform.program.units import unit_code
 from scoreform.system.errors import InvalidValueError
 
 
 def compile_score(score: Score) -> Program:
     """For a score whose parts have passed `faults_in_parts`."""
-    nodes = [*_settings(score), *_questions(score), *_calculated(score), *_scoring(score)]
+    nodes: dict[str, Node] = {n.name: n for n in (*_settings(score), *_questions(score))}
+    nodes |= {node.name: node for node in _calculated(score)}
+    keys = dict(nodes)
+    for name, table in score.tables.items():
+        nodes |= {node.name: node for node in lookups_of(name, table, keys)}
+    for name, check in score.checks.items():
+        nodes[f"check.{name}"] = Check(
+            name=f"check.{name}", key=("checks", name), require=check.holds, message=check.message
+        )
+    wordings: dict[Expression, str] = {}
+    for name, scoring in score.scorings.items():
+        compiler = _Scoring(name, scoring, wordings)
+        nodes |= {node.name: node for node in compiler.nodes()}
+    numbers = {
+        name for name, node in nodes.items() if not (node.answers or isinstance(node, Check))
+    }
+    for name, node in nodes.items():
+        if isinstance(node, Decision):
+            nodes[name] = replace(node, quoted=tuple(filter(numbers.__contains__, node.quoted)))
     recorded = "ask hint type choices optional"
     return Program(
-        nodes={node.name: node for node in nodes},
+        nodes=nodes,
         about=_about(score),
         screens={n: Screen(s.title, s.questions, s.checklist) for n, s in score.screens.items()},
         record={n: RecordField(**_copied(entry, recorded)) for n, entry in score.record.items()},
         examples=tuple(given_by(score)),
+        wordings=wordings,
     )
 
 
@@ -58,6 +101,15 @@ def _about(score: Score) -> About:
         status=status,
         accuracy=accuracy,
         adapted_from=score.adapted_from[0].title if is_adapted else None,
+        parts=tuple(
+            About(
+                **_copied(used, "id version title source status use_for not_for"),
+                accuracy=(),
+                issued_by=None,
+                adapted_from=None,
+            )
+            for used in score.uses
+        ),
     )
 
 
@@ -78,13 +130,26 @@ def bare_questions(score: Score) -> dict[str, Question]:
         keys = _copied(spec, "ask hint optional ask_if")
         keys |= {"name": name, "key": ("questions", name), "label": spec.name_for_people}
         if isinstance(spec, MeasurementSpec):
-            own = _copied(spec, "range unit decimals whole other_units from_birth_date")
-            questions[name] = Measurement(**keys, **own)
+            own = _copied(spec, "range unit decimals whole other_units from_birth_date usual")
+            is_other = spec.first_unit and spec.first_unit != spec.unit
+            first = unit_code(spec.first_unit or "") if is_other else None
+            questions[name] = Measurement(**keys, **own, first_unit=first, beyond=_beyond(spec))
         elif isinstance(spec, ChoiceSpec):
             questions[name] = Choice(**keys, choices=spec.choices, answers=spec.answers)
         else:
-            questions[name] = YesNo(**keys)
+            questions[name] = YesNo(**keys, if_no=spec.if_no)
     return questions
+
+
+def _beyond(spec: MeasurementSpec) -> dict[str, Span]:
+    """A limit within the range leaves the rest of the range. One at its end leaves no bound."""
+    low, high = spec.range
+    found = {}
+    if (limit := spec.too_low) is not None:
+        found[TOO_LOW] = Span(low if low < limit else -LARGEST_NUMBER, limit - STEP)
+    if (limit := spec.too_high) is not None:
+        found[TOO_HIGH] = Span(limit + STEP, high if high > limit else LARGEST_NUMBER)
+    return found
 
 
 def _questions(score: Score) -> Iterator[Question]:
@@ -96,9 +161,9 @@ def _questions(score: Score) -> Iterator[Question]:
 
 def _calculated(score: Score) -> Iterator[Calculated]:
     types: dict[str, ValueType] = dict.fromkeys([*score.settings, *score.calculated])
-    types |= dict.fromkeys([TOTAL, PROBABILITY, *(POINTS + name for name in score.points)])
     types |= {name: question.answers or None for name, question in bare_questions(score).items()}
     formulas = {name: spec.formula for name, spec in score.calculated.items() if spec.formula}
+    types = {name: None for name in names(*formulas.values())} | types
     answers = TypeEnvironment(types).with_conditions(formulas).answers
     for name, spec in score.calculated.items():
         cases = tuple(Branch(case.if_, case.value) for case in spec.cases)
@@ -112,55 +177,113 @@ def _calculated(score: Score) -> Iterator[Calculated]:
         )
 
 
-def _scoring(score: Score) -> Iterator[Node]:
-    """The items, the probability, the total and the decision."""
-    items = [_item(name, spec) for name, spec in score.points.items()]
-    total = TOTAL if items else None
-    yield from items
-    if score.probability:
-        formula = (Branch(None, score.probability),)
-        yield Probability(name=PROBABILITY, key=(PROBABILITY,), branches=formula, total=total)
-    if total:
-        yield Sum(name=total, key=("points",), items=tuple(item.name for item in items))
-    shown = "label action colour also_if_worse test_anyway from_"
-    yield Decision(
-        name=RESULT,
-        answers=tuple(score.results),
-        results={name: Result(**_copied(spec, shown)) for name, spec in score.results.items()},
-        branches=(
-            *(Branch(rule.if_, rule.result) for rule in score.rules),
-            *(Branch(r.condition, name) for name, r in score.results.items() if r.condition),
-            Branch(None, score.mildest),
-        ),
-        rules=tuple(Rule(rule.if_, rule.stop) for rule in score.rules),
-        total=total,
-        probability=PROBABILITY if score.probability else None,
-        **_copied(score, "applies_if if_not_applicable if_undecided"),
-    )
+@dataclass(frozen=True)
+class _Scoring:
+    """Compiles the points and results of one classification or, with no name, of the score."""
 
+    name: str
+    spec: Scoring
+    wordings: dict[Expression, str]
 
-def _item(name: str, spec: ItemSpec) -> Item:
-    branches: list[Branch[Expression]]
-    table = tuple(Is(spec.by, answer) for answer in spec.table) if spec.by else ()
-    if table:
-        branches = [Branch(answer, Constant(spec.table[answer.choice])) for answer in table]
-        branches[-1] = Branch(None, branches[-1].then)
-    elif spec.add:
-        branches = [Branch(spec.if_, spec.add)]
-    else:
-        branches = [Branch(case.if_, case.add) for case in spec.cases]
-    if branches[-1].condition:
-        branches.append(Branch(None, Constant(Decimal(0))))
-    return Item(
-        name=POINTS + name,
-        short_name=name,
-        key=("points", name),
-        branches=tuple(branches),
-        written_cases=len(spec.cases),
-        earned_if=spec.if_,
-        table=table,
-        **_copied(spec, "label hint if_unknown"),
-    )
+    @property
+    def key(self) -> Key:
+        return ("classifications", self.name) if self.name else ()
+
+    def own(self, name: str) -> str:
+        return name if name == RESULT else qualified(name, self.name)
+
+    def expression(self, written: Expression, say: str | None = None) -> Expression:
+        found = rewritten(
+            written, lambda n: Variable(self.own(n.name)) if isinstance(n, Variable) else n
+        )
+        if say:
+            self.wordings[found] = self.text(say)
+        return found
+
+    def condition(self, written: Expression | None, say: str | None = None) -> Expression | None:
+        return written and self.expression(written, say)
+
+    def text(self, written: str | None) -> str:
+        return PLACEHOLDER.sub(lambda found: f"{{{self.own(found[1])}}}", written or "")
+
+    def nodes(self) -> Iterator[Node]:
+        spec, key = self.spec, self.key
+        items = [self.item(name, item) for name, item in spec.points.items()]
+        total = self.own(TOTAL) if items else None
+        probability = self.own(PROBABILITY) if spec.probability else None
+        yield from items
+        if probability and spec.probability:
+            formula = (Branch(None, self.expression(spec.probability)),)
+            yield Probability(
+                name=probability, key=(*key, PROBABILITY), branches=formula, total=total
+            )
+        if total:
+            prorated = None
+            if rule := spec.prorate:
+                averaged = tuple(self.own(POINTS + item) for item in rule.items)
+                prorated = Prorating(averaged, rule.up_to, rule.round)
+            listed = tuple(item.name for item in items)
+            yield Sum(name=total, key=(*key, "points"), items=listed, prorated=prorated)
+        yield self.decision(total, probability)
+
+    def decision(self, total: str | None, probability: str | None) -> Decision:
+        spec, shown = self.spec, "label colour also_if_worse test_anyway from_"
+        results = {
+            name: Result(action=self.text(result.action), **_copied(result, shown))
+            for name, result in spec.results.items()
+        }
+        rules = tuple(Rule(self.expression(rule.if_, rule.say), rule.stop) for rule in spec.rules)
+        own = ((self.condition(r.condition, r.say), name) for name, r in spec.results.items())
+        others = self.text(spec.if_not_applicable), self.text(spec.if_undecided)
+        actions = " ".join([*others, *(result.action for result in results.values())])
+        return Decision(
+            name=qualified(RESULT, self.name),
+            key=self.key,
+            label=spec.title,
+            prefix=f"{self.name}__" if self.name else "",
+            answers=(*results, *[NOT_APPLICABLE] * bool(spec.applies_if)),
+            results=results,
+            branches=(
+                *(
+                    Branch(rule.condition, w.result)
+                    for rule, w in zip(rules, spec.rules, strict=True)
+                ),
+                *(Branch(condition, name) for condition, name in own if condition),
+                Branch(None, list(results)[-1]),
+            ),
+            rules=rules,
+            applies_if=self.condition(spec.applies_if),
+            if_not_applicable=others[0] or None,
+            if_undecided=others[1] or None,
+            total=total,
+            probability=probability,
+            quoted=tuple(dict.fromkeys(PLACEHOLDER.findall(actions))),
+        )
+
+    def item(self, name: str, spec: ItemSpec) -> Item:
+        branches: list[Branch[Expression]]
+        table = tuple(Is(spec.by, answer) for answer in spec.table) if spec.by else ()
+        if table:
+            branches = [Branch(answer, Constant(spec.table[answer.choice])) for answer in table]
+            branches[-1] = Branch(None, branches[-1].then)
+        else:
+            cases = [(c.if_, c.say, c.add) for c in spec.cases]
+            cases += [(spec.if_, spec.say, spec.add)] if spec.add else []
+            branches = [
+                Branch(self.condition(t, say), self.expression(add)) for t, say, add in cases
+            ]
+        if branches[-1].condition:
+            branches.append(Branch(None, Constant(Decimal(0))))
+        return Item(
+            name=self.own(POINTS + name),
+            short_name=name,
+            key=(*self.key, "points", name),
+            branches=tuple(branches),
+            written_cases=len(spec.cases),
+            earned_if=self.condition(spec.if_),
+            table=table,
+            **_copied(spec, "label hint if_unknown"),
+        )
 
 
 def stand_in(question: Question, text: str | None) -> Given | None:
@@ -168,8 +291,9 @@ def stand_in(question: Question, text: str | None) -> Given | None:
     if text is None or text.lower() == UNKNOWN:
         return None
     answer = parse_answer(question, text)
-    if not isinstance(answer, str | Decimal):
+    if not isinstance(answer, Decimal if isinstance(question, Measurement) else str):
         raise InvalidValueError(f"'{text}' cannot stand in.", "Give a number in the main unit.")
+    assert isinstance(answer, Given)
     return answer
 
 

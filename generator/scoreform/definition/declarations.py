@@ -5,9 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from scoreform.definition.scalars import single_value
-from scoreform.expressions.nodes import POINTS, PROBABILITY, TOTAL
+from scoreform.expressions.nodes import POINTS, PROBABILITY, RESULT, TOTAL
 from scoreform.expressions.parser import parse
 from scoreform.expressions.types import YES_NO, TypeEnvironment, ValueType
+from scoreform.program.nodes import NOT_APPLICABLE
 from scoreform.system.errors import InvalidValueError
 
 
@@ -18,16 +19,33 @@ def declared_types(data: Mapping[str, Any]) -> TypeEnvironment:
         listed = keys.get("choices") if isinstance(keys, dict) else None
         choices = tuple(map(str, listed)) if isinstance(listed, dict | list) else ()
         answers[name] = {"Choice": choices, "YesNo": YES_NO}.get(question_kind(keys))
-    if items := _entries(data, "points"):
-        answers |= dict.fromkeys([TOTAL, *(POINTS + name for name in items)])
-    if PROBABILITY in data:
-        answers[PROBABILITY] = None
+    for table, keys in _entries(data, "tables").items():
+        answers |= dict.fromkeys(f"{table}.{column}" for column in _entries(keys, "columns"))
+    for own, keys in ("", data), *_entries(data, "classifications").items():
+        answers |= dict.fromkeys(qualified(name, own) for name in scoring_names(keys))
+        if results := _entries(keys, "results"):
+            others = [NOT_APPLICABLE] * ("applies_if" in keys)
+            answers[qualified(RESULT, own)] = (*results, *others)
     formulas = {}
     for name, keys in _entries(data, "calculated").items():
         answers[name] = None
         with suppress(InvalidValueError, LookupError, TypeError):
             formulas[name] = parse(single_value(keys["formula"]))
     return TypeEnvironment(answers).with_conditions(formulas)
+
+
+def scoring_names(keys: object) -> list[str]:
+    """The total, the items and the probability that a score or a classification declares."""
+    items = [POINTS + name for name in _entries(keys, "points")]
+    has_probability = isinstance(keys, dict) and PROBABILITY in keys
+    return [TOTAL] * bool(items) + items + [PROBABILITY] * has_probability
+
+
+def qualified(name: str, classification: str) -> str:
+    """What the rest of the file calls a name of a classification: `total.tb`, `points.tb.cough`."""
+    first, _, item = name.partition(".")
+    is_own = first in (RESULT, TOTAL, PROBABILITY) and not item or first == POINTS[:-1]
+    return ".".join(filter(None, [first, classification, item])) if is_own else name
 
 
 def question_kind(keys: object) -> str:

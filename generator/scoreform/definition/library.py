@@ -1,14 +1,20 @@
 """Finding a score by its library id or its path."""
 
+from functools import partial
 from pathlib import Path
 
 from scoreform.definition.adaptations.applying import apply
 from scoreform.definition.adaptations.schema import Adaptation
 from scoreform.definition.document import Document, read_document
 from scoreform.definition.loading import Definition, define
+from scoreform.definition.questionnaires import with_questionnaires
+from scoreform.definition.table_files import with_table_rows
+from scoreform.definition.tree import YamlNode
+from scoreform.definition.using import with_used_scores
 from scoreform.definition.validation import validate
 from scoreform.definition.versions import FIRST, is_library_file, library_file
 from scoreform.definition.versions import library_ids as library_ids
+from scoreform.program.nodes import Key
 from scoreform.system.errors import Problem, ScoreformError, did_you_mean
 from scoreform.system.files import explaining_os_errors
 
@@ -45,15 +51,39 @@ def load(score: ScoreLike) -> Definition:
 def _load(document: Document, later: tuple[Path | str, ...]) -> Definition:
     """`later` holds the files that build on this one."""
     if document.data.keys().isdisjoint(["adapts", "changes"]):
-        return define(document)
+        return written_out(document, later)
     adaptation = validate(Adaptation, document)
-    chain = (*later, document.file)
+    base = _named(adaptation.adapts, document, ("adapts",), (*later, document.file))
+    return apply(adaptation, document, base, partial(written_out, later=later))
+
+
+def written_out(document: Document, later: tuple[Path | str, ...] = ()) -> Definition:
+    """With the files and scores that it names copied in, so that it needs no other."""
+    if document.data.keys().isdisjoint(["tables", "questionnaires", "classifications"]):
+        return define(document)
+    document.refuse_any(list(document.problems))
+    root = YamlNode.of(document.data, document)
+
+    def used_score(use: YamlNode) -> Definition:
+        key = next(
+            k for k, line in document.origins.items() if k[-1:] == ("use",) and line == use.line
+        )
+        return _named(use.text.strip(), document, key, (*later, document.origins[key][0]))
+
+    with_table_rows(root, document)
+    with_questionnaires(root, document)
+    used = with_used_scores(root, document, used_score)
+    return define(root.document(document.file), used)
+
+
+def _named(name: str, document: Document, key: Key, chain: tuple[Path | str, ...]) -> Definition:
+    """The score that `adapts` or `use` names."""
     try:
-        path = _base_path(adaptation.adapts, chain)
+        path = _base_path(name, chain)
     except ScoreformError as error:
         (problem,) = error.problems
-        raise ScoreformError(document.problem(("adapts",), problem.cause, problem.fix)) from error
-    return apply(adaptation, document, _load(read_document(path), chain))
+        raise ScoreformError(document.problem(key, problem.cause, problem.fix)) from error
+    return _load(read_document(path), chain)
 
 
 def _base_path(adapts: str, chain: tuple[Path | str, ...]) -> Path:

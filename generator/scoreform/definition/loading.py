@@ -1,7 +1,7 @@
 """From a document to a score that has passed every check short of running its examples."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
 
@@ -12,6 +12,7 @@ from scoreform.definition.document import MOST_PROBLEMS, Document, to_yaml
 from scoreform.definition.marks import faults_in_marks
 from scoreform.definition.reach import faults_in_numbers
 from scoreform.definition.schema import MAX_ENTRIES, Score
+from scoreform.definition.tables import TableError
 from scoreform.definition.validation import validate
 from scoreform.program.program import Program
 from scoreform.system.errors import ScoreformError
@@ -22,6 +23,8 @@ class Definition:
     score: Score
     document: Document
     """What it was read from, so that later problems can name their line too."""
+    used: tuple["Definition", ...] = field(default=(), kw_only=True)
+    """The scores that it brought in with `use`."""
 
     @cached_property
     def program(self) -> Program:
@@ -45,8 +48,9 @@ def read_score(document: Document) -> Score:
     return validate(Score, document, declared_types(document.data))
 
 
-def define(document: Document) -> Definition:
-    definition = Definition(read_score(document), document)
+def define(document: Document, used: Sequence[Definition] = ()) -> Definition:
+    """For a document whose tables, questionnaires and `use` have been written out."""
+    definition = Definition(read_score(document), document, used=tuple(used))
 
     def refuse(faults: Iterator[Fault]) -> None:
         document.refuse_any([document.problem(*f) for f in islice(faults, MOST_PROBLEMS + 1)])
@@ -54,6 +58,10 @@ def define(document: Document) -> Definition:
     # Each stage relies on what those before it have ruled out.
     parts = chain(faults_in_parts(definition.score), faults_in_marks(definition.score, document))
     refuse(parts)
-    refuse(faults_in_order(definition.score, definition.program))
-    refuse(faults_in_numbers(definition.program))
+    try:
+        program = definition.program
+    except TableError as error:
+        raise ScoreformError(document.problem(*error.fault)) from None
+    refuse(faults_in_order(definition.score, program))
+    refuse(faults_in_numbers(program))
     return definition

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from scoreform.definition.adaptations.schema import parse_key
-from scoreform.definition.adaptations.tree import YamlNode
 from scoreform.definition.checks import Fault
 from scoreform.definition.document import Document, dotted
 from scoreform.definition.schema import Score
 from scoreform.definition.texts import UNITS, score_texts
+from scoreform.definition.tree import YamlNode
 from scoreform.system.errors import did_you_mean
 
 

@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from scoreform.definition.declarations import question_kind
+from scoreform.definition.declarations import question_kind, scoring_names
 from scoreform.definition.document import to_yaml
 from scoreform.definition.scalars import (
     ANY_SCALAR,
@@ -133,6 +133,8 @@ class Asked(Sourced):
 
 
 class YesNoSpec(Asked):
+    if_no: Text | None = key("How a no is said, as in 'Does not have HIV'.", None)
+
     @property
     def answers(self) -> tuple[str, ...]:
         return YES_NO
@@ -159,8 +161,12 @@ class MeasurementSpec(Asked):
         max_length=10,
     )
     from_birth_date: Annotated[AgeUnit, one_of(*get_args(AgeUnit))] | None = key(
-        "Offers a date of birth, and counts completed years or months to the visit.", None
+        "Offers a date of birth, and counts years, months or days to the visit.", None
     )
+    first_unit: Verbatim | None = key("One of other_units, or birth_date, to offer first.", None)
+    usual: Range | None = key("Outside this range the phone asks 'is that right?'.", None)
+    too_low: Number | None = key("Offers 'too low to read', which means below this.", None)
+    too_high: Number | None = key("Offers 'too high to read', which means above this.", None)
 
 
 def _question_tag(question: object) -> str:
@@ -232,6 +238,7 @@ def _only_last(length: int) -> list[bool]:
 class PointsCase(Sourced):
     if_: Condition | None = key("When this case applies. The last may have none.", None, alias="if")
     add: Formula = key("The points in this case.")
+    say: Text | None = key("Your own words for 'if'. {name} is filled with its limit.", None)
 
 
 class ItemSpec(Sourced):
@@ -244,6 +251,7 @@ class ItemSpec(Sourced):
         (),
         max_length=MAX_BRANCHES,
     )
+    say: Text | None = key("Your own words for 'if'. {name} is filled with its limit.", None)
     by: Name | None = key("The question whose answers 'table' scores.", None)
     table: Mapping[ChoiceName, Number] = key("The points for each answer to 'by'.", {})
     if_unknown: Number | None = key("The source's own rule: the points when unknown.", None)
@@ -266,17 +274,19 @@ class ItemSpec(Sourced):
 class RuleSpec(Sourced):
     if_: Condition = key("When the rule decides.", alias="if")
     result: Name = key("The result that it gives.")
+    say: Text | None = key("Your own words for 'if'. {name} is filled with its limit.", None)
     stop: Flag = key("When it holds, the form asks nothing further and gives no total.", False)
 
 
 class ResultSpec(Sourced):
     label: Text = key("Its name for people, without the threshold. By default, the key.", "")
-    action: Text = key("What the health worker is to do.")
+    action: Text | None = key("What the health worker is to do. {name} gives a value.", None)
     colour: Annotated[Colour, one_of(*get_args(Colour))] = key(
         "red, orange, yellow, green, blue or grey.", "grey"
     )
     from_: Number | None = key("Short for 'if: total >= this'.", None, alias="from")
     if_: Condition | None = key("When this is the result.", None, alias="if")
+    say: Text | None = key("Your own words for 'if'. {name} is filled with its limit.", None)
     also_if_worse: Flag = key(
         "Every more severe result calls for this action too, so it can be done while undecided.",
         False,
@@ -308,10 +318,14 @@ class ResultSpec(Sourced):
 
 class Expected(Part):
     result: Name | None = key("The result, undecided or not_applicable.", None)
+    results: Mapping[Name, Name] = key("The same for each of these classifications.", {})
+    totals: Mapping[Name, Verbatim] = key("The total of each of these classifications.", {})
     total: Verbatim | None = key("A number, a range such as '0 to 3', or none.", None)
     probability: Verbatim | None = key("Likewise. Compared to the places written.", None)
     points: Mapping[Name, Verbatim] = key("The points of single items.", {})
-    calculated: Mapping[Name, Verbatim] = key("Calculated values, to the places written.", {})
+    calculated: Mapping[Verbatim, Verbatim] = key(
+        "Calculated values or table columns, to the places written.", {}
+    )
 
     @model_validator(mode="after")
     def _expects_something(self) -> Self:
@@ -323,6 +337,88 @@ class Example(Sourced):
     like: Verbatim | None = key("An earlier case, whose answers 'given' changes.", None)
     given: Mapping[Name, Verbatim] = key("The answers.", {})
     expect: Expected = key("What the source, or working by hand, gives.")
+    of: Name | None = key("Written by scoreform: the classification whose 'use' brought it.", None)
+
+
+class CheckSpec(Sourced):
+    holds: Condition = key("What must hold across answers, unless one is unknown.", alias="require")
+    message: Text = key("What the health worker is told when it does not.")
+
+
+class ColumnSpec(Part):
+    label: Text = key(
+        "Its name for people. By default, made from the table's name and its own.", ""
+    )
+    unit: Text | None = key("Shown after the number.", None)
+    decimals: Places | None = key("Places shown. By default, as many as the table has.", None)
+
+
+class TableSpec(Sourced):
+    label: Text = key("Its name for people. By default, made from the key.", "")
+    by: Annotated[tuple[Name, ...], ONE_OR_MORE] = key(
+        "The questions or calculated values that pick a row.", min_length=1, max_length=8
+    )
+    file: Verbatim | None = key(
+        "A CSV file in this file's folder, in place of rows.", None, exclude=True
+    )
+    interpolate: Name | None = key("The key along which values run straight between rows.", None)
+    columns: Mapping[Name, ColumnSpec] = key("How the other columns are named and shown.", {})
+    rows: tuple[Mapping[str, Any], ...] = key("Each row's keys and numbers.", ())
+
+
+class QuestionnaireSpec(Sourced):
+    ask: Text = key("The stem that all its items share.")
+    choices: Mapping[ChoiceName, Text] = key("Each choice's name and its label.", min_length=2)
+    points: Mapping[ChoiceName, Number] = key("The points for each choice.")
+    items: Mapping[Name, Text] = key("Each item's name and its wording.", min_length=2)
+    optional: Flag = key("Offers 'don't know' for each item.", False)
+    prorate: Places | None = key("Up to this many missing items count as the others' mean.", None)
+    round: Flag = key("Rounds a prorated sum to a whole number.", False)
+    classification: Name | None = key("Whose total it adds to. By default, the score's.", None)
+
+
+class ProratingSpec(Part):
+    items: tuple[Name, ...] = key("The items.", min_length=2)
+    up_to: Places = key("How many of them may be missing.")
+    round: Flag = key("Rounds their prorated sum to a whole number.", False)
+
+
+Items = Annotated[Mapping[Name, ItemSpec], _LABELLED]
+Results = Annotated[Mapping[Name, ResultSpec], _LABELLED]
+
+
+class UsedScore(Part):
+    id: Id
+    version: Version
+    title: Text
+    source: Verbatim
+    status: Status
+    use_for: Text
+    not_for: Text | None = None
+    translations: tuple[Verbatim, ...] = ()
+
+
+class ClassificationSpec(Sourced):
+    title: Text = key("Its heading. By default, made from the key, or the used score's.", "")
+    use: Verbatim | None = key("A library id or a path, whose score this is.", None)
+    rename: Mapping[Name, Name] = key("New names for its questions and values, with 'use'.", {})
+    applies_if: Condition | None = key("When false, the result is not_applicable.", None)
+    if_not_applicable: Text | None = key("What to do then. Without it, nothing is said.", None)
+    points: Items = key("The items whose points add up to its total.", {})
+    prorate: ProratingSpec | None = key("Written by scoreform, from a questionnaire.", None)
+    probability: Formula | None = key("A formula that stays within 0 and 1.", None)
+    rules: tuple[RuleSpec, ...] = key("As in a score.", (), max_length=MAX_BRANCHES)
+    results: Results = key("As in a score. An action may be left out.", {}, max_length=MAX_BRANCHES)
+    if_undecided: Text | None = key("What to do when unknowns leave several results.", None)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _has_names_of_its_own(
+        cls, data: Any, read: Callable[[Any], Self], info: ValidationInfo
+    ) -> Self:
+        assert isinstance(info.context, TypeEnvironment)
+        with info.context.scope(scoring_names(data)):
+            return read(data)
 
 
 class Amendment(Part):
@@ -435,42 +531,61 @@ class Score(Part):
     )
     record: Mapping[Name, EntrySpec] = key("Programme fields, recorded and not scored.", {})
     questions: Mapping[Name, QuestionSpec] = key(
-        "Asked in this order. Yes/no, unless it has choices or a range.", min_length=1
+        "Asked in this order. Yes/no, unless it has choices or a range.", {}
     )
+    questionnaires: Mapping[Name, QuestionnaireSpec] = key(
+        "Scored items that share one stem and one set of choices.", {}
+    )
+    checks: Mapping[Name, CheckSpec] = key("What must hold across answers.", {})
     screens: Mapping[Name, ScreenSpec] = key("Questions that share a screen of the phone.", {})
     applies_if: Condition | None = key("When false, the result is not_applicable.", None)
     if_not_applicable: Text | None = key("What to do then.", None)
+    tables: Annotated[Mapping[Name, TableSpec], _LABELLED] = key("Numbers to look up.", {})
     calculated: Annotated[Mapping[Name, CalculatedSpec], _LABELLED] = key(
         "Values worked out from others.", {}
     )
     points: Annotated[Mapping[Name, ItemSpec], _LABELLED] = key(
         "The items whose points add up to the total.", {}
     )
+    prorate: ProratingSpec | None = key("Written by scoreform, from a questionnaire.", None)
     probability: Formula | None = key("A formula that stays within 0 and 1.", None)
     rules: tuple[RuleSpec, ...] = key(
         "Tried in order, before the results' own conditions.", (), max_length=MAX_BRANCHES
     )
     results: Annotated[Mapping[Name, ResultSpec], _LABELLED] = key(
         "Most severe first. The first that holds wins; the last has no condition.",
-        min_length=1,
+        {},
         max_length=MAX_BRANCHES,
     )
     if_undecided: Text | None = key("What to do when unknowns leave several results.", None)
+    classifications: Mapping[Name, ClassificationSpec] = key(
+        "Small scores of their own, over the same questions.", {}, max_length=MAX_BRANCHES
+    )
+    uses: tuple[UsedScore, ...] = key("Written by scoreform: the scores that 'use' brought in.", ())
     examples: tuple[Example, ...] = key("Cases worked from the source, run on every target.", ())
 
     @model_validator(mode="before")
     @classmethod
-    def _label_items_by_their_questions(cls, data: dict[str, Any]) -> dict[str, Any]:
-        questions, items = data.get("questions"), data.get("points")
-        if not (isinstance(questions, dict) and isinstance(items, dict)):
-            return data
-        labelled = dict(items)
-        for name in items.keys() & questions.keys():
-            asked, item = questions[name], items[name]
-            label = isinstance(asked, dict) and (asked.get("label") or asked.get("ask"))
-            if label and isinstance(item, dict):
-                labelled[name] = {"label": label, **item}
-        return {**data, "points": labelled}
+    def _label_by_default(cls, data: dict[str, Any]) -> dict[str, Any]:
+        questions, listed = data.get("questions"), data.get("classifications")
+        data = _with_labelled_items(data, questions)
+        if isinstance(listed, dict):
+            data["classifications"] = {
+                name: {
+                    "title": name.replace("_", " ").capitalize(),
+                    **_with_labelled_items(keys, questions),
+                }
+                if isinstance(keys, dict)
+                else keys
+                for name, keys in listed.items()
+            }
+        return data
+
+    @property
+    def scorings(self) -> dict[str, "Scoring"]:
+        """The score's own points and results under the empty name, and each classification's."""
+        has_own = self.results or self.points or self.rules or not self.classifications
+        return {**({"": self} if has_own else {}), **self.classifications}
 
     @property
     def logic_is_adapted(self) -> bool:
@@ -504,6 +619,19 @@ class Score(Part):
 
         return tuple(map(attributed, self.notes))
 
-    @property
-    def mildest(self) -> str:
-        return list(self.results)[-1]
+
+Scoring = Score | ClassificationSpec
+
+
+def _with_labelled_items(keys: dict[str, Any], questions: object) -> dict[str, Any]:
+    """An item is labelled like the question of the same name."""
+    items = keys.get("points")
+    if not (isinstance(questions, dict) and isinstance(items, dict)):
+        return dict(keys)
+    labelled = dict(items)
+    for name in items.keys() & questions.keys():
+        asked, item = questions[name], items[name]
+        label = isinstance(asked, dict) and (asked.get("label") or asked.get("ask"))
+        if label and isinstance(item, dict):
+            labelled[name] = {"label": label, **item}
+    return {**keys, "points": labelled}

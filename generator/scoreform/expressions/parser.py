@@ -29,7 +29,7 @@ MAX_CHAIN = 100
 
 KEYWORDS = ("and", "or", "not", "is")
 
-_NAME = r"[a-z_][a-z0-9_]*(?:\.[a-z][a-z0-9_]*)?"
+_NAME = r"[a-z_][a-z0-9_]*(?:\.[a-z][a-z0-9_]*){0,2}"
 _TOKEN = re.compile(rf"{NUMBER_PATTERN}(?![a-z0-9_])|{_NAME}|[0-9][a-z0-9_]*|[<>!=]=|\*\*|=[<>]|\S")
 _AS_PRINTED = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!=", "−": "-", "×": "*", "÷": "/"})
 _FIXES = {

@@ -1,6 +1,7 @@
 """The names that a definition's expressions may use, and the type rules for them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -29,7 +30,7 @@ ValueType = tuple[str, ...] | None
 
 @dataclass(frozen=True)
 class TypeEnvironment:
-    answers: Mapping[str, ValueType]
+    answers: dict[str, ValueType]
     _misses: list[str] = field(default_factory=list, compare=False)
 
     def with_conditions(self, formulas: Mapping[str, Expression]) -> Self:
@@ -49,6 +50,20 @@ class TypeEnvironment:
             elif not self.is_number(formula):
                 answers[name] = YES_NO
         return type(self)(answers)
+
+    @contextmanager
+    def scope(self, own: Iterable[str]) -> Iterator[None]:
+        """Within a classification, the names of a total, a probability and items are its own."""
+        outer = dict(self.answers)
+        for name in outer:
+            if name in (TOTAL, PROBABILITY) or name.startswith(POINTS):
+                del self.answers[name]
+        self.answers.update(dict.fromkeys(own))
+        try:
+            yield
+        finally:
+            self.answers.clear()
+            self.answers.update(outer)
 
     def is_number(self, expression: Expression) -> bool:
         if isinstance(expression, Variable):

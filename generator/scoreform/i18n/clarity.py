@@ -2,15 +2,28 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 
-from scoreform.definition.schema import ChoiceSpec, MeasurementSpec, Score
+from scoreform.definition.declarations import qualified
+from scoreform.definition.loading import Definition
+from scoreform.definition.schema import (
+    ChoiceSpec,
+    ItemSpec,
+    MeasurementSpec,
+    PointsCase,
+    ResultSpec,
+    RuleSpec,
+    Score,
+)
 from scoreform.definition.texts import UNITS, SourceText, score_texts
+from scoreform.expressions.nodes import PROBABILITY, TOTAL, walk
 from scoreform.i18n.store import in_package
 from scoreform.i18n.texts import fixed_texts
 from scoreform.i18n.translation import Translation
 from scoreform.program.fields import LAB_RESULTS
-from scoreform.system.errors import Problem
+from scoreform.program.nodes import PLACEHOLDER
+from scoreform.system.errors import Problem, did_you_mean
 
 _PLACEHOLDER = re.compile(r"\$?\{+([^{}]*)\}+")
 _FIXED_ALTERNATIVES = (
@@ -44,17 +57,30 @@ class _Texts:
         return rendering.translation if rendering else self.sources[place].source
 
     def placeholders(self) -> Iterator[Problem]:
-        """Unfilled placeholders: any braces in an action, and elsewhere a known name in braces."""
-        actions, names = _actions(self.score), self.definition.program.reads
+        """An action may give a number. `say` may give a limit. Nothing else is filled in."""
+        names, fillable = self.definition.program.reads, dict(_fillable(self.definition))
         for place, text in self.sources.items():
-            for found in () if text.is_fixed else _PLACEHOLDER.finditer(self.shown(place)):
-                if place in actions or found[1].strip().lower() in names:
-                    cause = f"'{found[0]}' would be printed as it stands: no value is filled in."
-                    fix = (
-                        "Write the number itself, with one result for each dose. Or give the"
-                        " calculated value 'show: yes', to show it under the action."
+            shown = "" if text.is_fixed else self.shown(place)
+            for found in _PLACEHOLDER.finditer(shown):
+                name, allowed = found[1].strip().lower(), fillable.get(place)
+                if allowed is None and name in names:
+                    cause = (
+                        f"'{found[0]}' would be printed as it stands: only an action gives values."
                     )
-                    yield self._problem(text, cause, fix)
+                    yield self._problem(text, cause, "Remove it, or move it into the action.")
+                elif allowed is not None and not (name in allowed and found[0] == f"{{{name}}}"):
+                    fix = (
+                        f"Write {{{name}}}."
+                        if name in allowed
+                        else f"Name a number. {did_you_mean(name, allowed)}"
+                    )
+                    yield self._problem(text, f"'{found[0]}' would be printed as it stands.", fix)
+            if place in fillable and (
+                lost := {*PLACEHOLDER.findall(text.source)} ^ {*PLACEHOLDER.findall(shown)}
+            ):
+                cause = f"The translation and its text differ in {{{min(lost)}}}."
+                if min(lost) in fillable[place]:
+                    yield self._problem(text, cause, "Keep each name in braces as it is.")
 
     def same_choices(self) -> Iterator[Problem]:
         for places in (*_FIXED_ALTERNATIVES, *_choice_lists(self.score)):
@@ -69,8 +95,19 @@ class _Texts:
         side_by_side: dict[str | None, list[str]] = {}
         for name in score.questions:
             side_by_side.setdefault(screen_of.get(name), []).append(f"questions.{name}.ask")
-        labels = [f"results.{name}.label" for name in score.results]
-        for places in _actions(score), labels, *side_by_side.values():
+        labels = (
+            [f"{_around(own)}results.{name}.label" for name in part.results]
+            for own, part in score.scorings.items()
+        )
+        first_of: dict[str, str] = {}
+        for place in filter(self.sources.__contains__, _actions(score)):
+            same = first_of.setdefault(self.sources[place].source, place)
+            if score.classifications and self.shown(same) != self.shown(place):
+                cause = (
+                    f"The same action at {same} has another translation, so both would be listed."
+                )
+                yield self._problem(self.sources[place], cause, "Translate them alike.")
+        for places in _actions(score), *labels, *side_by_side.values():
             for first, twin in self._twins(places):
                 if _as_read(first.source) != _as_read(twin.source):
                     cause = (
@@ -106,8 +143,50 @@ def _as_read(text: str) -> str:
     return visible.rstrip(".!?") or visible
 
 
+def _around(classification: str) -> str:
+    return f"classifications.{classification}." if classification else ""
+
+
 def _actions(score: Score) -> list[str]:
-    return [*(f"results.{r}.action" for r in score.results), "if_undecided", "if_not_applicable"]
+    return [
+        _around(name) + place
+        for name, part in score.scorings.items()
+        for place in (
+            *(f"results.{r}.action" for r in part.results),
+            "if_undecided",
+            "if_not_applicable",
+        )
+    ]
+
+
+def _fillable(definition: Definition) -> Iterator[tuple[str, Collection[str]]]:
+    """Each text that may hold placeholders, with the names that they may have."""
+    program = definition.program
+    numbers = [n for n, node in program.nodes.items() if not (node.answers or n in program.checks)]
+    for name, part in definition.score.scorings.items():
+        own = [
+            n
+            for n in dict.fromkeys([*numbers, TOTAL, PROBABILITY])
+            if qualified(n, name) in numbers
+        ]
+        yield from (
+            (p, own)
+            for p in _actions(definition.score)
+            if p.startswith(_around(name)) and (name or not p.startswith("classifications."))
+        )
+        worded: dict[str, RuleSpec | ResultSpec | ItemSpec | PointsCase] = {
+            f"rules.{n}": rule for n, rule in enumerate(part.rules, 1)
+        }
+        worded |= {f"results.{key}": result for key, result in part.results.items()}
+        for key, item in part.points.items():
+            worded[f"points.{key}"] = item
+            worded |= {f"points.{key}.cases.{n}": case for n, case in enumerate(item.cases, 1)}
+        for place, entry in worded.items():
+            limits = Counter(t.name for t in map(program.threshold, walk(entry.if_)) if t)
+            yield (
+                f"{_around(name)}{place}.say",
+                [limited for limited, count in limits.items() if count == 1],
+            )
 
 
 def _choice_lists(score: Score) -> Iterator[list[str]]:

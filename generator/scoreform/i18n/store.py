@@ -1,6 +1,7 @@
 """Where the translations of a definition are kept."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +30,12 @@ def in_package(path: Path) -> bool:
     return any(map(path.resolve().is_relative_to, (SCORES, TEMPLATES)))
 
 
+def _files_used(definition: Definition) -> Iterator[Path | str]:
+    for used in (used for each in lineage(definition) for used in each.used):
+        yield from (each.document.file for each in reversed(lineage(used)))
+        yield from _files_used(used)
+
+
 @dataclass(frozen=True)
 class TranslationStore:
     """Each list of files starts with the user's own, which wins, and ends with scoreform's."""
@@ -42,11 +49,14 @@ class TranslationStore:
     def of(cls, definition: Definition) -> "TranslationStore":
         score = definition.score
         files = [each.document.file for each in reversed(lineage(definition))]
+        files += _files_used(definition)
         folders = [file.parent for file in files if isinstance(file, Path)]
         if not isinstance(files[0], Path) or in_package(files[0]):
             folders.insert(0, Path())
         # A resolved definition has no base file to lead to the translations of its version.
         named = {score.id: score.version} | {o.id: o.version for o in reversed(score.adapted_from)}
+        for used in (name for each in score.uses for name in each.translations):
+            named.setdefault(*used.split("@"))
         folders += (file.parent for id, v in named.items() if (file := versions_of(id).get(v)))
         distinct: dict[Path, Path] = {}
         for folder in (*folders, SCORES):

@@ -1,7 +1,7 @@
 """Conditions in words, so that a threshold is written once and no label repeats it."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -22,7 +22,7 @@ from scoreform.expressions.numbers import plain
 from scoreform.expressions.reasons import has_alternatives
 from scoreform.expressions.types import NO
 from scoreform.i18n.localised import LocalisedScore
-from scoreform.program.nodes import Choice, Given, Probability, Sum
+from scoreform.program.nodes import PLACEHOLDER, Choice, Decision, Given, Probability, Sum, YesNo
 from scoreform.program.program import Program, Threshold
 
 _RELATIONS = {
@@ -33,6 +33,10 @@ _RELATIONS = {
     "=": "exactly",
     "!=": "other_than",
 }
+
+
+def filled_in(text: str, values: Mapping[str, str]) -> str:
+    return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), text)
 
 
 @dataclass(frozen=True)
@@ -67,11 +71,28 @@ class Words:
         if isinstance(value, Decimal):
             return self.with_unit(name, self.figure(name, value))
         node = self.program.nodes[name]
-        return (
-            node.choices[value]
-            if isinstance(node, Choice)
-            else self.localised.say(f"words.{value}")
-        )
+        if isinstance(node, Decision):
+            return self.result(name, value)
+        own = node.choices.get(value) if isinstance(node, Choice) else None
+        return own or self.localised.say(f"words.{value}")
+
+    def action(
+        self,
+        decision: str,
+        result: str,
+        figures: Mapping[str, str],
+        fill: Callable[[str, Mapping[str, str]], str] = filled_in,
+    ) -> str:
+        """With its values filled in. One that `figures` lacks is unknown: it says what to check."""
+        own = self.program.decisions[decision]
+        values = {
+            name: figures.get(name) or self.localised.say("form.no_value", names=self._inputs(name))
+            for name in own.values_in(result)
+        }
+        return fill(own.action(result), values)
+
+    def _inputs(self, name: str) -> str:
+        return ", ".join(map(self.name, self.program.questions_for([name])))
 
     def result(self, decision: str, result: str) -> str:
         """The label of a result, `undecided` or `not_applicable`."""
@@ -102,6 +123,11 @@ class Words:
     def condition(self, condition: Expression, holds: bool = True) -> str:
         """`Temperature above 37.5 °C`, or with `holds` false, its opposite."""
         say = self.localised.say
+        if holds and (own := self.program.wordings.get(condition)):
+            limits = {t.name: t for t in map(self.program.threshold, walk(condition)) if t}
+            return PLACEHOLDER.sub(
+                lambda f: self.limit(limits[f[1]]) if f[1] in limits else f[0], own
+            )
         match condition:
             case Not(operand):
                 return self.condition(operand, not holds)
@@ -137,6 +163,8 @@ class Words:
     def earned(self, name: str) -> str:
         """An item's label, with the threshold that its label leaves out."""
         item = self.program.items[name]
+        if item.earned_if and item.earned_if in self.program.wordings:
+            return self.condition(item.earned_if)
         if item.earned_if and has_alternatives(item.earned_if):
             return item.label  # The condition would name signs that are absent.
         if not (
@@ -162,6 +190,9 @@ class Words:
         return (lower[0], upper[0]) if is_band and lower[0].name == upper[0].name else None
 
     def _answered(self, name: str, answer: str) -> str:
+        node = self.program.nodes[name]
+        if isinstance(node, YesNo) and node.if_no and answer == NO:
+            return node.if_no
         return self.localised.say(
             "words.answered", name=self.name(name), answer=self.answer(name, answer)
         )
@@ -181,6 +212,16 @@ class Words:
         lines.append(("status", say(f"words.status_{status}")))
         accuracy = " ".join(published) or say("words.no_accuracy")
         lines.append(("accuracy", say("words.adapted_accuracy") if adapted else accuracy))
+        for part in score.parts:
+            limits = (
+                f"{say(f'words.{key}')}: {text}"
+                for key, text in (("use_for", part.use_for), ("not_for", part.not_for))
+                if text
+            )
+            used = " ".join(
+                [part.source.rstrip(".") + ".", *limits, say(f"words.status_{part.status}")]
+            )
+            lines.append(("includes", say("words.answered", name=part.title, answer=used)))
         state, by, on = self.localised.approval
         lines.append(("approval", say(f"words.approval_{state}", by=by, on=on)))
         if not self.localised.reviewed:

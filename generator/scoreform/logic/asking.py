@@ -4,6 +4,7 @@ A hidden field keeps its old answer, and Enketo goes on reading it. So a value r
 condition under which its field is shown.
 """
 
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 
 from scoreform.expressions.numbers import Span
@@ -26,8 +27,8 @@ from scoreform.logic.terms import (
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE
 from scoreform.program.nodes import ENTERED_VALUE, Measurement, Question
-from scoreform.program.program import Program
-from scoreform.program.units import limits_in, months_allowed, unit_code
+from scoreform.program.program import Gate, Program
+from scoreform.program.units import ages_allowed, limits_in, unit_code
 
 
 class Interview:
@@ -39,55 +40,77 @@ class Interview:
         self.accepted: dict[str, Term] = {}
         self.answered: dict[str, Term] = {}
         """By question: it has a valid answer, or is not asked."""
-        self.said_unknown: dict[str, Term] = {}
+        self.left_open: dict[str, Term] = {}
+        """By question: it was asked, and the answer gives no value."""
         self.assumed: dict[str, Term] = {}
-        self.going_on: Term = True
-        """No gate so far has stopped the form."""
+        self.going_on: dict[str, Term] = dict.fromkeys(program.decisions, True)
+        """By decision: no gate so far has stopped it."""
+        self.has_answers: dict[str, list[Term]] = {name: [] for name in program.decisions}
+        """By decision, for each question that it waits for: it lacks no answer there."""
+        self._gates = dict(enumerate(program.gates, 1))
 
-    def pass_gates(self, questions_before: int) -> None:
-        for place, gate in enumerate(self.program.gates, 1):
-            if gate.after == questions_before:
-                goes_on = all_of(self.going_on, negation(self.scope.holds(gate.stops_if)))
-                self.going_on = self.steps.flag(f"go_on__{place}", goes_on, "the form goes on")
+    def pass_gates(self, is_due: Callable[[Gate], bool]) -> None:
+        for place in [place for place, gate in self._gates.items() if is_due(gate)]:
+            stops_if, _, name = self._gates.pop(place)
+            goes_on = all_of(self.going_on[name], negation(self.scope.holds(stops_if)))
+            self.going_on[name] = self.steps.flag(f"go_on__{place}", goes_on, "the form goes on")
 
     def ask(self, question: Question) -> Source:
-        name = question.name
-        self.pass_gates(self.program.place[name])
-        asked = self.going_on
+        name, program = question.name, self.program
+        self.pass_gates(lambda gate: gate.after == program.place[name])
+        askers = program.askers[name]
+        asked = on_the_way = any_of(not askers, *(self.going_on[asker] for asker in askers))
         if question.ask_if:
             condition = all_of(asked, self.scope.holds(question.ask_if))
             asked = self.steps.flag(f"asked__{name}", condition, f"{name} is asked")
 
+        status = Field(name if question.answers else fields.known_field(name))
+        unknown = question.optional and equals(status, UNKNOWN if question.answers else NO)
+        beyond: Mapping[str, Span] = {}
         if isinstance(question, Measurement):
-            entered, is_answered = self._measurement(name, question, asked)
-            unknown = question.optional and equals(Field(fields.known_field(name)), NO)
+            (entered, is_answered), beyond = (
+                self._measurement(name, question, asked),
+                question.beyond,
+            )
         else:
             self.shown[name] = asked
-            entered, is_answered = Field(name), filled(Field(name))
-            unknown = question.optional and equals(Field(name), UNKNOWN)
+            entered, is_answered = status, filled(status)
         self.answered[name] = any_of(negation(asked), is_answered)
-        self.said_unknown[name] = all_of(asked, unknown)
+        for asker in (asker for asker in askers if name in program.waits_for[asker]):
+            has_stopped = len(askers) > 1 and negation(self.going_on[asker])
+            self.has_answers[asker].append(any_of(has_stopped, self.answered[name]))
 
         by_rule, if_skipped = question.if_unknown, question.if_not_asked
+        is_beyond = {answer: all_of(asked, equals(status, answer)) for answer in beyond}
+        self.left_open[name] = any_of(
+            by_rule is None and all_of(asked, unknown), *is_beyond.values()
+        )
         skipped = if_skipped is not None and self.scope.fails(question.ask_if)
         unasked = choose(skipped, if_skipped, by_rule) if question.ask_if else None
         if by_rule is not None:
             entered = choose(unknown, by_rule, entered)
-            left_open = bool(question.ask_if) and all_of(
-                self.going_on, negation(asked), negation(skipped)
+            is_open = bool(question.ask_if) and all_of(
+                on_the_way, negation(asked), negation(skipped)
             )
-            self.assumed[name] = any_of(self.said_unknown[name], left_open)
-        value = choose(asked, entered, choose(self.going_on, unasked))
-        if value != Field(name) and name in self.program.used:
+            self.assumed[name] = any_of(all_of(asked, unknown), is_open)
+        value = choose(asked, entered, choose(on_the_way, unasked))
+        if value != Field(name) and name in program.used:
             about = f"{name} as it is scored; empty when it is unknown or hidden"
             value = self.steps.add(f"value__{name}", value, about, is_text=bool(question.answers))
-        return Source(value, answers=question.answers)
+        if not beyond:
+            return Source(value, answers=question.answers)
+
+        def end(side: int, word: str) -> Term:
+            term = first_match([*((is_beyond[a], beyond[a][side]) for a in beyond), (True, value)])
+            return self.steps.add(f"{word}__{name}", term, f"The {word} that {name} can be")
+
+        return Source(value, (end(0, "lowest"), end(1, "highest")))
 
     def _measurement(self, name: str, question: Measurement, asked: Term) -> tuple[Term, Term]:
         """Its value in the main unit, and whether it has a valid answer."""
         known = Field(fields.known_field(name))
-        measured = not question.optional or equals(known, YES)
-        if question.optional:
+        measured = not question.may_lack_number or equals(known, YES)
+        if question.may_lack_number:
             self.shown[known.name] = asked
         unit = Field(fields.unit_field(name))
         if question.other_units or question.from_birth_date:
@@ -103,11 +126,12 @@ class Interview:
             self.accepted[box.name] = _within(box, limits_in(question, other))
         if question.from_birth_date:
             box, visit = Field(fields.birth_date_field(name)), Field(VISIT_DATE)
-            months, dated = call("months", box, visit), all_of(filled(box), filled(visit))
-            years = call("truncate", call("/", months, Decimal(12)))
-            value = choose(dated, years if question.from_birth_date == "years" else months)
+            counted = "days" if question.from_birth_date == "days" else "months"
+            age, dated = call(counted, box, visit), all_of(filled(box), filled(visit))
+            years = call("truncate", call("/", age, Decimal(12)))
+            value = choose(dated, years if question.from_birth_date == "years" else age)
             ways.append((equals(unit, fields.BIRTH_DATE), box, value))
-            self.accepted[box.name] = all_of(dated, _within(months, months_allowed(question)))
+            self.accepted[box.name] = all_of(dated, _within(age, ages_allowed(question)))
         ways.append((negation(any_of(*(way[0] for way in ways))), Field(name), Field(name)))
         self.accepted[name] = _within(Field(name), question.range)
 
@@ -116,7 +140,11 @@ class Interview:
         # Collect keeps a refused value when the user swipes back, so the limits are tested again.
         valid = any_of(*(all_of(chosen, self.accepted[box.name]) for chosen, box, _ in ways))
         entered = first_match([*((way[0], way[2]) for way in ways[:-1]), (True, Field(name))])
-        is_answered = any_of(question.optional and equals(known, NO), all_of(measured, valid))
+        without_number = (equals(known, a) for a in (*[NO] * question.optional, *question.beyond))
+        is_answered = any_of(*without_number, all_of(measured, valid))
+        if question.usual:
+            is_unusual = all_of(asked, measured, valid, negation(_within(entered, question.usual)))
+            self.shown[fields.confirmed_field(name)] = is_unusual
         return choose(measured, entered), is_answered
 
 

@@ -9,9 +9,13 @@ from scoreform.expressions.types import NO, YES
 from scoreform.logic import lists
 from scoreform.logic.asking import Interview
 from scoreform.logic.deciding import Grounds, decide
+from scoreform.logic.lookups import FoundRow, find_row, look_up
 from scoreform.logic.scope import Scope, Source
 from scoreform.logic.terms import (
     BLANK,
+    ONE,
+    ZERO,
+    Field,
     Step,
     Steps,
     Term,
@@ -26,13 +30,17 @@ from scoreform.logic.terms import (
 )
 from scoreform.program import fields
 from scoreform.program.display import has_fixed_values
+from scoreform.program.lookup import Lookup
 from scoreform.program.nodes import (
+    UNDECIDED,
     Calculated,
+    Check,
     Decision,
     FirstMatch,
     Item,
     Node,
     Probability,
+    Prorating,
     Question,
     Setting,
     Sum,
@@ -56,6 +64,10 @@ class Logic:
     """When each question has a valid answer or is not asked. The result waits for all."""
     assumed: Mapping[str, Term]
     """When the `if_unknown` rule of a question or of an item is applied."""
+    values: Mapping[str, Field]
+    """The field that holds each number which an action gives."""
+    contradicted: Mapping[str, Term]
+    """When each check across answers fails."""
     decisions: Mapping[str, Grounds]
 
 
@@ -70,32 +82,54 @@ class _Compiler:
         self.scope = Scope()
         self.interview = Interview(program, self.scope, self.steps)
         self.assumed: dict[str, Term] = {}
-        self.scored: Term = False
+        self.contradicted: dict[str, Term] = {}
+        self.grounds: dict[str, Grounds] = {}
+        self.rows: dict[str, FoundRow] = {}
+        self._progress: dict[str, tuple[Term, Term]] = {}
 
     def logic(self) -> Logic:
-        program, interview = self.program, self.interview
-        late = [name for name in program.order if program.waits_for_scoring([name])]
-        for name in program.order[: len(program.order) - len(late)]:
-            self.scope.sources[name] = self.source(program.nodes[name])
-
-        interview.pass_gates(len(program.questions))
-        complete = self.complete()
-        self.scored = all_of(complete, interview.going_on)
-        decisions = {}
-        for name in late:
-            if decision := program.decisions.get(name):
-                self.blank_outputs(decision)
-                decisions[name] = decide(decision, interview, complete, self.scored)
-            else:
-                self.scope.sources[name] = self.source(program.nodes[name])
+        for name in self.program.order:
+            self.scope.sources[name] = self.source(self.program.nodes[name])
         return Logic(
             steps=tuple(self.steps.listed),
-            shown=interview.shown,
-            accepted=interview.accepted,
-            answered=interview.answered,
-            assumed=interview.assumed | self.assumed,
-            decisions=decisions,
+            shown=self.interview.shown,
+            accepted=self.interview.accepted,
+            answered=self.interview.answered,
+            assumed=self.interview.assumed | self.assumed,
+            values={
+                n: s.value for n, s in self.scope.sources.items() if isinstance(s.value, Field)
+            },
+            contradicted=self.contradicted,
+            decisions=self.grounds,
         )
+
+    def progress(self, owned: Node) -> tuple[Term, Term]:
+        """When the node's decision has all that it waits for, and when it is also scored."""
+        decision = self.program.decisions[self.program.owner[owned.name]]
+        if decision.name not in self._progress:
+            self.interview.pass_gates(lambda gate: gate.decision == decision.name)
+            complete = self.complete(decision)
+            going_on = self.interview.going_on[decision.name]
+            self._progress[decision.name] = complete, all_of(complete, going_on)
+        return self._progress[decision.name]
+
+    def decision(self, node: Decision) -> Source:
+        complete, scored = self.progress(node)
+        if not node.prefix:
+            self.blank_outputs(node)
+        self.grounds[node.name] = grounds = decide(node, self.interview, complete, scored)
+        is_open = bool(grounds.possible) and equals(Field(node.field), UNDECIDED)
+        ruled_out = {
+            a: all_of(is_open, negation(grounds.possible.get(a, False))) for a in node.answers
+        }
+        return Source(Field(node.field), answers=node.answers, ruled_out=ruled_out)
+
+    def lookup(self, node: Lookup) -> Source:
+        if (table := node.table).name not in self.rows:
+            self.rows[table.name] = find_row(table, self.scope, self.steps)
+        value = look_up(node, self.rows[table.name], self.steps)
+        step = self.steps.add(node.field, value, f"Looked up by {', '.join(node.reads)}")
+        return Source(step, needs_rounding=not has_fixed_values(self.program, node.name))
 
     def blank_outputs(self, decision: Decision) -> None:
         """Every form has these fields, so that the exports of all scores look alike."""
@@ -104,15 +138,20 @@ class _Compiler:
         for field, name in absent.items():
             self.steps.add(field, BLANK, f"This score has no {name}")
 
-    def complete(self) -> Term:
-        tests = list(self.interview.answered.values())
+    def complete(self, decision: Decision) -> Term:
+        waited, prefix = self.program.waits_for[decision.name], decision.prefix
+        tests = self.interview.has_answers[decision.name]
+        tests += (negation(fails) for name, fails in self.contradicted.items() if name in waited)
+        tests += (filled(self.scope.sources[name].value) for name in self.grounds if name in waited)
         if len(tests) > _TERMS_IN_A_STEP:
             tests = [
-                self.steps.flag(f"answered__{part}", all_of(*some), "these have valid answers")
+                self.steps.flag(
+                    f"answered__{prefix}{part}", all_of(*some), "these have valid answers"
+                )
                 for part, some in _in_parts(tests)
             ]
         about = "every question on the way has a valid answer"
-        return self.steps.flag("all__answered", all_of(*tests), about)
+        return self.steps.flag(f"all__{prefix}answered", all_of(*tests), about)
 
     def sum(self, name: str, terms: list[Term], has_total: Term) -> Term:
         if len(terms) > _TERMS_IN_A_STEP:
@@ -129,6 +168,13 @@ class _Compiler:
                 return Source(step, is_constant=True)
             case Question():
                 return self.interview.ask(node)
+            case Check():
+                self.contradicted[node.name] = self.scope.fails(node.require)
+                return Source(BLANK)
+            case Lookup():
+                return self.lookup(node)
+            case Decision():
+                return self.decision(node)
             case Sum():
                 return self.total(node)
             case Item():
@@ -183,10 +229,13 @@ class _Compiler:
         }
         # A continuous term with an unknown input has no ends, and leaves no total.
         open_ended = (item.name for item in items if item.name in uncertain and not item.literals)
-        has_total = all_of(self.scored, *(filled(ends[item][0]) for item in open_ended))
+        has_total = all_of(self.progress(node)[1], *(filled(ends[item][0]) for item in open_ended))
         if len(items) > _TERMS_IN_A_STEP:
             about = "the points can be added up"
             has_total = self.steps.flag(f"has__{node.field}", has_total, about)
+        if rule := node.prorated:
+            ends[node.name] = self.prorated(node, rule, [ends.pop(item) for item in rule.items])
+            is_exact = False
 
         def add_up(name: str, end: int, about: str) -> Term:
             total = self.sum(name, [pair[end] for pair in ends.values()], has_total)
@@ -205,11 +254,43 @@ class _Compiler:
         exact = choose(equals(low, high), low)
         return Source(self.steps.add(node.field, exact, "Empty while it is a range"), (low, high))
 
+    def prorated(
+        self, node: Sum, rule: Prorating, ends: list[tuple[Term, Term]]
+    ) -> tuple[Term, Term]:
+        """The ends of the sum of the prorated items. They meet while few enough are missing."""
+        _, scored = self.progress(node)
+        points, count = [self.scope.sources[item].value for item in rule.items], len(rule.items)
+
+        def summed(word: str, terms: list[Term], about: str) -> Term:
+            name = f"{word}__{node.field}"
+            return self.steps.add(name, choose(scored, self.sum(name, terms, scored)), about)
+
+        given = summed(
+            "given", [choose(filled(p), ONE, ZERO) for p in points], "The items answered"
+        )
+        earned = summed("earned_by", [call("otherwise", p, ZERO) for p in points], "Their points")
+        scaled: Term = call("/", call("*", earned, Decimal(count)), given)
+        applies = all_of(
+            call("<", given, Decimal(count)), call(">=", given, Decimal(count - rule.up_to))
+        )
+        self.assumed[node.name] = applies
+        low, high = (
+            choose(
+                applies,
+                call("round", scaled) if rule.rounds else scaled,
+                summed(word, [*own], "Not prorated"),
+            )
+            for word, own in zip(("least", "most"), zip(*ends, strict=True), strict=True)
+        )
+        return low, high
+
     def probability(self, node: Probability) -> Source:
         formula, about, total = node.branches[0].then, _as_written(node), node.total or ""
 
+        _, scored = self.progress(node)
+
         def lowered(scope: Scope) -> Term:
-            is_known = all_of(total in names(formula) or self.scored, scope.is_known(formula))
+            is_known = all_of(total in names(formula) or scored, scope.is_known(formula))
             return choose(is_known, scope.number(formula))
 
         totals = total in self.program.dependencies([node.name]) and self.scope.sources[total].ends

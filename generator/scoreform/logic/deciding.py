@@ -99,13 +99,15 @@ def _needed(decision: Decision, interview: Interview, is_open: list[Term]) -> di
             wanted_by[name].append(condition)
     needed: dict[str, Term] = {}
     for name in reversed(program.order):
-        if name not in program.uncertain or name == decision.name:
+        if name not in program.uncertain or not wanted_by[name]:
             continue
         wanted = any_of(*wanted_by[name])
-        if name in program.items:
+        if name in program.decisions:
+            wanted = all_of(wanted, equals(scope.sources[name].value, UNDECIDED))
+        elif name in program.owner:
             wanted = all_of(wanted, negation(filled(scope.sources[name].value)))
         if name in program.questions:
-            needed[name] = all_of(interview.said_unknown[name], wanted)
+            needed[name] = all_of(interview.left_open[name], wanted)
         elif (
             len(wanted_by[name]) > 1 or len(program.uncertain.intersection(program.reads[name])) > 2
         ):

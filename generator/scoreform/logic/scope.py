@@ -4,6 +4,7 @@ A condition becomes two terms, one that it holds and one that it fails. When it 
 both are false.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -35,6 +36,8 @@ class Source(NamedTuple):
     answers: tuple[str, ...] = ()
     """The words that it can hold. Empty for a number."""
     is_constant: bool = False
+    ruled_out: Mapping[str, Term] = {}
+    """When a decision is undecided, but cannot have this result."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,8 @@ class Scope:
         assert isinstance(condition, Is | Variable)
         choice = condition.choice if isinstance(condition, Is) else YES
         source = self.sources[condition.name]
-        return any_of(*(equals(source.value, a) for a in source.answers if (a == choice) == wanted))
+        answers = (equals(source.value, a) for a in source.answers if (a == choice) == wanted)
+        return any_of(*answers, not wanted and source.ruled_out.get(choice, False))
 
     def _comparison(self, operator: str, left: Expression, right: Expression) -> Term:
         (left_known, a_low, a_high), (right_known, b_low, b_high) = map(self._ends, (left, right))

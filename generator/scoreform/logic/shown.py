@@ -30,8 +30,8 @@ def shown_field(field: str) -> str:
     return f"shown__{field}"
 
 
-def shown(steps: Steps, field: Field, display: Display | None) -> Field:
-    if display is None and field.name not in NUMERIC_OUTPUTS:
+def shown(steps: Steps, field: Field, display: Display | None, is_typed: bool) -> Field:
+    if display is None and not (is_typed or field.name in NUMERIC_OUTPUTS):
         return field
     if display is None:
         whole = choose(filled(field), call("+", field, ZERO))

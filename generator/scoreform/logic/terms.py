@@ -28,7 +28,8 @@ class Call:
     - `and`, `or`, `not`, `if` (condition, then, else), and `filled` (not blank);
     - `otherwise`: the first operand or, if that is blank, the second;
     - `round_to` (number, places), and `truncate` (towards zero);
-    - `months`: the completed months from the first date to the second.
+    - `months`, `days`: the completed months, or the days, from the first date to the second;
+    - `pick` (place, number, number, ...): the number at that place, counted from 0.
     """
 
     operator: str
@@ -38,7 +39,7 @@ class Call:
 Term = Field | Call | Decimal | str | bool | None
 OWN_OPERATORS = (
     *("<", "<=", ">", ">=", "=", "and", "or", "not", "if", "filled"),
-    *("otherwise", "round_to", "truncate", "months"),
+    *("otherwise", "round_to", "truncate", "months", "days", "pick"),
 )
 """Those of `Call` that a definition's arithmetic does not have."""
 BLANK = None

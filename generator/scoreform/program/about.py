@@ -21,6 +21,8 @@ class About:
     issued_by: str | None
     adapted_from: str | None
     """The original's title, if someone may get another result than the original gives."""
+    parts: tuple["About", ...] = ()
+    """The scores that it has taken in with `use`."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from scoreform.expressions.numbers import NUMBER_PATTERN, Span, parse_number, pl
 from scoreform.expressions.types import NO, UNKNOWN, YES, parse_yes_no
 from scoreform.program.nodes import Choice, Measurement, Question
 from scoreform.program.program import Program
-from scoreform.program.units import limits_in, months_allowed, unit_code
+from scoreform.program.units import ages_allowed, limits_in, unit_code
 from scoreform.system.errors import InvalidValueError, did_you_mean
 
 VISIT_DATE = "visit_date"
@@ -31,6 +31,11 @@ class Born(NamedTuple):
         birth, visit = self
         months = 12 * (visit.year - birth.year) + visit.month - birth.month
         return months - (visit.day < birth.day)
+
+    def age(self, question: Measurement) -> int:
+        """In days if the question is, and otherwise in completed months."""
+        in_days = question.from_birth_date == "days"
+        return (self.visit - self.birth).days if in_days else self.completed_months
 
 
 Answer = str | Decimal | InOtherUnit | Born | None
@@ -59,10 +64,12 @@ def parse_answer(question: Question, text: str, visit: date | None = None) -> An
 
 
 def _measured(question: Measurement, text: str, visit: date | None) -> Answer:
+    if (beyond := text.lower().replace(" ", "_")) in question.beyond:
+        return beyond
     if question.from_birth_date and re.fullmatch(r"\d{4}-\d\d-\d\d", text):
         born = Born(parse_date(text), visit or date.today())
-        youngest, oldest = months_allowed(question)
-        if not youngest <= born.completed_months <= oldest:
+        youngest, oldest = ages_allowed(question)
+        if not youngest <= born.age(question) <= oldest:
             cause = f"That gives an age outside {question.range} {question.unit} at the visit."
             raise InvalidValueError(cause, "Check the date of birth and the visit date.")
         return born

@@ -29,6 +29,7 @@ from scoreform.expressions.nodes import (
     to_text,
 )
 from scoreform.expressions.types import YES
+from scoreform.program.lookup import Lookup
 from scoreform.program.nodes import (
     Branch,
     FirstMatch,
@@ -143,6 +144,8 @@ class Bounds:
             return hull(map(float, node.range))
         if isinstance(node, Sum):
             return self._total(node)
+        if isinstance(node, Lookup):
+            return hull(map(float, node.cells))
         if not isinstance(node, FirstMatch):
             return frozenset(node.answers)
         domain = self._first_match(node, {})
@@ -176,7 +179,7 @@ class Bounds:
             totals = {round(total + add, COMPARED_PLACES) for total in totals for add in points}
             if len(totals) > _MOST_TOTALS:
                 break
-        if 0 < len(totals) <= _MOST_TOTALS:
+        if 0 < len(totals) <= _MOST_TOTALS and not node.prorated:
             self.values[node.name] = sorted(totals)
         return Interval(*map(math.fsum, zip(*map(self.of, node.items), strict=True)))
 

@@ -4,9 +4,10 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
-from scoreform.expressions.nodes import COMPARED_PLACES, RELATIONS
+from scoreform.expressions.nodes import COMPARED_PLACES, RELATIONS, Constant, Variable
 from scoreform.expressions.numbers import places, plain
-from scoreform.program.nodes import Calculated, Item, Sum
+from scoreform.program.lookup import Lookup
+from scoreform.program.nodes import Calculated, FirstMatch, Item, Measurement, Setting, Sum
 from scoreform.program.program import Program, Threshold
 
 SETTLED_PLACES = 6
@@ -58,17 +59,19 @@ def figure(value: Decimal, display: Display | None) -> str:
 
 
 def display_of(program: Program, name: str) -> Display | None:
-    """None for points and totals that are sums of literals: they are shown in full."""
+    """None for typed numbers, and for points and totals that are sums of literals: they are shown in full."""
     node = program.nodes[name]
     percent = node.percent
+    if isinstance(node, Setting | Measurement):
+        return None
     if isinstance(node, Sum | Item):
         if has_fixed_values(program, name):
             return None
         wanted = _POINTS_PLACES
-    elif isinstance(node, Calculated) and node.decimals is not None:
+    elif isinstance(node, Calculated | Lookup) and node.decimals is not None:
         wanted = node.decimals
     else:
-        wanted = 0 if percent else _CALCULATED_PLACES
+        wanted = 0 if percent else max(_CALCULATED_PLACES, _places_listed(program, name))
     scale = 100 if percent else 1
     thresholds = tuple(t._replace(value=t.value * scale) for t in program.thresholds[name])
     limits = sorted({threshold.value for threshold in thresholds})
@@ -78,10 +81,25 @@ def display_of(program: Program, name: str) -> Display | None:
     return Display(percent, min(wanted, COMPARED_PLACES), thresholds)
 
 
+def _places_listed(program: Program, name: str) -> int:
+    """Of the numbers that it takes as they are listed, so that a quarter tablet is not 0.3."""
+    node = program.nodes[name]
+    if isinstance(node, Lookup):
+        return max(map(places, node.literals), default=_POINTS_PLACES)
+    formulas = [then for _, then in node.branches] if isinstance(node, FirstMatch) else []
+    listed = [places(then.value) for then in formulas if isinstance(then, Constant)]
+    listed += (_places_listed(program, t.name) for t in formulas if isinstance(t, Variable))
+    return max(listed, default=0)
+
+
 def has_fixed_values(program: Program, name: str) -> bool:
     """Whether it is always one of a few literals (or their sum) that rounding would not change."""
     if name in program.sums:
-        return all(has_fixed_values(program, item) for item in program.reads[name])
-    node = program.formulas[name]
+        prorated = program.sums[name].prorated
+        is_whole = not prorated or prorated.rounds
+        return is_whole and all(has_fixed_values(program, item) for item in program.reads[name])
+    node = program.nodes[name]
+    if not isinstance(node, FirstMatch | Lookup):
+        return False
     by_rule = [node.if_unknown] if isinstance(node, Item) and node.if_unknown else []
     return bool(node.literals) and max(map(places, node.literals + by_rule)) <= COMPARED_PLACES

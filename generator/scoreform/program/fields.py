@@ -47,6 +47,23 @@ def known_field(name: str) -> str:
     return f"{name}_known"
 
 
+def confirmed_field(name: str) -> str:
+    """Asks whether a value outside the usual range is right."""
+    return f"{name}_confirmed"
+
+
+def first_box(question: Measurement) -> str:
+    """The field that is shown until another unit is chosen."""
+    name, unit = question.name, question.first_unit
+    return (
+        birth_date_field(name)
+        if unit == BIRTH_DATE
+        else other_unit_field(name, unit)
+        if unit
+        else name
+    )
+
+
 def unit_field(name: str) -> str:
     """Left empty, or `main`, it means the question's own unit."""
     return f"{name}_unit"
@@ -69,7 +86,7 @@ def fields_of(question: Question) -> Iterator[str]:
     if not isinstance(question, Measurement):
         yield name
         return
-    if question.optional:
+    if question.may_lack_number:
         yield known_field(name)
     if question.other_units or question.from_birth_date:
         yield unit_field(name)
@@ -89,9 +106,9 @@ def entries(question: Question, answer: Answer) -> Mapping[str, str]:
     name = question.name
     if not isinstance(question, Measurement):
         return {name: str(answer or UNKNOWN)}
-    if answer is None:
-        return {known_field(name): NO}
-    entered = {known_field(name): YES} if question.optional else {}
+    if answer is None or isinstance(answer, str):
+        return {known_field(name): answer or NO}
+    entered = {known_field(name): YES} if question.may_lack_number else {}
     match answer:
         case InOtherUnit(number, unit):
             entered[unit_field(name)] = unit_code(unit)
@@ -100,7 +117,6 @@ def entries(question: Question, answer: Answer) -> Mapping[str, str]:
             entered[unit_field(name)] = BIRTH_DATE
             entered[birth_date_field(name)] = birth.isoformat()
         case _:
-            assert not isinstance(answer, str)
             if question.other_units or question.from_birth_date:
                 entered[unit_field(name)] = MAIN_UNIT
             entered[name] = plain(answer)

@@ -1,5 +1,6 @@
 """The nodes of a program. Each has a name, reads other nodes by name, and carries its own words."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -13,17 +14,20 @@ from scoreform.expressions.types import YES_NO
 
 UNDECIDED = "undecided"
 NOT_APPLICABLE = "not_applicable"
+TOO_LOW, TOO_HIGH = "too_low", "too_high"
+"""The answers to a measurement that is beyond what the instrument can read."""
 ENTERED_VALUE = "value"
 """What a unit's conversion calls the number as it was typed."""
 DRAWS = 10_000
 """A form draws a whole number below this for `test_anyway`."""
 
 Colour = Literal["red", "orange", "yellow", "green", "blue", "grey"]
-AgeUnit = Literal["years", "months"]
+AgeUnit = Literal["years", "months", "days"]
 Given = str | Decimal
 """A choice's name, `yes`, `no`, or a number in the main unit."""
 Key = tuple[str | int, ...]
 """A way into a document, such as `("points", "anaemia", "if")`."""
+PLACEHOLDER = re.compile(r"(?<![${])\{([a-z][a-z0-9_.]*)\}")
 T = TypeVar("T")
 
 
@@ -81,6 +85,8 @@ class Question(Node):
 @dataclass(frozen=True, kw_only=True)
 class YesNo(Question):
     answers: tuple[str, ...] = YES_NO
+    if_no: str | None = None
+    """How a no is said, as in "Does not have HIV"."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,6 +103,15 @@ class Measurement(Question):
     other_units: Mapping[str, Expression]
     """The formula that turns `value` in each unit into the main unit."""
     from_birth_date: AgeUnit | None = None
+    first_unit: str | None = None
+    """The code of the way to enter it that is offered first, if that is not the main unit."""
+    usual: Span | None = None
+    beyond: Mapping[str, Span] = field(default_factory=dict)
+    """Where the value lies when it is `TOO_LOW` or `TOO_HIGH` to read."""
+
+    @property
+    def may_lack_number(self) -> bool:
+        return self.optional or bool(self.beyond)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,9 +164,30 @@ class Probability(FirstMatch):
     percent: bool = True
 
 
+class Prorating(NamedTuple):
+    """Each missing item counts as the mean of the others, while no more than `up_to` are missing."""
+
+    items: tuple[str, ...]
+    up_to: int
+    rounds: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check(Node):
+    """A condition across answers. While it is false, what reads those answers has no result."""
+
+    require: Expression
+    message: str
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return names(self.require)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Sum(Node):
     items: tuple[str, ...]
+    prorated: Prorating | None = None
 
     @property
     def reads(self) -> tuple[str, ...]:
@@ -162,6 +198,7 @@ class Sum(Node):
 class Result:
     label: str
     action: str
+    """Empty if there is nothing to do. `{name}` stands for the value of that node."""
     colour: Colour
     also_if_worse: bool
     test_anyway: Decimal | None
@@ -190,6 +227,8 @@ class Decision(Node):
     total: str | None
     probability: str | None
     """The names of its own nodes of these kinds. They wait until all its answers are given."""
+    quoted: tuple[str, ...] = ()
+    """The nodes whose values stand in its actions."""
     prefix: str = ""
     """Sets the names of its working fields apart from those of other decisions."""
 
@@ -212,9 +251,9 @@ class Decision(Node):
         read = names(self.applies_if)
         found: list[tuple[Expression, tuple[str, ...]]] = []
         found += [(Not(self.applies_if), read)] if self.applies_if else []
-        for condition, stop in self.rules:
+        for (condition, stop), (_, result) in zip(self.rules, self.branches, strict=False):
             read += names(condition)
-            found += [(condition, read)] * stop
+            found += [(condition, (*read, *self.values_in(result)))] * stop
         return found
 
     def key_of(self, branch: int) -> Key:
@@ -222,14 +261,24 @@ class Decision(Node):
             return (*self.key, "rules", branch)
         return (*self.key, "results", self.branches[branch].then)
 
+    def result_name(self, result: str) -> str:
+        """In counts: `high` for the score's own result, and `fever.malaria` for a classification's."""
+        return self.prefix.replace("__", ".") + result
+
     def action(self, result: str) -> str:
         others = {UNDECIDED: self.if_undecided, NOT_APPLICABLE: self.if_not_applicable}
         return (others[result] or "") if result in others else self.results[result].action
 
+    def values_in(self, result: str) -> tuple[str, ...]:
+        """The nodes whose values its action gives."""
+        found = PLACEHOLDER.findall(self.action(result))
+        return tuple(dict.fromkeys(name for name in found if name in self.quoted))
+
     def in_any_case(self, possible: Collection[str]) -> str | None:
         """The result whose action is right whichever of several possible results is true."""
         mildest = max(possible, key=list(self.results).index) if len(possible) > 1 else None
-        return mildest if mildest and self.results[mildest].also_if_worse else None
+        own = self.results.get(mildest or "")
+        return mildest if own and own.also_if_worse and own.action else None
 
     @property
     def sure_actions(self) -> tuple[str, ...]:

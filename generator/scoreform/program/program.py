@@ -17,8 +17,10 @@ from scoreform.expressions.nodes import (
     walk,
 )
 from scoreform.program.about import About, RecordField, Screen
+from scoreform.program.lookup import Lookup
 from scoreform.program.nodes import (
     Calculated,
+    Check,
     Decision,
     FirstMatch,
     Item,
@@ -32,6 +34,7 @@ from scoreform.program.nodes import (
 )
 
 N = TypeVar("N", bound=Node)
+_MOST_BANDS = 30
 
 
 class Gate(NamedTuple):
@@ -40,6 +43,8 @@ class Gate(NamedTuple):
     stops_if: Expression
     after: int
     """How many questions come before it."""
+    decision: str
+    """Whose questions it ends. Those that another decision needs are still asked."""
 
 
 class Threshold(NamedTuple):
@@ -61,6 +66,8 @@ class Program:
     record: Mapping[str, RecordField] = field(default_factory=dict)
     examples: tuple[Mapping[str, str], ...] = ()
     """The answers of the worked examples, as they were typed."""
+    wordings: Mapping[Expression, str] = field(default_factory=dict)
+    """The author's own words for some conditions. `{name}` stands for the limit on that name."""
 
     def with_nodes(self, nodes: Iterable[Node]) -> Self:
         """Another graph for the same score, such as a part of this one."""
@@ -95,6 +102,14 @@ class Program:
         return self.of_kind(Item)
 
     @cached_property
+    def lookups(self) -> Mapping[str, Lookup]:
+        return self.of_kind(Lookup)
+
+    @cached_property
+    def checks(self) -> Mapping[str, Check]:
+        return self.of_kind(Check)
+
+    @cached_property
     def sums(self) -> Mapping[str, Sum]:
         return self.of_kind(Sum)
 
@@ -123,10 +138,7 @@ class Program:
 
     @cached_property
     def _dependencies(self) -> Mapping[str, frozenset[str]]:
-        found: dict[str, frozenset[str]] = {}
-        for name in TopologicalSorter(self.reads).static_order():
-            found[name] = frozenset([name]).union(*(found[read] for read in self.reads[name]))
-        return found
+        return _closure(self.reads)
 
     def dependencies(self, read: Iterable[str]) -> frozenset[str]:
         """These names, and all that they read at any remove. Raises `CycleError`."""
@@ -135,7 +147,52 @@ class Program:
     @cached_property
     def used(self) -> frozenset[str]:
         """The names that some expression reads."""
-        return frozenset().union(*(r for name, r in self.reads.items() if name not in self.sums))
+        read = (r for name, r in self.reads.items() if name not in self.sums)
+        return frozenset().union(*read, *(d.quoted for d in self.decisions.values()))
+
+    def own_dependencies(self, read: Iterable[str]) -> set[str]:
+        """Like `dependencies`, but without what lies behind a decision among them."""
+        found, waiting = set(), list(read)
+        while waiting:
+            if (name := waiting.pop()) not in found:
+                found.add(name)
+                waiting += () if name in self.decisions else self.reads[name]
+        return found
+
+    @cached_property
+    def owner(self) -> Mapping[str, str]:
+        """The decision to which each decision, total, probability and item belongs."""
+        return {
+            name: d.name
+            for d in self.decisions.values()
+            for name in (d.name, d.total, d.probability, *(i.name for i in self.items_of(d)))
+            if name
+        }
+
+    @cached_property
+    def waits_for(self) -> Mapping[str, frozenset[str]]:
+        """For each decision, the questions, checks and other decisions that its result needs."""
+        found = {}
+        for name, decision in self.decisions.items():
+            read = self.own_dependencies(
+                filter(None, [*decision.reads, decision.total, decision.probability])
+            )
+            asked = self.questions.keys() & (
+                read if decision.prefix or len(self.decisions) > 1 else self.questions
+            )
+            checks = (c for c in self.checks if not asked.isdisjoint(self.dependencies([c])))
+            found[name] = frozenset([*asked, *checks, *(read & self.decisions.keys())])
+        return found
+
+    @cached_property
+    def askers(self) -> Mapping[str, tuple[str, ...]]:
+        """For each question, the decisions for whose sake it is asked. With none, it always is."""
+        needs = {
+            name: self.waits_for[name] | self.own_dependencies(decision.quoted)
+            for name, decision in self.decisions.items()
+        }
+        main = tuple(name for name, decision in self.decisions.items() if not decision.prefix)
+        return {q: tuple(d for d in needs if q in needs[d]) or main for q in self.questions}
 
     @cached_property
     def _scored(self) -> frozenset[str]:
@@ -152,7 +209,11 @@ class Program:
 
     def questions_needed(self, read: Iterable[str]) -> int:
         """How many questions the form must have passed before these names have their values."""
-        return max((self.place[name] + 1 for name in self.questions_for(read)), default=0)
+        known = self.dependencies(read)
+        for decision in known & self.decisions.keys():
+            waited = self.waits_for[decision]
+            known |= self.dependencies(waited)
+        return max((self.place[name] + 1 for name in known if name in self.place), default=0)
 
     @cached_property
     def place(self) -> Mapping[str, int]:
@@ -161,21 +222,32 @@ class Program:
 
     @cached_property
     def order(self) -> tuple[str, ...]:
-        """Every name after those that it reads, and as early among the questions as it can be."""
-        last = len(self.questions) + 1
+        """Every name after those that it needs, and as early among the questions as it can be."""
+        needs = dict(self.reads)
+        for name in self._scored:
+            decision = self.decisions[self.owner[name]]
+            stops = (read for _, reads in decision.stops for read in reads)
+            early = (read for read in stops if self.owner.get(read) != decision.name)
+            needs[name] = (*needs[name], *self.waits_for[decision.name], *early)
+        before = _closure(needs)
 
-        def when(name: str) -> tuple[int, bool, bool, int]:
-            needed = last if self.waits_for_scoring([name]) else self.questions_needed([name])
-            is_decision, size = name in self.decisions, len(self._dependencies[name])
-            return needed, name not in self.questions, is_decision, size
+        def when(name: str) -> tuple[int, bool, int, bool, bool, int]:
+            own = before[name]
+            asked = max((self.place[q] for q in own if q in self.place), default=-1)
+            decided = sum(other in own for other in self.decisions if other != name)
+            is_late = not own.isdisjoint(self._scored)
+            return asked, name not in self.place, decided, is_late, name in self.decisions, len(own)
 
         return tuple(sorted(self.nodes, key=when))
 
     @cached_property
     def gates(self) -> tuple[Gate, ...]:
         """A gate stands after the questions that it and the rules before it read."""
-        stops = (stop for decision in self.decisions.values() for stop in decision.stops)
-        return tuple(Gate(stops_if, self.questions_needed(read)) for stops_if, read in stops)
+        return tuple(
+            Gate(stops_if, self.questions_needed(read), name)
+            for name, decision in self.decisions.items()
+            for stops_if, read in decision.stops
+        )
 
     def steps_to(self, probability: Probability) -> tuple[str, ...]:
         """The calculated values between a probability and its total, in order."""
@@ -194,7 +266,10 @@ class Program:
             may_be = not uncertain.isdisjoint(read)
             if isinstance(node, Question):
                 may_be |= node.optional or bool(node.ask_if and node.if_not_asked is None)
-            if may_be and not (isinstance(node, Question | Item) and node.if_unknown is not None):
+            elif isinstance(node, Lookup):
+                may_be |= not node.is_total
+            may_be &= not (isinstance(node, Question | Item) and node.if_unknown is not None)
+            if may_be or (isinstance(node, Measurement) and node.beyond):
                 uncertain.add(name)
         return frozenset(uncertain)
 
@@ -203,12 +278,20 @@ class Program:
         found: list[tuple[Key, Expression | None]] = []
         found += (((*d.key, "applies_if"), d.applies_if) for d in self.decisions.values())
         found += (((*q.key, "ask_if"), q.ask_if) for q in self.questions.values())
+        found += ((check.key, check.require) for check in self.checks.values())
         for node in self.formulas.values():
             for place, (condition, then) in enumerate(node.branches):
                 found.append((node.key_of(place), then if node.answers else condition))
         for decision in self.decisions.values():
             found += ((decision.key_of(place), test) for place, test in enumerate(decision.tests))
         return ((key, condition) for key, condition in found if condition)
+
+    @cached_property
+    def band_limits(self) -> list[Comparison]:
+        """The limits of the tables' bands, unless an axis has so many that it is a curve."""
+        axes = {axis: None for node in self.lookups.values() for axis in node.table.axes}
+        banded = (a for a in axes if a.edges and not a.interpolated and len(a) <= _MOST_BANDS)
+        return [limit for a in banded for place in range(len(a)) for limit in a.limits(place)]
 
     def threshold(self, expression: Expression) -> Threshold | None:
         """A comparison of a name with a number or a setting, turned to put the name first."""
@@ -236,7 +319,7 @@ class Program:
     @cached_property
     def thresholds(self) -> Mapping[str, tuple[Threshold, ...]]:
         """The thresholds on each name, lowest first."""
-        nodes = walk(*(condition for _, condition in self.conditions()))
+        nodes = walk(*(condition for _, condition in self.conditions()), *self.band_limits)
         found: dict[str, set[Threshold]] = {name: set() for name in self.reads}
         for threshold in filter(None, map(self.threshold, nodes)):
             found[threshold.name].add(threshold)
@@ -244,3 +327,11 @@ class Program:
             name: tuple(sorted(those, key=lambda t: (t.value, t.operator)))
             for name, those in found.items()
         }
+
+
+def _closure(reads: Mapping[str, Iterable[str]]) -> dict[str, frozenset[str]]:
+    """Each name with all that it reads at any remove."""
+    found: dict[str, frozenset[str]] = {}
+    for name in TopologicalSorter(reads).static_order():
+        found[name] = frozenset([name]).union(*(found[read] for read in reads[name]))
+    return found

@@ -42,8 +42,8 @@ def limits_in(question: Measurement, unit: str) -> Span:
     return limits
 
 
-def months_allowed(question: Measurement) -> Span:
-    """The range of an age, in completed months since birth."""
+def ages_allowed(question: Measurement) -> Span:
+    """The range of an age, as `Born.age` counts it."""
     months = 12 if question.from_birth_date == "years" else 1
     low, high = max(math.ceil(question.range.low), 0), math.floor(question.range.high)
     return Span(Decimal(low * months), Decimal((high + 1) * months - 1))

@@ -4,7 +4,7 @@ It shares only the program with the targets, so that their agreement means somet
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache, partial, reduce
 from typing import Any, NamedTuple, TypeVar
@@ -27,16 +27,17 @@ from scoreform.expressions.numbers import Span
 from scoreform.expressions.reasons import Reason
 from scoreform.expressions.types import NO, YES
 from scoreform.program.answers import Answer, Answers, Born, InOtherUnit
+from scoreform.program.lookup import Lookup
 from scoreform.program.nodes import (
     ENTERED_VALUE,
     NOT_APPLICABLE,
     UNDECIDED,
     Branch,
+    Check,
     Decision,
     FirstMatch,
     Item,
     Measurement,
-    Node,
     Probability,
     Question,
     Sum,
@@ -44,8 +45,8 @@ from scoreform.program.nodes import (
 from scoreform.program.program import Program
 from scoreform.system.errors import Problem, ScoreformError
 
-Value = str | Decimal | Span | None
-"""An answer or a number; a span for points, totals and probabilities that are open; or unknown."""
+Value = str | Decimal | Span | frozenset[str] | None
+"""A word or a number; all that it can be, if it is open; or unknown."""
 Values = Mapping[str, Value]
 Truth = bool | None
 T = TypeVar("T")
@@ -86,7 +87,9 @@ class Outcome:
     asked: tuple[str, ...]
     unanswered: tuple[str, ...]
     assumed: tuple[str, ...]
-    """The questions and the items to which an `if_unknown` rule was applied."""
+    """The questions and items to which `if_unknown` was applied, and the prorated sums."""
+    contradicted: tuple[str, ...]
+    """The checks across answers that fail."""
 
     @property
     def verdict(self) -> Verdict:
@@ -96,7 +99,7 @@ class Outcome:
 
     def span(self, name: str | None) -> Span | None:
         value = self.values.get(name or "")
-        assert not isinstance(value, str)
+        assert not isinstance(value, str | frozenset)
         return Span(value, value) if isinstance(value, Decimal) else value
 
     def exact(self, name: str | None) -> Decimal | None:
@@ -155,8 +158,7 @@ def convert(question: Measurement, answer: Decimal | InOtherUnit | Born) -> Deci
         assert converted is not None
         return rounded(converted)
     if isinstance(answer, Born):
-        months = answer.completed_months
-        return Decimal(months // 12 if question.from_birth_date == "years" else months)
+        return Decimal(answer.age(question) // (12 if question.from_birth_date == "years" else 1))
     return answer
 
 
@@ -168,6 +170,23 @@ class _Choice(NamedTuple):
     """What the conditions that are unknown read."""
     rule: int | None
     reasons: tuple[Expression, ...]
+
+
+@dataclass(slots=True)
+class _State:
+    """How far the questions have come for one person."""
+
+    values: dict[str, Value]
+    asked: list[str] = field(default_factory=list)
+    unanswered: list[str] = field(default_factory=list)
+    assumed: list[str] = field(default_factory=list)
+    contradicted: list[str] = field(default_factory=list)
+    stopped: set[str] = field(default_factory=set)
+    """The decisions that a gate has stopped."""
+    waiting: set[str] = field(default_factory=set)
+    """The decisions that lack an answer."""
+    lacking: set[str] = field(default_factory=set)
+    """The checks that fail, and the decisions that have no result."""
 
 
 class Evaluator:
@@ -182,24 +201,19 @@ class Evaluator:
             for name, item in program.items.items()
             if item.if_unknown is not None
         }
-        self._early: list[tuple[str, Question | None, list[Expression]]] = []
-        self._late: list[Node] = []
-        for name in program.order:
-            if program.waits_for_scoring([name]):
-                self._late.append(program.nodes[name])
-            elif name not in program.settings:
-                gates = self._gates_after(program.place.get(name))
-                self._early.append((name, program.questions.get(name), gates))
-        self._last_gates = self._gates_after(len(program.questions))
-        computed: list[FirstMatch | Sum] = [*program.formulas.values(), *program.sums.values()]
+        self._nodes = [program.nodes[name] for name in program.order if name not in self._settings]
+        computed: list[FirstMatch | Lookup | Sum]
+        computed = [*program.formulas.values(), *program.lookups.values(), *program.sums.values()]
         self._functions = {node.name: self._function(node) for node in computed}
         self._choosers = {
             name: _cached(names(*decision.tests), partial(self._choose, decision))
             for name, decision in program.decisions.items()
         }
-
-    def _gates_after(self, questions: int | None) -> list[Expression]:
-        return [gate.stops_if for gate in self.program.gates if gate.after == questions]
+        self._gates_before = {
+            name: [gate for gate in program.gates if gate.after == place]
+            for name, place in program.place.items()
+        }
+        self._stops = {name: [test for test, _ in d.stops] for name, d in program.decisions.items()}
 
     def evaluate(self, answers: Answers) -> Outcome:
         """The answers must be valid. Those to questions that are not asked are ignored."""
@@ -211,57 +225,82 @@ class Evaluator:
             raise ScoreformError(Problem(cause, fix)) from error
 
     def _evaluate(self, answers: Answers) -> Outcome:
-        values: dict[str, Value] = dict(self._settings)
-        asked, unanswered = [], []
-        assumed: list[str] = []
-        stopped = False
-        for name, question, gates in self._early:
-            if question is None:
-                self._compute(name, values, assumed)
-                continue
-            values[name] = None
-            if stopped or (gates and (stopped := self._any_holds(gates, values))):
-                continue
-            is_asked = True if question.ask_if is None else self.truth(question.ask_if, values)
-            if is_asked:
-                asked.append(name)
-                if name not in answers:
-                    unanswered.append(name)
-                    continue
-                values[name] = _value_of(question, answers[name])
-            elif is_asked is False:
-                values[name] = question.if_not_asked
-            if values[name] is None and question.if_unknown is not None:
-                values[name] = question.if_unknown
-                assumed.append(name)
-
-        scored = not (unanswered or stopped or self._any_holds(self._last_gates, values))
-        verdicts = {}
-        for node in self._late:
-            if isinstance(node, Decision):
-                unknown = (name for name in asked if answers[name] is None and values[name] is None)
-                verdict = _WAITING if unanswered else self._decide(node, values, scored, unknown)
-                verdicts[node.name], values[node.name] = verdict, verdict.result
-            elif scored or not isinstance(node, Sum | Probability):
-                self._compute(node.name, values, assumed)
+        program, state = self.program, _State(dict(self._settings))
+        values, verdicts = state.values, {}
+        for node in self._nodes:
+            name = node.name
+            if isinstance(node, Question):
+                self._ask(node, answers, state)
+            elif isinstance(node, Check):
+                if self.truth(node.require, values) is False:
+                    state.contradicted.append(name)
+                    state.lacking.add(name)
+            elif isinstance(node, Decision):
+                verdicts[name] = verdict = self._decide(node, state)
+                values[name] = (
+                    frozenset(verdict.possible) if verdict.possible[1:] else verdict.result
+                )
+                state.lacking.update(() if verdict.result else [name])
+            elif isinstance(node, Sum | Probability) and not self._is_scored(
+                program.owner[name], state
+            ):
+                values[name] = None
             else:
-                values[node.name] = None
-        return Outcome(values, verdicts, tuple(asked), tuple(unanswered), tuple(assumed))
+                self._compute(name, values, state.assumed)
+        lists = state.asked, state.unanswered, state.assumed, state.contradicted
+        return Outcome(values, verdicts, *map(tuple, lists))
+
+    def _ask(self, question: Question, answers: Answers, state: _State) -> None:
+        name, values, stopped = question.name, state.values, state.stopped
+        for gate in self._gates_before[name]:
+            if gate.decision not in stopped and self.truth(gate.stops_if, values):
+                stopped.add(gate.decision)
+        values[name], askers = None, self.program.askers[name]
+        if stopped and askers and stopped.issuperset(askers):
+            return
+        is_asked = True if question.ask_if is None else self.truth(question.ask_if, values)
+        if is_asked:
+            state.asked.append(name)
+            if name not in answers:
+                state.unanswered.append(name)
+                waits = self.program.waits_for
+                state.waiting.update(d for d in askers if d not in stopped and name in waits[d])
+                return
+            values[name] = _value_of(question, answers[name])
+        elif is_asked is False:
+            values[name] = question.if_not_asked
+        if values[name] is None and question.if_unknown is not None:
+            values[name] = question.if_unknown
+            state.assumed.append(name)
+
+    def _is_complete(self, decision: str, state: _State) -> bool:
+        needed = self.program.waits_for[decision]
+        return decision not in state.waiting and needed.isdisjoint(state.lacking)
+
+    def _is_scored(self, decision: str, state: _State) -> bool:
+        if decision in state.stopped or not self._is_complete(decision, state):
+            return False
+        return not self._any_holds(self._stops[decision], state.values)
 
     def _compute(self, name: str, values: dict[str, Value], assumed: list[str]) -> None:
         values[name] = value = self._functions[name](values)
+        if name in self.program.sums and _is_prorated(self.program.sums[name], values):
+            assumed.append(name)
         if name in self._if_unknown and not isinstance(value, Decimal):
             values[name] = self._if_unknown[name]
             assumed.append(name)
 
-    def _decide(
-        self, decision: Decision, values: Values, scored: bool, unknown: Iterable[str]
-    ) -> Verdict:
+    def _decide(self, decision: Decision, state: _State) -> Verdict:
+        if not self._is_complete(decision.name, state):
+            return _WAITING
+        values, scored = state.values, self._is_scored(decision.name, state)
         if decision.applies_if and self.truth(decision.applies_if, values) is False:
             return Verdict(NOT_APPLICABLE, scored)
         possible, open_names, rule, reasons = self._choosers[decision.name](values)
         if len(possible) == 1:
             return Verdict(possible[0], scored, possible, (), rule, reasons)
+        given = (name for name in state.asked if name not in state.unanswered)
+        unknown = (name for name in given if not isinstance(values[name], str | Decimal))
         needed = self._needed(unknown, open_names, values)
         return Verdict(UNDECIDED, scored, possible, needed, rule, reasons)
 
@@ -270,7 +309,9 @@ class Evaluator:
             case Variable(name):
                 return None if values[name] is None else values[name] == YES
             case Is(name, choice):
-                return None if values[name] is None else values[name] == choice
+                if isinstance(value := values[name], frozenset):
+                    return None if choice in value else False
+                return None if value is None else value == choice
             case Not(operand):
                 inner = self.truth(operand, values)
                 return None if inner is None else not inner
@@ -298,7 +339,7 @@ class Evaluator:
     def _compared(self, formula: Expression, values: Values) -> Span | None:
         """Computed numbers are rounded. Literals, settings and answers stand as typed."""
         value = values[formula.name] if isinstance(formula, Variable) else number(formula, values)
-        assert not isinstance(value, str)
+        assert not isinstance(value, str | frozenset)
         span = Span(value, value) if isinstance(value, Decimal) else value
         as_typed = isinstance(formula, Constant) or getattr(formula, "name", "") in self._as_typed
         return span if span is None or as_typed else Span(*map(rounded, span))
@@ -314,9 +355,11 @@ class Evaluator:
             if verdict:
                 return
 
-    def _function(self, node: FirstMatch | Sum) -> Callable[[Values], Value]:
+    def _function(self, node: FirstMatch | Lookup | Sum) -> Callable[[Values], Value]:
         if isinstance(node, Sum):
-            return partial(_sum, node.items)
+            return partial(_sum, node)
+        if isinstance(node, Lookup):
+            return _cached(node.reads, partial(_looked_up, node))
         if not isinstance(node, Probability):
             return _cached(node.reads, partial(self._first_match, node))
         between = self.program.steps_to(node)
@@ -357,19 +400,44 @@ class Evaluator:
     def _needed(
         self, unknown: Iterable[str], read: Iterable[str], values: Values
     ) -> tuple[str, ...]:
-        """The unknown answers that these names depend on, except through a settled item."""
+        """The unknown answers that these names depend on, except through what is settled."""
         program, waiting, seen = self.program, list(read), set()
         while waiting:
             name = waiting.pop()
-            is_settled = name in program.items and isinstance(values[name], Decimal)
+            is_settled = name in program.owner and isinstance(values[name], Decimal | str)
             if name in program.uncertain and name not in seen and not is_settled:
                 seen.add(name)
                 waiting += program.reads[name]
         return tuple(name for name in unknown if name in seen)
 
 
-def _sum(items: Iterable[str], values: Values) -> Value:
-    points: list[Any] = [values[name] for name in items]
+def _looked_up(node: Lookup, values: Values) -> Decimal | None:
+    row, onward, share = 0, 0, Decimal(0)
+    for number_of_axis, axis in enumerate(node.table.axes):
+        value = values[axis.name]
+        key = rounded(value) if isinstance(value, Decimal) else value
+        if not isinstance(key, str | Decimal) or (place := axis.place_of(key)) is None:
+            return None
+        row += place * node.table.stride(number_of_axis)
+        if axis.interpolated and isinstance(key, Decimal):
+            before, after = axis.edges[place : place + 2]
+            onward, share = node.table.stride(number_of_axis), (key - before) / (after - before)
+    return node.cells[row] + share * (node.cells[row + onward] - node.cells[row])
+
+
+def _is_prorated(node: Sum, values: Values) -> bool:
+    if not (rule := node.prorated):
+        return False
+    return 0 < sum(not isinstance(values[name], Decimal) for name in rule.items) <= rule.up_to
+
+
+def _sum(node: Sum, values: Values) -> Value:
+    points: list[Any] = [values[name] for name in node.items]
+    if (rule := node.prorated) and _is_prorated(node, values):
+        given = [value for name in rule.items if isinstance(value := values[name], Decimal)]
+        scaled = _EXACT.divide(sum(given) * len(rule.items), len(given))
+        points = [values[name] for name in node.items if name not in rule.items]
+        points.append(OPERATIONS["round"](scaled) if rule.rounds else scaled)
     if all(type(value) is Decimal for value in points):
         return rounded(reduce(_EXACT.add, points))
     if any(value is None for value in points):
@@ -382,6 +450,8 @@ def _value_of(question: Question, answer: Answer) -> Value:
     if isinstance(answer, InOtherUnit | Born):
         assert isinstance(question, Measurement)
         return convert(question, answer)
+    if isinstance(question, Measurement) and isinstance(answer, str):
+        return question.beyond[answer]
     return answer
 
 

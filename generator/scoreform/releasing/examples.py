@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Decimal
 
+from scoreform.definition.declarations import qualified
 from scoreform.definition.loading import Definition
-from scoreform.definition.schema import Expected
-from scoreform.expressions.nodes import COMPARED_PLACES, POINTS, PROBABILITY, TOTAL
+from scoreform.definition.schema import Example, Expected
+from scoreform.expressions.nodes import COMPARED_PLACES, POINTS, PROBABILITY, RESULT, TOTAL
 from scoreform.expressions.numbers import Span, parse_span
 from scoreform.expressions.types import UNKNOWN
 from scoreform.program.answers import example_answers
 from scoreform.program.display import has_fixed_values
-from scoreform.program.nodes import Key
+from scoreform.program.nodes import NOT_APPLICABLE, Key
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Outcome, rounded
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError, did_you_mean
@@ -28,29 +29,63 @@ def failing_examples(definition: Definition) -> list[Problem]:
     score, evaluator = definition.score, Evaluator(definition.program)
     problems = []
     for place, answers in enumerate(example_answers(definition.program)):
-        example = score.examples[place]
-        for key, cause, fix in differences(
-            definition.program, example.expect, evaluator.evaluate(answers)
-        ):
+        example, outcome = score.examples[place], evaluator.evaluate(answers)
+        if example.of and not _fits_the_visit(definition.program, example, outcome):
+            continue
+        for key, cause, fix in differences(definition.program, example.expect, outcome):
             where = ("examples", place, *key)
             problems.append(definition.document.problem(where, f"{example.case}: {cause}", fix))
     return problems
+
+
+def _fits_the_visit(program: Program, example: Example, outcome: Outcome) -> bool:
+    """A used score's example says nothing once the visit needs more answers, or leaves it out."""
+    expected = dict.fromkeys(example.expect.totals) | dict(example.expect.results)
+    found = (
+        (outcome.verdicts.get(qualified(RESULT, name)), want) for name, want in expected.items()
+    )
+    return all(
+        v and v.result and (v.result != NOT_APPLICABLE or want == v.result) for v, want in found
+    )
 
 
 def differences(
     program: Program, expect: Expected, outcome: Outcome
 ) -> Iterator[tuple[Key, str, str]]:
     """Each way in which the outcome is not as expected: the example's key, a cause and a fix."""
-    if outcome.unanswered:
-        cause = f"there is no answer to {', '.join(outcome.unanswered)}."
+    wanted: dict[Key, tuple[str, str]] = (
+        {("result",): (RESULT, expect.result)} if expect.result else {}
+    )
+    wanted |= {
+        ("results", name): (qualified(RESULT, name), r) for name, r in expect.results.items()
+    }
+    for key, (name, _) in wanted.items():
+        if name not in program.decisions:
+            fix = did_you_mean(
+                str(key[-1]), (d.prefix[:-2] for d in program.decisions.values() if d.prefix)
+            )
+            yield (
+                ("expect", *key),
+                f"there is no '{name}'.",
+                f"Under 'results', name a classification. {fix}",
+            )
+            return
+    waited = [name for name, _ in wanted.values()] or [*outcome.verdicts][
+        : len(outcome.verdicts) == 1
+    ]
+    if any(outcome.verdicts[name].result is None for name in waited):
+        messages = (program.checks[name].message for name in outcome.contradicted)
+        cause = " ".join(messages) or f"there is no answer to {', '.join(outcome.unanswered)}."
         yield ("given",), cause, "Add it, or take it from an earlier case with 'like:'."
         return
-    if expect.result and expect.result != (result := outcome.verdict.result):
-        cause = f"the result is {result}, not {expect.result}."
-        yield ("expect", "result"), cause, _LOOK_AGAIN
+    for key, (name, expected) in wanted.items():
+        if expected != (result := outcome.verdicts[name].result):
+            what = "the result" if name == RESULT else name
+            yield ("expect", *key), f"{what} is {result}, not {expected}.", _LOOK_AGAIN
     numbers: list[tuple[Key, str, str | None]] = [
         ((TOTAL,), TOTAL, expect.total),
         ((PROBABILITY,), PROBABILITY, expect.probability),
+        *((("totals", name), qualified(TOTAL, name), text) for name, text in expect.totals.items()),
         *((("points", item), POINTS + item, text) for item, text in expect.points.items()),
         *((("calculated", name), name, text) for name, text in expect.calculated.items()),
     ]
@@ -70,8 +105,8 @@ def _disagreeing(program: Program, name: str, expected: str, outcome: Outcome) -
     value = outcome.values.get(name)
     if value is None:
         return None if expected.lower() in _NOTHING else "none"
-    if isinstance(value, str):
-        return None if expected.lower() == value else value
+    if isinstance(value, str | frozenset):
+        return None if expected.lower() == value else str(value)
     found = Span(*map(rounded, value if isinstance(value, Span) else (value, value)))
     if expected.lower() in _NOTHING:
         return str(found)

@@ -196,7 +196,7 @@ class _Step:
                 made += reordering(self.base.score, self.adapted.score)
             for alteration in made if worse else ():
                 yield (
-                    alteration.confirming(f"results.{name}.also_if_worse", result.action),
+                    alteration.confirming(f"results.{name}.also_if_worse", result.action or ""),
                     "is done 'in any case' for someone who may have a more severe result",
                 )
 

@@ -8,9 +8,10 @@ from xml.etree.ElementTree import fromstring
 from scoreform.crosstest.paper.cells import SLACK, check_cells, recorded_grids
 from scoreform.crosstest.paper.reading import PageReader, Worked
 from scoreform.crosstest.paper.text import MisprintError, Reader, tidy
-from scoreform.expressions.nodes import RESULT, TOTAL, Expression
+from scoreform.expressions.nodes import TOTAL, Expression
 from scoreform.expressions.numbers import Span
 from scoreform.i18n.localised import LocalisedScore
+from scoreform.i18n.words import Words
 from scoreform.program.answers import Answer, Answers, answer_text
 from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Decision, Given, Measurement
 from scoreform.program.program import Program
@@ -162,7 +163,7 @@ def _key_fault(localised: LocalisedScore, patient: Worked, outcome: Outcome) -> 
     labels = (localised.program.decision.results[name].label for name in outcome.verdict.possible)
     maybe = {tidy(localised.say("form.maybe", result=label)) for label in labels}
     if (
-        patient.actions != tuple(map(tidy, actions(localised, RESULT, outcome.verdict)))
+        patient.actions != tuple(map(tidy, actions(Words(localised), outcome)))
         or {*patient.maybe} - maybe
     ):
         return f"The key says '{' '.join((*patient.maybe, *patient.actions))}', unlike the phone."

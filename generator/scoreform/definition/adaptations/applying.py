@@ -1,5 +1,6 @@
 """From an adaptation and its base to a definition that stands alone."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import NamedTuple
@@ -13,13 +14,13 @@ from scoreform.definition.adaptations.schema import (
     one_line,
     parse_key,
 )
-from scoreform.definition.adaptations.tree import YamlNode
 from scoreform.definition.adaptations.units import unit_changes, unit_faults
 from scoreform.definition.compiler import given_by
 from scoreform.definition.document import Document, dotted
-from scoreform.definition.loading import Definition, define, read_score
+from scoreform.definition.loading import Definition, read_score
 from scoreform.definition.marks import marks_after
 from scoreform.definition.schema import Confirmation, Example, Retained, Score
+from scoreform.definition.tree import YamlNode
 from scoreform.definition.validation import validate
 from scoreform.program.answers import VISIT_DATE
 from scoreform.program.nodes import Key, Probability
@@ -57,15 +58,20 @@ def examples_through(base: Definition) -> list[Inherited]:
     return list(by_case.values())
 
 
-def apply(adaptation: Adaptation, document: Document, base: Definition) -> Adapted:
+Define = Callable[[Document], Definition]
+
+
+def apply(adaptation: Adaptation, document: Document, base: Definition, define: Define) -> Adapted:
     """Apply an adaptation, read from `document`. A problem's place is a key of the score."""
-    adapted = apply_unguarded(adaptation, document, base)
+    adapted = apply_unguarded(adaptation, document, base, define)
     faults = unit_faults([earlier.score for earlier in lineage(base)], adapted.score)
     document.refuse_any([adapted.document.problem(*fault) for fault in faults])
     return adapted
 
 
-def apply_unguarded(adaptation: Adaptation, document: Document, base: Definition) -> Adapted:
+def apply_unguarded(
+    adaptation: Adaptation, document: Document, base: Definition, define: Define
+) -> Adapted:
     """Like `apply`, but without the check of units. Never score anyone with the result."""
     draft = AdaptedTree(adaptation, document, base)
     problems = list(draft.make_changes())
@@ -94,7 +100,7 @@ def apply_unguarded(adaptation: Adaptation, document: Document, base: Definition
         validate(Retained, Document(claims, document.file)) if is_retained and has_shed else None
     )
     score = definition.score.model_copy(update={"confirmed": confirmed, "retained": retained})
-    return Adapted(score, definition.document, base, adaptation)
+    return Adapted(score, definition.document, base, adaptation, used=definition.used)
 
 
 def _wrong_units(resolved: Document, base: Definition) -> list[Problem]:

@@ -14,10 +14,10 @@ from scoreform.definition.adaptations.schema import (
     one_line,
     parse_key,
 )
-from scoreform.definition.adaptations.tree import YamlNode
 from scoreform.definition.document import Document, dotted
 from scoreform.definition.loading import Definition, read_score
 from scoreform.definition.schema import NOT_FINGERPRINTED, Score
+from scoreform.definition.tree import YamlNode
 from scoreform.program.nodes import Key
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError, did_you_mean
 

@@ -56,6 +56,7 @@ OPERATIONS: Mapping[str, Callable[..., pl.Expr]] = {
     "round": lambda x: rounded(rounded(x), 0),
     "truncate": lambda x: x.sign() * x.abs().floor(),
     "months": _months,
+    "days": lambda first, second: (second - first).dt.total_days().cast(pl.Float64),
     "and": pl.all_horizontal,
     "or": pl.any_horizontal,
     "not": operator.inv,
@@ -79,6 +80,11 @@ def to_polars(
             return pl.lit(term)
         case Call("round_to", (value, Decimal() as places)):
             return rounded(to_polars(value, words, operations), int(places))
+        case Call("pick", (place, *numbers)):
+            # Both sides of a choice are worked out, so the place may be blank or out of range.
+            column = pl.lit(pl.Series([float(n) for n in numbers if isinstance(n, Decimal)]))
+            at = to_polars(place, words).cast(pl.Int64).clip(0, len(numbers) - 1)
+            return column.gather(at)
         case Call("+"):
             return reduce(
                 operator.add, (to_polars(part, words, operations) for part in _summands(term))

@@ -1,10 +1,12 @@
 """Labels in ODK's Markdown, in which users' text stays text."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from scoreform.i18n.localised import LocalisedScore
-from scoreform.i18n.words import Words
+from scoreform.i18n.words import Words, filled_in
 from scoreform.logic.terms import Field
 from scoreform.program.nodes import Colour
 
@@ -51,15 +53,23 @@ class LabelRenderer:
 
     def say(self, phrase: str, /, **values: str) -> Markup:
         """A fixed phrase in which only the values that are `Markup` stay unescaped."""
+        return self._around(lambda held: self.localised.say(phrase, **held), values)
+
+    def fill(self, text: str, values: Mapping[str, str]) -> Markup:
+        """The same for an author's text with placeholders."""
+        return self._around(partial(filled_in, text), values)
+
+    def _around(
+        self, write: Callable[[Mapping[str, str]], str], values: Mapping[str, str]
+    ) -> Markup:
         markup = [value for value in values.values() if isinstance(value, Markup)]
         # Control characters, which no text can hold, keep their places during the escaping.
         held = {
             name: f"\0{markup.index(value)}\0" if isinstance(value, Markup) else value
             for name, value in values.items()
         }
-        text = escape(self.localised.say(phrase, **held))
         # JavaRosa drops an ordinary space between two references.
-        spaced = text.replace("\0 \0", "\0\xa0\0")
+        spaced = escape(write(held)).replace("\0 \0", "\0\xa0\0")
         return Markup(re.sub("\0(\\d+)\0", lambda place: markup[int(place[1])], spaced))
 
     def bold(self, text: str) -> Markup:

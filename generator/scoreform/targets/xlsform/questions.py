@@ -8,11 +8,11 @@ from scoreform.expressions.numbers import Span, plain
 from scoreform.expressions.types import NO, UNKNOWN, YES
 from scoreform.logic.compile import Logic
 from scoreform.logic.screens import screens
-from scoreform.logic.terms import all_of, conjuncts
+from scoreform.logic.terms import Term, all_of, conjuncts
 from scoreform.program import fields
 from scoreform.program.about import RecordField
 from scoreform.program.answers import VISIT_DATE
-from scoreform.program.nodes import Choice, Measurement
+from scoreform.program.nodes import Check, Choice, Measurement
 from scoreform.program.program import Program
 from scoreform.program.units import limits_in, unit_code
 from scoreform.targets.xlsform.labels import LabelRenderer
@@ -63,6 +63,7 @@ def question_screens(program: Program, logic: Logic) -> Iterator[SurveyRow]:
         rows = [row for question in questions for row in _QuestionRows(question).rows(program)]
         if name in program.screens and program.screens[name].checklist:
             rows = [replace(row, appearance="list") for row in rows]
+        checks = [c for c in program.checks if program.questions_for([c])[-1] in questions]
         # What all rows wait for goes on the screen, or the web engines show its empty heading.
         needs = [conjuncts(logic.shown[row.name]) for row in rows]
         shared = [test for test in needs[0] if all(test in own for own in needs)]
@@ -75,6 +76,16 @@ def question_screens(program: Program, logic: Logic) -> Iterator[SurveyRow]:
             for row, own in zip(rows, needs, strict=True)
         ]
         yield from group(name, rows, partial(_title, name), all_of(*shared))
+        yield from (_contradiction(program.checks[c], logic.contradicted[c]) for c in checks)
+
+
+def _contradiction(check: Check, fails: Term) -> SurveyRow:
+    """A required note cannot be answered, so the form goes no further while it is shown."""
+
+    def message(renderer: LabelRenderer) -> str:
+        return renderer.bold(renderer.words.program.checks[check.name].message)
+
+    return SurveyRow("note", f"note__{check.field}", message, required=True, relevant=fails)
 
 
 def _title(name: str, renderer: LabelRenderer) -> str | None:
@@ -119,10 +130,16 @@ class _QuestionRows:
 
     def measurement(self, question: Measurement) -> Iterator[SurveyRow]:
         name = self.name
-        if question.optional:
-            known = {YES: phrase("form.measured"), NO: phrase("form.not_measured")}
-            row = yes_no(fields.known_field(name), self.ask)
-            yield replace(row, type="select_one measured", choices=known)
+        if question.may_lack_number:
+            known = {YES: phrase("form.measured")}
+            known |= {answer: phrase(f"words.{answer}") for answer in question.beyond}
+            known |= {NO: phrase("form.not_measured")} if question.optional else {}
+            listed = f"known__{name}" if question.beyond else "measured"
+            yield replace(
+                yes_no(fields.known_field(name), self.ask),
+                type=f"select_one {listed}",
+                choices=known,
+            )
         if question.other_units or question.from_birth_date:
             units: dict[str, Label] = {fields.MAIN_UNIT: partial(self.unit, None)}
             units |= {unit_code(other): partial(self.unit, other) for other in question.other_units}
@@ -133,7 +150,10 @@ class _QuestionRows:
                 fields.unit_field(name),
                 lambda renderer: renderer.say("form.which_unit", name=renderer.words.name(name)),
                 appearance=SIDE_BY_SIDE,
-                choices=units,
+                choices=dict(
+                    sorted(units.items(), key=lambda unit: unit[0] != question.first_unit)
+                ),
+                default=question.first_unit or "",
             )
         yield self.box(name, question, None, question.range)
         for other in question.other_units:
@@ -149,6 +169,16 @@ class _QuestionRows:
                     "form.age_limits", limits=self.limits(question.range, None, renderer)
                 ),
                 appearance="no-calendar",
+            )
+        if usual := question.usual:
+            yield SurveyRow(
+                "select_one confirmed",
+                fields.confirmed_field(name),
+                lambda r: r.say(
+                    "form.unusual", name=r.words.name(name), limits=self.limits(usual, None, r)
+                ),
+                required=True,
+                choices={YES: phrase("form.confirmed")},
             )
 
     def limits(self, limits: Span, other: str | None, renderer: LabelRenderer) -> str:

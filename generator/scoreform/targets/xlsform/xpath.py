@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import NamedTuple
 
-from scoreform.expressions.numbers import plain
+from scoreform.expressions.numbers import places, plain
 from scoreform.logic.terms import Call, Field, Term
 
 _OR, _AND, _COMPARISON, _SUM, _PRODUCT, _ATOM = range(6)
@@ -41,6 +41,7 @@ FUNCTIONS = {
     "otherwise": (_ATOM, "if({0:sum} = '', {1}, {0:sum})"),
     "round_to": (_ATOM, "round({all})"),
     "truncate": (_ATOM, "int({0})"),
+    "days": (_SUM, "{1:sum} - {0:product}"),
     # From the parts of each date: subtracting dates goes wrong when the clocks change.
     "months": (
         _SUM,
@@ -66,6 +67,20 @@ class _Written(NamedTuple):
 def xpath(term: Term, own_field: str = "") -> str:
     """In a constraint, `own_field` is written as `.`."""
     return _Printer(own_field).within(_OR, term)
+
+
+def _picked(place: str, numbers: list[Decimal]) -> tuple[int, str]:
+    """The numbers stand side by side in one text, as whole numbers of one width.
+
+    Cutting one out takes no time. A list of items would be read on opening, and searched on each answer.
+    """
+    scale, least = 10 ** max(map(places, numbers)), min([*numbers, Decimal(0)])
+    whole = [plain((number - least) * scale) for number in numbers]
+    width = max(map(len, whole))
+    start = f"{place} * {width}"
+    cut = f"number(substr('{''.join(n.zfill(width) for n in whole)}', {start}, {start} + {width}))"
+    shifted = f"({cut} - {plain(-least * scale)})" if least else cut
+    return _PRODUCT, f"{shifted} div {scale}"
 
 
 class _Printer:
@@ -105,6 +120,10 @@ class _Printer:
         match term:
             case Call("not", (Call("filled", (value,)),)):
                 return _COMPARISON, f"{self.within(_SUM, value)} = ''"
+            case Call("pick", (place, *numbers)):
+                return _picked(
+                    self.within(_PRODUCT, place), [n for n in numbers if isinstance(n, Decimal)]
+                )
         binding, template = FUNCTIONS[term.operator]
         operands = [_Written(*self.written(operand)) for operand in term.operands]
         listed = ", ".join(operand.text for operand in operands)

@@ -43,6 +43,10 @@ class YamlNode:
         """The entries under the key `name`, or none if that key is absent."""
         return self.children[name].children if name in self.children else {}
 
+    def section(self, name: str, kind: type = dict) -> dict[Any, "YamlNode"]:
+        """The children of a child, which is added if it is absent."""
+        return self.children.setdefault(name, YamlNode(kind)).children
+
     def insert(self, place: int, step: object, child: "YamlNode") -> None:
         entries = list(self.children.items())
         entries.insert(place, (step, child))

@@ -1,0 +1,137 @@
+"""A table's rows, read from a CSV file as a spreadsheet saves it."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import product, zip_longest
+from pathlib import Path
+
+from scoreform.definition.document import Document
+from scoreform.definition.tree import YamlNode
+from scoreform.expressions.numbers import parse_number, plain
+from scoreform.program.nodes import Key
+from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
+from scoreform.system.files.reading import read_text
+
+MAX_ROWS = 20_000
+MAX_CELLS = 140_000
+"""So that the resolved definition, which holds them all, stays within the limits of a file."""
+
+_MAX_BYTES = 2_000_000
+_WITH_COMMA = re.compile(r"(?<![\d,.])(\d+),(\d+)(?![\d,.])")
+
+
+def with_table_rows(root: YamlNode, document: Document) -> None:
+    """Fills in each table's `rows` from its file, tidies them, and lists its `columns`."""
+    for name, table in root.entries("tables").items():
+        keys, by = table.children, table.children.get("by")
+        if table.kind is not dict or by is None:
+            continue
+        wanted = [by.text] if by.kind is str else [key.text for key in by.children.values()]
+        if "file" in keys and "rows" not in keys:
+            keys["rows"] = _read(_path(keys["file"], document, ("tables", name, "file")), wanted)
+        elif "file" in keys and _file_of(keys["rows"]) == _file_of(keys["file"]):
+            cause = "A table takes 'file' or 'rows', not both."
+            raise ScoreformError(document.problem(("tables", name), cause, "Remove one."))
+        rows = [row for row in table.entries("rows").values() if row.kind is dict]
+        for cell in (cell for row in rows for cell in row.children.values()):
+            cell.text = _tidy(cell.text)
+        if len(rows) > MAX_ROWS or sum(len(row.children) for row in rows) > MAX_CELLS:
+            cause = f"This has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells."
+            raise ScoreformError(document.problem(("tables", name), cause, "Split it in two."))
+        columns = keys.setdefault("columns", YamlNode(dict, line=table.line)).children
+        for column in (c for c in (rows[0].children if rows else ()) if c not in wanted):
+            own = columns.setdefault(column, YamlNode(dict, line=rows[0].line)).children
+            own.setdefault("label", YamlNode.of(f"{name} {column}".replace("_", " ").capitalize()))
+
+
+def _file_of(node: YamlNode) -> Path | str | None:
+    return node.line[0] if node.line else None
+
+
+def _tidy(text: str) -> str:
+    """So that 1.50 and 1.5, or Male and male, give one fingerprint."""
+    text = " ".join(text.lower().split())
+    with suppress(InvalidValueError):
+        return plain(parse_number(text))
+    return text
+
+
+def _path(file: YamlNode, document: Document, key: Key) -> Path:
+    written_in = _file_of(file) or document.file
+    if not isinstance(written_in, Path):
+        cause = "No other file can be opened from here."
+        raise ScoreformError(
+            document.problem(key, cause, "Use the resolved definition from its build folder.")
+        )
+    path = written_in.parent / file.text.strip().replace("\\", "/")
+    if not path.resolve().is_relative_to(written_in.parent.resolve()):
+        cause = f"'{file.text}' is outside this file's folder."
+        raise ScoreformError(
+            document.problem(key, cause, "Move it here, or into a folder within this one.")
+        )
+    if path.suffix.lower() not in (".csv", ".tsv", ".txt") or not path.is_file():
+        cause = f"There is no CSV file '{path}'."
+        raise ScoreformError(
+            document.problem(key, cause, "Save the table as CSV in UTF-8, and check the name.")
+        )
+    return path
+
+
+def _read(path: Path, by: Sequence[str]) -> YamlNode:
+    lines = read_text(path, _MAX_BYTES).splitlines()
+    start, separator, header = _header(path, lines, by)
+    reader = csv.reader(lines[start:], delimiter=separator, strict=True)
+    rows = YamlNode(list, line=(path, start))
+    try:
+        for cells in filter(lambda cells: "".join(cells).strip(), reader):
+            line = (path, start + reader.line_num)
+            named = list(zip_longest(header, cells, fillvalue=""))
+            if any(text.strip() and not column for column, text in named):
+                fix = (
+                    "Give each column a heading. With decimal commas, separate cells by semicolons."
+                )
+                raise ScoreformError(Problem("This row has more cells than headings.", fix, *line))
+            own = {column: YamlNode(str, text, line=line) for column, text in named if column}
+            rows.children[len(rows.children)] = YamlNode(dict, children=own, line=line)
+    except csv.Error as error:
+        problem = Problem(
+            f"This is not valid CSV: {error}.",
+            "Check its quotation marks.",
+            path,
+            start + reader.line_num,
+        )
+        raise ScoreformError(problem) from error
+    _with_decimal_points([cell for row in rows.children.values() for cell in row.children.values()])
+    return rows
+
+
+def _header(path: Path, lines: list[str], by: Sequence[str]) -> tuple[int, str, list[str]]:
+    """The first line that names every key, with its number and its separator."""
+    for number, separator in product(range(1, min(len(lines), 30) + 1), ",;\t"):
+        cells = next(csv.reader([lines[number - 1][:10_000]], delimiter=separator), [])
+        header = ["_".join(cell.lower().split()) for cell in cells]
+        if {*by} < {*header}:
+            if repeated := [name for name, count in Counter(header).items() if name and count > 1]:
+                cause = f"Two columns are called '{repeated[0]}'."
+                raise ScoreformError(Problem(cause, "Rename one.", path, number))
+            return number, separator, header
+    cause = f"No line has the headings {', '.join(by)} and a column of numbers."
+    raise ScoreformError(Problem(cause, "Head each key's column with its name in 'by'.", path, 1))
+
+
+def _with_decimal_points(cells: list[YamlNode]) -> None:
+    """A comma is a decimal mark only if the file shows that it cannot separate thousands."""
+    found = [(cell, match) for cell in cells for match in _WITH_COMMA.finditer(cell.text)]
+    if not found:
+        return
+    is_sure = any(len(m[2]) != 3 or m[1].startswith("0") or len(m[1]) > 3 for _, m in found)
+    if not is_sure or any(re.search(r"\d\.\d", cell.text) for cell in cells):
+        cell, match = found[0]
+        cause = f"The comma in '{match[0]}' could mark decimals or thousands."
+        fix = "Write all decimals with a point, and thousands with no mark."
+        raise ScoreformError(Problem(cause, fix, *(cell.line or (None, None))))
+    for cell, _ in found:
+        cell.text = _WITH_COMMA.sub(r"\1.\2", cell.text)
