@@ -1,6 +1,7 @@
 """Made-up definitions of every shape that the language allows."""
 
 import json
+from itertools import product
 
 from scoreform import ScoreformError, api
 from scoreform.definition.document import parse_document
@@ -21,16 +22,23 @@ TEXTS = [
 ]
 ACTIONS = [text for text in TEXTS if "{" not in text]
 COLOURS = ["red", "orange", "yellow", "green", "blue", "grey"]
+BANDS = [
+    ["under 3", "3 to under 7", "7 or more"],
+    ["2 to 7", "above 7 to 18"],
+    ["1 or less", "above 1"],
+]
 NUMBERS = ["-3", "-1.5", "-1", "0", "0.1", "0.25", "0.3", "1", "1.005", "2", "3", "7"]
 
 
 class Inventor:
     """Draws on what it has made so far, so that most definitions are valid."""
 
-    def __init__(self, random):
-        self.random = random
+    def __init__(self, random, is_visit):
+        self.random, self.is_visit = random, is_visit
         self.pick = random.choice
         self.numbers, self.tests, self.answers = {}, [], {}
+        self.keys = {}
+        """What a table can be looked up by, with its answers."""
 
     def sometimes(self, share=0.3):
         return self.random.random() < share
@@ -50,6 +58,7 @@ class Inventor:
         if kind == "yes/no":
             answer = self.pick(["yes", "no"])
             self.tests.append(name)
+            keys |= self.texts("if_no")
         elif kind == "choice":
             keys["choices"] = dict(
                 zip(("main", "0", "no"), self.random.sample(TEXTS, 3), strict=True)
@@ -65,10 +74,16 @@ class Inventor:
                     "°F": "value * 2" if kind == "whole" else "(value - 32) / 1.8"
                 }
             if self.sometimes(0.15):
-                keys["from_birth_date"] = self.pick(["years", "months"])
+                keys["from_birth_date"] = self.pick(["years", "months", "days"])
+            offered = [*keys.get("other_units", ()), *["birth_date"] * ("from_birth_date" in keys)]
+            keys |= self.some_of(first_unit=self.pick(offered)) if offered else {}
+            keys |= self.some_of(
+                0.12, usual="2 to 15", too_low=self.pick([str(low), "3"]), too_high="18"
+            )
             self.numbers[name] = ["2", "3", "7", "10.5", "18"]
+            self.keys[name] = None
         if kind in ("yes/no", "choice"):
-            self.answers[name] = list(keys.get("choices", ["yes", "no"]))
+            self.answers[name] = self.keys[name] = list(keys.get("choices", ["yes", "no"]))
         if "ask_if" in keys:
             keys["if_not_asked"] = self.pick([answer, "unknown"])
         if keys["optional"] == "yes" and self.sometimes():
@@ -120,7 +135,11 @@ class Inventor:
             return self.formula() if self.sometimes(0.2) else self.pick(NUMBERS)
 
         tested = [
-            {"if": self.condition(), key: value(), **self.texts("source")}
+            {
+                "if": self.condition(),
+                key: value(),
+                **self.texts("source", *["say"] * (key == "add")),
+            }
             for _ in range(self.pick([1, 1, 2]))
         ]
         return tested + ([{key: value()}] if key == "value" or self.sometimes() else [])
@@ -134,7 +153,7 @@ class Inventor:
         keys |= {"cases": self.cases("value")} if self.sometimes() else {"formula": self.formula()}
         keys |= self.texts("unit", "hint", "source")
         keys |= self.some_of(0.15, decimals=self.pick("013"), percent="yes")
-        self.numbers[name] = NUMBERS[3:]
+        self.numbers[name], self.keys[name] = NUMBERS[3:], None
         return keys
 
     def item(self, name):
@@ -143,7 +162,7 @@ class Inventor:
             by = self.pick(list(self.answers))
             keys = {"by": by, "table": {answer: self.pick(NUMBERS) for answer in self.answers[by]}}
         elif shape == "if":
-            keys = {"if": self.condition(), "add": self.pick(NUMBERS)}
+            keys = {"if": self.condition(), "add": self.pick(NUMBERS), **self.texts("say")}
         else:
             keys = {"add": self.formula()} if shape == "add" else {"cases": self.cases("add")}
         keys |= self.texts("hint", "source")
@@ -165,63 +184,123 @@ class Inventor:
             return {"site": {**keys, "choices": {"north": "North", "south": "South"}}}
         return {"extra": {**keys, "type": self.pick(["text", "number", "date", "yes_no"])}}
 
-    def definition(self):
-        names = self.random.sample(NAMES, 9)
-        data = {"format": "1", "id": "any", "version": "1.10", "status": "local"}
-        data |= {key: self.pick(TEXTS) for key in ("title", "source", "use_for")}
-        data |= self.texts("not_for", "accuracy", "notes", "issued_by")
-        actions = self.random.sample(ACTIONS, 5)
-        data["if_undecided"] = actions.pop()
-        data["questions"] = {n: self.question(n) for n in names[: self.random.randint(1, 5)]}
-        data |= self.some_of(screens=self.screens(data["questions"]), record=self.record())
-        if self.sometimes(0.2):
-            keys = self.texts("label", "hint", "source")
-            data["settings"] = {names[5]: {"value": "2", "range": "1 to 3", **keys}}
-            self.numbers[names[5]] = ["2"]
-        data["calculated"] = {n: self.calculated(n) for n in names[6 : 6 + self.pick([0, 1, 2])]}
-        if self.sometimes(0.2):
-            data |= {"applies_if": self.condition(), "if_not_applicable": actions.pop()}
-        data["points"] = {name: self.item(name) for name in names[: self.pick([0, 1, 2, 3, 4])]}
+    def table(self, name):
+        by = self.random.sample(list(self.keys), min(len(self.keys), self.pick([1, 1, 2])))
+        keys = {"by": by, **self.texts("label", "source")}
+        axes = []
+        for key in by:
+            if self.keys[key]:
+                axes.append(self.keys[key])
+            elif "interpolate" not in keys and self.sometimes():
+                keys["interpolate"] = key
+                axes.append(self.pick([["-5", "2", "3", "20"], ["1", "4", "7", "10", "13"]]))
+            else:
+                axes.append(self.pick(BANDS))
+        cells = (dict(zip(by, cell, strict=True)) for cell in product(*axes))
+        keys["rows"] = [{**cell, "n": self.pick(NUMBERS)} for cell in cells]
+        shown = self.texts("label", "unit") | self.some_of(decimals="2")
+        self.numbers[f"{name}.n"] = NUMBERS[3:]
+        return {**keys, "columns": {"n": shown}}
+
+    def questionnaire(self):
+        self.tests.append("q1 is often")
+        return {
+            "ask": self.pick(TEXTS),
+            "choices": {"never": "Never", "some": "Sometimes", "often": "Often"},
+            "points": {"never": "0", "some": "1", "often": "3"},
+            "items": {"q1": "First", "q2": "Second", "q3": "Third"},
+            **self.pick([{}, {"prorate": "1"}, {"prorate": "2", "round": "yes"}]),
+        }
+
+    def action(self, text):
+        quoted = [name for name in self.numbers if self.sometimes(0.1)][:2]
+        return text + "".join(f" {{{name}}} x" for name in quoted)
+
+    def scoring(self, items, calculated=None):
+        """Points and results. Only the score's own may add to `calculated`."""
+        outer, actions = dict(self.numbers), self.random.sample(ACTIONS, 5)
+        data = {"if_undecided": self.action(actions.pop())}
+        if self.sometimes(0.2 if calculated is not None else 0.5):
+            data["applies_if"] = self.condition()
+            if calculated is not None or self.sometimes():
+                data["if_not_applicable"] = actions.pop()
+        data["points"] = {name: self.item(name) for name in items}
         data["rules"] = [
             {
                 "if": self.condition(),
                 "result": self.pick(["high", "mid"]),
                 "stop": self.pick(["yes", "no"]),
-                **self.texts("source"),
+                **self.texts("source", "say"),
             }
             for _ in range(self.pick([0, 0, 1, 2]))
         ]
-        if data["points"]:
+        if items:
             self.numbers = {
                 "total": ["0", "0.3", "1", "2"],
                 **dict(list(self.numbers.items())[-1:]),
             }
             if self.sometimes(0.4):
-                data["calculated"][names[8]] = {"formula": f"total / {self.pick(['3', '-7'])}"}
-                data["probability"] = f"logistic({names[8]} + {self.formula(0)} / 50)"
+                share = f"total / {self.pick(['3', '-7'])}"
+                if calculated is not None:
+                    calculated["share"], share = {"formula": share}, "share"
+                data["probability"] = f"logistic({share} + {self.formula(0)} / 50)"
                 self.numbers["probability"] = ["0.5", "0.555", "0.6"]
-        data["results"] = {
+        results = data["results"] = {
             name: {
                 "label": self.pick(TEXTS),
-                "action": actions.pop(),
+                "action": self.action(actions.pop()),
                 **self.texts("source"),
                 **self.some_of(0.5, colour=self.pick(COLOURS), also_if_worse="yes"),
-                **self.some_of(0.1, test_anyway="0.25"),
+                **self.some_of(0.1 * (calculated is not None), test_anyway="0.25"),
             }
             for name in ("high", "mid", "low")
         }
-        data["results"]["high"]["if"] = self.condition(1)
-        if data["points"] and self.sometimes():
-            data["results"]["mid"]["from"] = self.pick(NUMBERS)
-        else:
-            data["results"]["mid"]["if"] = self.condition(1)
+        results["high"] |= {"if": self.condition(1), **self.texts("say")}
+        is_cutoff = items and self.sometimes()
+        results["mid"] |= {"from": self.pick(NUMBERS)} if is_cutoff else {"if": self.condition(1)}
+        if calculated is None and self.sometimes():
+            del results["low"]["action"]
+        self.numbers = outer
         return data
+
+    def definition(self):
+        names = self.random.sample(NAMES, 9)
+        data = {"format": "1", "id": "any", "version": "1.10", "status": "local"}
+        data |= {key: self.pick(TEXTS) for key in ("title", "source", "use_for")}
+        data |= self.texts("not_for", "accuracy", "notes", "issued_by")
+        data["questions"] = {n: self.question(n) for n in names[: self.random.randint(1, 5)]}
+        data |= self.some_of(screens=self.screens(data["questions"]), record=self.record())
+        if self.sometimes(0.15):
+            check = {"require": self.condition(1), "message": self.pick(TEXTS)}
+            data["checks"] = {"sense": check | self.texts("source")}
+        if self.sometimes(0.2):
+            keys = self.texts("label", "hint", "source")
+            data["settings"] = {names[5]: {"value": "2", "range": "1 to 3", **keys}}
+            self.numbers[names[5]] = ["2"]
+        data["calculated"] = {n: self.calculated(n) for n in names[6 : 6 + self.pick([0, 1, 2])]}
+        data |= {"tables": {"t": self.table("t")}} if self.sometimes() else {}
+        if self.is_visit:
+            data["classifications"] = {}
+            for name in ("one", "two")[: self.pick([1, 2, 2])]:
+                keys = self.scoring(names[: self.pick([0, 0, 2])]) | self.texts("title", "source")
+                data["classifications"][name] = keys
+                self.tests.append(f"result.{name} is {self.pick(['high', 'low'])}")
+            if self.sometimes(0.15):
+                data["classifications"]["used"] = {"use": "tb-symptoms-who"}
+            if self.sometimes(0.15):
+                data["questionnaires"] = {"mood": self.questionnaire() | {"classification": "one"}}
+            if self.sometimes(0.5):
+                return data
+        elif self.sometimes(0.1):
+            data["questionnaires"] = {"mood": self.questionnaire()}
+        return data | self.scoring(names[: self.pick([0, 1, 2, 3, 4])], data["calculated"])
 
 
 def invented(random):
     """The first that passes `check`. Each one before it was refused with a place and a fix."""
-    for _ in range(300):
-        text = json.dumps(Inventor(random).definition(), indent=1, ensure_ascii=False)
+    is_visit = random.random() < 0.35
+    for _ in range(2_000):
+        text = json.dumps(Inventor(random, is_visit).definition(), indent=1, ensure_ascii=False)
         try:
             definition = api.load(parse_document(text, "any.yaml"))
             api.check(definition)

@@ -57,6 +57,8 @@ def constructs_in(value):
 def test_every_construct_and_operator_gets_generated():
     # Examples, adaptations and translations say nothing new to a target.
     apart = {"examples", "adapted_from", "language", "languages", *model.NOT_FINGERPRINTED}
+    # These are written out before the schema is read, as questions, rows and classifications.
+    apart |= {"questionnaires", "file", "use", "rename"}
     parts = [
         model.Score,
         model.SettingSpec,
@@ -73,6 +75,8 @@ def test_every_construct_and_operator_gets_generated():
         model.PointsCase,
     ]
     parts += [model.RuleSpec, model.ResultSpec]
+    parts += [model.ClassificationSpec, model.TableSpec, model.ColumnSpec, model.CheckSpec]
+    parts += [model.ProratingSpec]
     keys = {(part, name) for part in parts for name in part.model_fields if name not in apart}
     operators = {*OPERATORS, *MIRRORED}
 

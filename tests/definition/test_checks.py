@@ -162,7 +162,7 @@ def test_check_remarks_on_what_nothing_uses():
 
 
 @pytest.mark.parametrize(
-    "path", sorted([*SCORES.glob("*.yaml"), *MADE_UP.glob("*")]), ids=lambda p: p.stem
+    "path", sorted([*SCORES.glob("*.yaml"), *MADE_UP.glob("*.yaml")]), ids=lambda p: p.stem
 )
 def test_each_score_passes_its_examples_and_the_json_schema(path):
     assert check(path).examples

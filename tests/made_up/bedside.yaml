@@ -28,3 +28,8 @@ results:
   high: {from: 3, colour: red, action: "Refer now. The temperature is {temperature} °C."}
   low: {colour: green, action: Review tomorrow.}
 if_undecided: Measure the glucose.
+examples:
+  - case: Six days old across the end of February, with a glucose too low to read
+    given: {age: 2024-02-25, visit_date: 2024-03-02, temperature: 98.6 °F, glucose: too_low,
+            white_cells: 5, lymphocytes: 5}
+    expect: {total: 4, result: high}

@@ -20,3 +20,7 @@ results:
   high: {if: risk.percent >= 20, colour: red, action: "The risk is {risk.percent}%. Start treatment."}
   moderate: {if: risk.percent >= 10, colour: yellow, action: Review in 6 months.}
   low: {colour: green, action: Review in a year.}
+examples:
+  - case: The first row
+    given: {sex: m, smoker: no, age: 40, sbp: 119, weight: 50, height: 170}
+    expect: {result: low, calculated: {risk.percent: 1}}

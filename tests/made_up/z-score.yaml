@@ -22,3 +22,13 @@ results:
   moderate: {if: z < -2, colour: yellow, action: Give supplementary food.}
   none: {label: No wasting, colour: green, action: Praise the carer.}
 if_undecided: Measure the arm.
+examples:
+  - case: The first row has a median of 7.4 kg
+    given: {sex: male, height: 65, weight: 7.4}
+    expect: {result: none, calculated: {z: 0.00}}
+  - case: Half way to the second, whose median is 7.42 kg
+    given: {sex: male, height: 65.05, weight: 7.41}
+    expect: {calculated: {growth.m: 7.4100, z: 0.00}}
+  - case: Below the table
+    given: {sex: male, height: 64.9, weight: 7.4}
+    expect: {result: undecided}

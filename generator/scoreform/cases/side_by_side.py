@@ -55,7 +55,7 @@ class Visits:
         return real
 
     def together(self, lists: Iterable[list[Answers]]) -> Iterator[Answers]:
-        """Each takes the next case of every decision whose answers do not clash with the others'."""
+        """Each takes the next case of every decision, if its answers do not clash."""
         queues = [deque(cases) for cases in lists if cases]
         while queues := [queue for queue in queues if queue]:
             visit: dict[str, Answer] = {}

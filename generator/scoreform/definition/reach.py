@@ -62,6 +62,10 @@ def _unreachable(bounds: Bounds, decision: Decision) -> Iterator[Fault]:
             key = (*question.key, "ask_if")
             if question.ask_if and not bounds.where(question.ask_if, True, [{}]):
                 yield Fault(key, "This holds for nobody.", "Check the condition.")
+        for check in bounds.program.checks.values():
+            key = check.key
+            if not bounds.where(check.require, True, [{}]):
+                yield Fault(key, "No answers can pass this check.", "Write what must be true.")
         yield from _unreachable_cases(bounds)
         walks = [bounds.reached(decision.branches, box) for box in scored]
         reached = set()

@@ -16,6 +16,8 @@ SETTLED_PLACES = 6
 _HALF_UP = Context(prec=400, rounding=ROUND_HALF_UP)
 _CALCULATED_PLACES = 1
 _POINTS_PLACES = 2
+_TYPED_PLACES = 3
+"""JavaRosa writes a number below 0.001 with an exponent."""
 
 
 class Display(NamedTuple):
@@ -59,12 +61,12 @@ def figure(value: Decimal, display: Display | None) -> str:
 
 
 def display_of(program: Program, name: str) -> Display | None:
-    """None for typed numbers, and for points and totals that are sums of literals: they are shown in full."""
+    """None for sums of literal points, which are shown in full."""
     node = program.nodes[name]
     percent = node.percent
     if isinstance(node, Setting | Measurement):
-        return None
-    if isinstance(node, Sum | Item):
+        wanted = max(_TYPED_PLACES, places(node.value) if isinstance(node, Setting) else 0)
+    elif isinstance(node, Sum | Item):
         if has_fixed_values(program, name):
             return None
         wanted = _POINTS_PLACES

@@ -165,7 +165,7 @@ class Probability(FirstMatch):
 
 
 class Prorating(NamedTuple):
-    """Each missing item counts as the mean of the others, while no more than `up_to` are missing."""
+    """Each missing item counts as the mean of the others, while at most `up_to` are missing."""
 
     items: tuple[str, ...]
     up_to: int
@@ -262,7 +262,7 @@ class Decision(Node):
         return (*self.key, "results", self.branches[branch].then)
 
     def result_name(self, result: str) -> str:
-        """In counts: `high` for the score's own result, and `fever.malaria` for a classification's."""
+        """In counts: `high` for the score's own, and `fever.malaria` for a classification's."""
         return self.prefix.replace("__", ".") + result
 
     def action(self, result: str) -> str:

@@ -1,0 +1,189 @@
+"""Several classifications, used scores, questionnaires and checks, worked by hand."""
+
+import re
+from dataclasses import replace
+from decimal import Decimal
+
+import pytest
+
+from scoreform import ScoreformError, api
+from scoreform.cases.plan import plan_for
+from scoreform.targets.xlsform import forms
+from tests.support import MADE_UP, defined, text_of
+
+CHILD = MADE_UP / "sick-child.yaml"
+WELL = dict.fromkeys(["convulsions", "no_drink", "sleepy", "cough", "diarrhoea", "fever"], False)
+WELL |= {"age": 18, "muac": 140}
+ILL = WELL | {"cough": True, "breaths": 44, "diarrhoea": True, "fever": True, "rdt": True}
+ILL |= {"weight": 10}
+AMOXICILLIN = "Give amoxicillin, 2 tablets twice a day for 5 days."
+ZINC = "Give ORS, and zinc, 1 tablet a day for 10 days."
+ANTIMALARIAL = "Give the antimalarial, 1 tablets twice a day for 3 days."
+
+
+@pytest.mark.parametrize(
+    ("changes", "actions"),
+    [
+        ({}, [AMOXICILLIN, ZINC, ANTIMALARIAL]),
+        ({"convulsions": True}, ["Refer now."]),
+        ({"rdt": None}, [AMOXICILLIN, ZINC, "Refer for a malaria test."]),
+        ({"breaths": 39, "rdt": False}, [ZINC, "Advise on fluids. Follow up in 3 days."]),
+    ],
+)
+def test_a_child_gets_every_action_once_and_the_most_urgent_first(changes, actions):
+    assert list(api.evaluate(CHILD, ILL | changes).actions) == actions
+
+
+def test_a_question_is_asked_only_while_a_classification_needs_it():
+    asked = []
+
+    def ask(name, _):
+        asked.append(name)
+        return {"age": Decimal(18), "muac": Decimal(100)}.get(name, "no")
+
+    assert api.evaluate(CHILD, {}, ask=ask).actions == ("Refer now.",)
+    assert {"breaths", "rdt", "weight", "diarrhoea"}.isdisjoint(asked)
+
+
+def test_a_classification_without_its_answers_is_left_empty_and_that_is_said():
+    found = api.evaluate(CHILD, {n: a for n, a in ILL.items() if n != "breaths"})
+    assert found.results == {
+        "danger": "none",
+        "breathing": None,
+        "stool": "diarrhoea",
+        "malaria": "malaria",
+    }
+    assert "Cough: NOT ASSESSED, as there is no answer to breaths." in found.reasons
+
+
+def test_independent_classifications_are_tried_side_by_side():
+    signs = "\n".join(f"  s{n}: {{ask: Sign {n}}}" for n in range(20))
+    parts = "\n".join(
+        f"  c{n}: {{results: {{ill: {{if: s{n}, action: Do {n}.}}, none: {{}}}}}}"
+        for n in range(20)
+    )
+    visit = defined(f"questions:\n{signs}\nclassifications:\n{parts}\n")
+    plan = plan_for(visit.program)
+    assert (plan.exhaustive, plan.space.size) == (True, 3)
+
+
+def test_a_wrong_dose_on_the_screen_is_caught(monkeypatch):
+    def with_the_wrong_field(*arguments):
+        form = right(*arguments)
+        return replace(
+            form, xml=re.sub(r'(<output value=" /data/shown__)zinc', r"\1antimalarial", form.xml)
+        )
+
+    right = forms.score_form
+    monkeypatch.setattr(forms, "score_form", with_the_wrong_field)
+    assert api.crosstest(CHILD).mismatches
+
+
+USING = """
+    questions:
+      walks: {ask: Can walk}
+    classifications:
+      tb: {use: tb-hiv-auld@1}
+      other: {use: %s}
+"""
+MAN = dict.fromkeys(["ever_smoked", "fever", "night_sweats", "weight_loss"], "no")
+MAN |= {"walks": "yes", "sex": "male", "cough": "yes", "temperature": 37, "weight": 64}
+MAN |= {"height": 170, "haemoglobin": 12}
+
+
+def test_used_scores_share_their_questions_and_bring_their_examples():
+    visit = defined(USING % "tb-symptoms-who@1")
+    found = api.evaluate(visit, MAN)
+    assert (found.results, found.totals) == (
+        {"tb": "moderate", "other": "positive"},
+        {"tb": 8, "other": 1},
+    )
+    assert len(found.actions) == 1
+    assert list(visit.program.questions).count("cough") == 1
+    used = (api.check(f"{id}@1").examples for id in ("tb-hiv-auld", "tb-symptoms-who"))
+    assert api.check(visit).examples == sum(used)
+
+
+OTHER = """
+    questions:
+      weight: {ask: Weight, unit: %s, range: 15 to 250}
+    results:
+      thin: {if: weight < 40, action: Give food.}
+      well: {action: Praise.}
+"""
+
+
+@pytest.mark.parametrize(
+    ("unit", "own", "beside", "refusal"),
+    [
+        ("kg", "", "", "Define 'weight' under 'questions' in this file, or keep them apart"),
+        ("kg", "weight: {ask: Weight, unit: kg, range: 15 to 250}", "", None),
+        ("lb", "weight: {ask: Weight, unit: kg, range: 15 to 250}", "", "differ in unit"),
+        ("lb", "", ", rename: {weight: pounds}", None),
+    ],
+)
+def test_a_shared_question_must_mean_the_same(tmp_path, unit, own, beside, refusal):
+    (tmp_path / "other.yaml").write_text(text_of(OTHER % unit))
+    body = (USING % f"other.yaml{beside}").replace("      walks:", f"      {own}\n      walks:")
+    (tmp_path / "visit.yaml").write_text(text_of(body))
+    if refusal:
+        with pytest.raises(ScoreformError, match=refusal):
+            api.load(tmp_path / "visit.yaml")
+    else:
+        thin = MAN | {"pounds" if beside else "weight": 39}
+        assert api.evaluate(tmp_path / "visit.yaml", thin).results["other"] == "thin"
+
+
+def test_a_visit_cannot_use_itself(tmp_path):
+    (tmp_path / "visit.yaml").write_text(text_of(USING % "visit.yaml"))
+    with pytest.raises(ScoreformError, match="circle"):
+        api.load(tmp_path / "visit.yaml")
+
+
+ITEMS = ["interest", "sad", "sleep", "tired", "appetite", "failure", "focus", "slow", "harm"]
+
+
+@pytest.mark.parametrize(
+    ("missing", "low", "high", "result"),
+    [(0, 16, 16, "severe"), (1, 16, 16, "severe"), (2, 15, 15, "severe"), (3, 10, 19, "undecided")],
+)
+def test_up_to_two_missing_items_are_prorated(missing, low, high, result):
+    # Two points each but for the last: 14 x 9 / 8 is 15.75, and 12 x 9 / 7 is 15.4.
+    answers = dict.fromkeys(ITEMS[missing:], "often") | {"harm": "never"}
+    found = api.evaluate(MADE_UP / "mood.yaml", answers)
+    assert (found.total_min, found.total_max, found.result) == (low, high, result)
+    assert any("average" in line for line in found.reasons) == (missing in (1, 2))
+
+
+def test_a_safety_item_is_raised_beside_the_severity():
+    found = api.evaluate(MADE_UP / "mood.yaml", dict.fromkeys(ITEMS, "never") | {"harm": "some"})
+    assert found.actions == (
+        "Do not leave the person alone. Call the nurse now.",
+        "Ask again in 3 months.",
+    )
+
+
+BABY = {"age": 20, "temperature": 37, "glucose": 5, "white_cells": 9, "lymphocytes": 9}
+
+
+@pytest.mark.parametrize(
+    ("glucose", "low", "high"), [("too_low", 3, 3), ("Too high", 1, 1), (None, 0, 3)]
+)
+def test_a_reading_off_the_scale_is_not_one_that_was_not_taken(glucose, low, high):
+    found = api.evaluate(MADE_UP / "bedside.yaml", BABY | {"glucose": glucose})
+    assert (found.total_min, found.total_max) == (low, high)
+
+
+def test_answers_that_contradict_each_other_get_the_authors_message():
+    with pytest.raises(ScoreformError, match="Lymphocytes cannot exceed white cells"):
+        api.evaluate(MADE_UP / "bedside.yaml", BABY | {"lymphocytes": 10})
+
+
+def test_an_authors_wording_takes_its_number_from_the_logic():
+    score = defined("""
+        questions:
+          breaths: {ask: Breaths, range: 0 to 99, whole: yes}
+        rules: [{if: breaths >= 50, say: "Fast breathing, {breaths}", result: high}]
+        results: {high: {action: Refer.}, low: {action: Reassure.}}
+    """)
+    assert "Because: Fast breathing, 50 or more" in api.evaluate(score, {"breaths": 60}).reasons
