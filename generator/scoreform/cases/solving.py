@@ -82,7 +82,8 @@ def around(evaluator: Evaluator, aim: Aim, answers: Answers, name: str) -> Itera
         roundings = (round(root, places) for places in range(_MOST_PLACES + 1))
         candidates += islice((value for value in roundings if distance(value) <= _ON), 1)
         nudge = (abs(root) + 1) * 100 * HAIR
-        if grown := distance(root + nudge):
+        # On a flat stretch, as of a rounded number, no nudge comes nearer.
+        if (grown := distance(root + nudge)) > nudge * HAIR:
             typed = _DIGITS - len(str(int(root)))
             near = (round(root + far * nudge / grown, typed) for far in _NEAR)
             candidates += (value for value in near if abs(value) % 1 > _STORED_AS_WHOLE)
