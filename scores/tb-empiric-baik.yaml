@@ -1,6 +1,6 @@
 format: 1
 id: tb-empiric-baik
-version: 1
+version: 2
 title: TB risk while a sputum result is awaited
 source: Baik et al., PLOS Medicine 2020, Table 2
 status: published
@@ -15,6 +15,11 @@ notes:
     of 0.80. They lack the HIV status that the study took from clinic registers.
   - The paper's footnote divides the coefficients by 0.9, which would give HIV 1 point. Its table
     gives 2, and so does dividing by 0.805, the median of the six one-point coefficients.
+  - The classifications are not part of the paper's score, and never change its total or result. WHO
+    gives the signs of serious illness for people with HIV. Here they are asked of everyone.
+depends_on:
+  use_for: applies_if
+  if_not_applicable: applies_if
 
 settings:
   prevalence:
@@ -24,6 +29,12 @@ settings:
     source: The paper's main scenario. It also shows 0.05 and 0.2.
 
 questions:
+  serious_signs:
+    ask: "Any of these: cannot walk without help, breathing over 30 a minute, pulse over 120 a minute, or temperature over 39 °C?"
+    label: Sign of serious illness
+    if_no: No sign of serious illness
+    hint: If yes, get a clinician now. Finish this form afterwards.
+    source: WHO's TB data dictionary, TB.C2.DE.8 (github.com/WorldHealthOrganization/smart-dak-tb)
   age: {ask: Age, unit: years, range: 0 to 120, decimals: 0}
   sex:
     ask: Sex
@@ -38,12 +49,14 @@ questions:
   over_two_weeks:
     ask: Has any of these symptoms lasted more than 14 days?
     label: Symptoms for over two weeks
+    if_no: Symptoms for two weeks or less
     optional: yes
     if_unknown: yes
     source: Baik et al., rule for missing values
   hiv:
     ask: Are you living with HIV?
     label: Living with HIV
+    if_no: Not known to have HIV
     optional: yes
     if_unknown: no
     source: Baik et al., rule for missing values
@@ -55,6 +68,7 @@ questions:
     source: Baik et al., rule for missing values
 
 screens:
+  danger: {title: Check first, questions: [serious_signs]}
   person: {title: The person, questions: [age, sex]}
   symptoms: {title: TB symptoms, questions: [cough, fever, weight_loss, night_sweats]}
   history: {title: History, questions: [over_two_weeks, hiv, diabetes]}
@@ -103,11 +117,35 @@ results:
   low:
     label: Lower risk
     colour: green
-    action: Wait for the sputum result. Tell the person to come back sooner if they get worse.
+    action: Only if there is no sign of serious illness, wait for the sputum result. Tell the person to come back sooner if they get worse.
+
+classifications:
+  serious:
+    title: Serious illness
+    results:
+      serious:
+        if: serious_signs
+        source: WHO's TB decision logic, TB.C7.DT, for the tests
+        label: Seriously ill
+        colour: red
+        action: Get a clinician now, or refer now. Do not wait for the sputum result. With HIV, test urine by LF-LAM too.
+      none: {label: None of the listed signs, colour: green}
+  hiv_test:
+    title: HIV test
+    applies_if: cough or fever or weight_loss or night_sweats
+    results:
+      offer:
+        if: not hiv
+        source: MSF's tuberculosis guideline, 12.1
+        label: HIV test needed
+        colour: blue
+        action: Offer an HIV test today.
+      known: {label: Living with HIV, colour: grey}
 
 examples:
   - case: Woman of 15 with a recent cough
     given:
+      serious_signs: no
       age: 15
       sex: female
       cough: yes
@@ -154,3 +192,11 @@ examples:
     like: Woman of 15 with a recent cough
     given: {over_two_weeks: unknown, hiv: unknown, diabetes: unknown}
     expect: {total: 2, result: low, points: {over_two_weeks: 1, hiv: 0, diabetes: 0}}
+  - case: HIV status not known, so a test is offered
+    like: Woman of 15 with a recent cough
+    given: {hiv: unknown}
+    expect: {total: 1, result: low, results: {serious: none, hiv_test: offer}}
+  - case: Living with HIV and cannot walk, 1 + 2
+    like: Woman of 15 with a recent cough
+    given: {hiv: yes, serious_signs: yes}
+    expect: {total: 3, result: low, results: {serious: serious, hiv_test: known}}

@@ -13,24 +13,32 @@ notes:
   - The actions are scoreform's cautious wording, not the paper's. A ministry must review them.
   - From a cut-off of 8, some people with a TB symptom are not tested, which is weaker than WHO's
     symptom screen.
-  - Nobody is low risk without a haemoglobin result.
+  - Nobody is low risk without a haemoglobin result. A site with no meter can use tb-hiv-auld-no-hb.
+  - The classifications are not part of the paper's score, and never change its total or result.
   - The questions' ranges only catch typing slips. They are not from the paper.
 
 questions:
+  serious_signs:
+    ask: "Any of these: cannot walk without help, breathing over 30 a minute, or pulse over 120 a minute?"
+    label: Sign of serious illness
+    if_no: No sign of serious illness
+    hint: If yes, get a clinician now. Finish this form afterwards.
+    source: WHO's TB data dictionary, TB.C2.DE.8 (github.com/WorldHealthOrganization/smart-dak-tb)
   sex:
     ask: Sex
     choices: {female: Female, male: Male}
-  ever_smoked: {ask: "Have you ever smoked?", label: Ever smoked}
+  ever_smoked: {ask: "Have you ever smoked?", label: Ever smoked, if_no: Never smoked}
   cough: {ask: "Do you have a cough?", label: Cough}
   fever: {ask: "Do you have a fever?", label: Fever}
   night_sweats: {ask: "Do you have night sweats?", label: Night sweats}
   weight_loss: {ask: "Have you lost weight?", label: Weight loss}
-  temperature: {ask: Temperature, unit: °C, range: 30 to 43, decimals: 1, optional: yes}
-  weight: {ask: Weight, unit: kg, range: 15 to 250, decimals: 1, optional: yes}
+  temperature: {ask: Temperature, unit: °C, range: 20 to 46, usual: 34 to 42, decimals: 1, optional: yes}
+  weight: {ask: Weight, unit: kg, range: 10 to 300, usual: 25 to 200, decimals: 1, optional: yes}
   height: {ask: Height, unit: cm, range: 100 to 220, decimals: 0, optional: yes}
-  haemoglobin: {ask: Haemoglobin, unit: g/dL, range: 2 to 22, decimals: 1, optional: yes}
+  haemoglobin: {ask: Haemoglobin, unit: g/dL, range: 0.5 to 25, usual: 3 to 20, decimals: 1, optional: yes}
 
 screens:
+  danger: {title: Check first, questions: [serious_signs]}
   person: {title: The person, questions: [sex, ever_smoked]}
   symptoms: {title: TB symptoms, questions: [cough, fever, night_sweats, weight_loss]}
   body: {title: Measurements, questions: [temperature, weight, height]}
@@ -71,12 +79,53 @@ results:
   low:
     label: Low risk
     colour: green
-    action: Assess for preventive therapy. Screen again at the next visit.
+    action: Only if there is no sign of serious illness, assess for preventive therapy. Screen again at the next visit.
 if_undecided: Take the missing measurement. If you can't, test for TB before preventive therapy.
+
+classifications:
+  serious:
+    title: Serious illness
+    results:
+      serious:
+        if: serious_signs
+        source: WHO's TB decision logic, TB.C7.DT, for the tests
+        label: Seriously ill
+        colour: red
+        action: Get a clinician now, or refer now. Test for TB, with urine LF-LAM too. Do not start preventive therapy.
+      none: {label: None of the listed signs, colour: green}
+  measured:
+    title: Temperature and weight
+    results:
+      high_fever:
+        if: temperature > 39
+        source: WHO's TB data dictionary, TB.C2.DE.8
+        label: Seriously ill with high fever
+        colour: red
+        action: Get a clinician now, or refer now. Test for TB, with urine LF-LAM too. Do not start preventive therapy.
+      very_thin:
+        if: bmi < 16
+        source: WHO's limit for severe thinness in adults (Nutrition Landscape Information System)
+        label: Very thin
+        colour: orange
+        action: See a clinician today about the very low weight.
+      none: {label: No high fever and not very thin, colour: green}
+    if_undecided: If the person feels very hot or looks very thin, get a clinician now.
+  anaemia:
+    title: Anaemia
+    results:
+      severe:
+        if: haemoglobin < 8
+        source: Auld et al., Table 3
+        label: Severe anaemia
+        colour: orange
+        action: See a clinician today about the severe anaemia. Refer now if the person is breathless or faint.
+      none: {label: No severe anaemia, colour: green}
+    if_undecided: If the person is very pale, see a clinician today.
 
 examples:
   - case: Well woman
     given:
+      serious_signs: no
       sex: female
       ever_smoked: no
       cough: no
@@ -87,7 +136,11 @@ examples:
       weight: 60
       height: 160
       haemoglobin: 12
-    expect: {total: 0, result: low, calculated: {bmi: 23.4}}
+    expect:
+      total: 0
+      result: low
+      results: {serious: none, measured: none, anaemia: none}
+      calculated: {bmi: 23.4}
   - case: Well man, one point under the cut-off
     like: Well woman
     given: {sex: male}
@@ -110,6 +163,7 @@ examples:
     expect: {total: 10, result: moderate}
   - case: Every item, with four symptoms counted once
     given:
+      serious_signs: no
       sex: male
       ever_smoked: yes
       cough: yes
@@ -133,3 +187,23 @@ examples:
     like: Well woman
     given: {cough: yes, haemoglobin: unknown}
     expect: {total: 7 to 10, result: moderate}
+  - case: Four symptoms at 28 kg, 7 + 2, with a BMI of 28 / 2.56
+    like: Well woman
+    given: {cough: yes, fever: yes, night_sweats: yes, weight_loss: yes, weight: 28}
+    expect: {total: 9, result: moderate, results: {measured: very_thin}, calculated: {bmi: 10.9}}
+  - case: 40.5 °C with a haemoglobin of 4, 6 + 3
+    like: Well woman
+    given: {temperature: 40.5, haemoglobin: 4}
+    expect: {total: 9, result: moderate, results: {measured: high_fever, anaemia: severe}}
+  - case: Exactly 39 °C and a BMI of exactly 16, 6 + 2
+    like: Well woman
+    given: {temperature: 39, weight: 40.96}
+    expect: {total: 8, results: {measured: none}}
+  - case: A haemoglobin of 1.8 is accepted
+    like: Well woman
+    given: {haemoglobin: 1.8}
+    expect: {total: 3, results: {anaemia: severe}}
+  - case: Cannot walk, with no points
+    like: Well woman
+    given: {serious_signs: yes}
+    expect: {total: 0, result: low, results: {serious: serious}}

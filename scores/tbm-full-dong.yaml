@@ -1,6 +1,6 @@
 format: 1
 id: tbm-full-dong
-version: 1
+version: 2
 title: Probability of TB meningitis, with CSF results
 source: >-
   Dong et al., BMC Infectious Diseases 2024, doi 10.1186/s12879-024-08992-z. Coefficients are the
@@ -19,10 +19,14 @@ notes:
   - The cut-off holds only before testing, so a negative smear or Xpert never changes the result. The
     two tests are not independent, so when both are negative only the smear is applied.
   - The questions' ranges only catch typing slips. They are not from the paper.
+  - The history may be unknown, as when someone is unconscious and alone. The authors imputed such answers.
+  - Only 50 people in the study were known to have HIV. The model gives a low probability to anyone with
+    few white cells in the CSF, so with HIV or TB on the X-ray a low figure is sent to a clinician.
+  - The classifications are not part of the model, and never change its probability or result.
 
 questions:
-  hiv: {ask: "Living with HIV?", label: Living with HIV, optional: yes}
-  tb_symptoms: {ask: "Weight loss, night sweats, or a cough for over 2 weeks?", label: TB symptoms}
+  hiv: {ask: "Living with HIV?", label: Living with HIV, if_no: Does not have HIV, optional: yes}
+  tb_symptoms: {ask: "Weight loss, night sweats, or a cough for over 2 weeks?", label: TB symptoms, optional: yes}
   tb_contact:
     ask: Contact with someone with TB in the past 12 months?
     label: Recent TB contact
@@ -37,9 +41,20 @@ questions:
     range: 1 to 365
     whole: yes
     other_units: {weeks: value * 7}
-  focal_deficit: {ask: Focal neurological deficit}
-  nerve_palsy: {ask: Cranial nerve palsy}
-  gcs: {ask: Glasgow coma score, range: 3 to 15, whole: yes}
+    optional: yes
+  focal_deficit:
+    ask: Focal neurological deficit
+    hint: Paralysis of one side of the body, of both legs, or of all four limbs.
+    optional: yes
+    source: The authors' data preparation (github.com/trinhdhk/TBM-LCA)
+  nerve_palsy:
+    ask: Cranial nerve palsy
+    hint: Such as a new squint, double vision, a drooping eyelid or a weak side of the face.
+  gcs:
+    ask: Glasgow coma score
+    hint: Eye opening (1 to 4) + speech (1 to 5) + movement (1 to 6). Someone fully alert scores 15.
+    range: 3 to 15
+    whole: yes
   xray:
     ask: Chest X-ray
     choices: {pulmonary: Pulmonary TB, miliary: Miliary TB, neither: Neither}
@@ -48,7 +63,8 @@ questions:
     ask: Blood glucose
     hint: Taken at the time of the lumbar puncture.
     unit: mmol/L
-    range: 1 to 40
+    range: 0.1 to 100
+    usual: 1 to 40
     decimals: 1
     other_units: {mg/dL: value / 18.016}
     optional: yes
@@ -56,7 +72,8 @@ questions:
   csf_glucose:
     ask: CSF glucose
     unit: mmol/L
-    range: 0 to 25
+    range: 0 to 60
+    usual: 0 to 25
     decimals: 1
     other_units: {mg/dL: value / 18.016}
     optional: yes
@@ -65,11 +82,12 @@ questions:
     ask: CSF protein
     hint: After a bloody tap (10 or more red cells per mm³), subtract 0.011 g/L per 1,000 red cells.
     unit: g/L
-    range: 0.05 to 25
+    range: 0.01 to 100
+    usual: 0.05 to 25
     decimals: 2
     other_units: {mg/dL: value / 100}
     optional: yes
-  csf_lactate: {ask: CSF lactate, unit: mmol/L, range: 0.5 to 30, decimals: 1, optional: yes}
+  csf_lactate: {ask: CSF lactate, unit: mmol/L, range: 0.1 to 50, usual: 0.5 to 30, decimals: 1, optional: yes}
   csf_red_cells:
     ask: CSF red cells
     unit: per mm³
@@ -125,6 +143,14 @@ questions:
   xpert:
     ask: CSF Xpert
     choices: {positive: Positive, negative: Negative, not_done: Not done or no result yet}
+  culture:
+    ask: CSF culture for TB
+    choices: {positive: Positive, negative: Negative, not_done: Not done or no result yet}
+
+checks:
+  cells:
+    require: csf_lymphocytes <= csf_white_cells
+    message: There cannot be more lymphocytes than white cells. Check both counts.
 
 screens:
   history: {title: History, questions: [hiv, tb_symptoms, tb_contact, symptom_days]}
@@ -133,7 +159,7 @@ screens:
   chemistry: {title: CSF chemistry, questions: [csf_protein, csf_lactate]}
   cells: {title: CSF cells, questions: [csf_red_cells, csf_white_cells]}
   differential: {title: CSF white cells by type, questions: [csf_lymphocytes, csf_eosinophils]}
-  microbiology: {title: Microbiology, questions: [cryptococcus, gram_stain, smear, xpert]}
+  microbiology: {title: Microbiology, questions: [cryptococcus, gram_stain, smear, xpert, culture]}
 
 # Each item is a term of the log odds: coefficient * (transformed value - mean) / spread.
 points:
@@ -197,7 +223,9 @@ results:
     if: smear is positive or xpert is positive
     label: TB meningitis confirmed
     colour: red
-    action: Start treatment for TB meningitis now, as the national guideline directs.
+    action: >-
+      Start treatment for TB meningitis now, as the national guideline directs. The model's probability is
+      from before the tests, and no longer applies.
   likely:
     if: probability >= 0.36
     source: Dong et al., the cut-off that maximises Youden's index
@@ -208,9 +236,73 @@ results:
     label: Less likely, but not ruled out
     colour: yellow
     action: >-
-      Look for and treat other causes. Reassess for TB meningitis if none is found or the person does
-      not improve.
+      This does not rule out TB meningitis, or overrule another finding. Treat other causes without delay.
+      Reassess if none is found or the person does not improve.
 if_undecided: A clinician must decide today on TB treatment. Get the missing results, but do not wait for them.
+
+classifications:
+  cultured:
+    title: TB culture
+    results:
+      confirmed:
+        if: culture is positive
+        label: TB meningitis confirmed
+        colour: red
+        action: >-
+          Start treatment for TB meningitis now, as the national guideline directs. The model's probability is
+          from before the tests, and no longer applies.
+      none: {label: No positive culture, colour: grey}
+  bacterial:
+    title: Gram stain
+    results:
+      found:
+        if: gram_stain
+        label: Bacterial meningitis
+        colour: red
+        action: This is an emergency. Give antibiotics for bacterial meningitis now.
+      none:
+        label: Bacteria not seen, or not looked for
+        colour: yellow
+        action: Give antibiotics for bacterial meningitis until a clinician has ruled it out.
+  fungal:
+    title: Cryptococcus
+    results:
+      found:
+        if: cryptococcus
+        label: Cryptococcal meningitis
+        colour: red
+        action: This is an emergency. Start treatment for cryptococcal meningitis now, as the national guideline directs.
+      test:
+        if: hiv
+        source: It caused 60% of meningitis with HIV in Uganda (Ellis et al., 2019, PMC6810358)
+        label: Must be ruled out with HIV
+        colour: orange
+        action: Test for cryptococcal antigen now, unless that was done. The probability counts a missing test as negative.
+      none: {label: "Not found, or not looked for", colour: grey}
+    if_undecided: Test for HIV now. If it is positive or can't be done, test for cryptococcal antigen.
+  coma:
+    title: Consciousness
+    results:
+      coma:
+        if: gcs <= 8
+        source: Advanced Trauma Life Support, for the limit
+        label: Coma
+        colour: red
+        action: Keep the airway open and get a clinician now. They must decide today on TB treatment.
+      none: {label: Not in coma, colour: grey}
+  caution:
+    title: Limits of the model
+    applies_if: result is less_likely
+    results:
+      unreliable:
+        if: hiv or xray is pulmonary or xray is miliary
+        label: A low probability may mislead
+        colour: orange
+        action: >-
+          With HIV or TB on the X-ray, do not trust a low probability or a low cell count. A clinician must
+          decide today on TB treatment.
+      none: {label: No HIV and no TB on the X-ray, colour: grey}
+    if_undecided: A clinician must decide today on TB treatment. Get the missing results, but do not wait for them.
 
 examples:
   - case: Typical TB meningitis
@@ -235,6 +327,7 @@ examples:
       gram_stain: no
       smear: not_done
       xpert: not_done
+      culture: not_done
     expect: {probability: 0.9677, result: likely, calculated: {probability_after_tests: 0.9677}}
   - case: Typical viral meningitis
     like: Typical TB meningitis
@@ -294,3 +387,31 @@ examples:
     like: No lactate
     given: {xpert: positive}
     expect: {result: confirmed}
+  - case: Cryptococcus found, odds × exp(-5.795)
+    like: Near the study's averages
+    given: {cryptococcus: yes}
+    expect: {probability: 0.001, result: less_likely, results: {fungal: found, bacterial: none}}
+  - case: Gram stain positive, odds × exp(-4.1551)
+    like: Near the study's averages
+    given: {gram_stain: yes}
+    expect: {probability: 0.006, result: less_likely, results: {bacterial: found, fungal: none, caution: none}}
+  - case: HIV, and no cryptococcal test
+    like: Near the study's averages
+    given: {hiv: yes, cryptococcus: unknown}
+    expect: {probability: 0.805, result: likely, results: {fungal: test, caution: not_applicable}}
+  - case: HIV, TB on the X-ray, a coma score of 10, low CSF glucose and 2 white cells, which take away 7.22
+    like: Near the study's averages
+    given: {hiv: yes, xray: pulmonary, gcs: 10, csf_glucose: 1.5, csf_white_cells: 2, csf_lymphocytes: 2}
+    expect: {points: {csf_white_cells: -7.22}, result: less_likely, results: {caution: unreliable}}
+  - case: A positive culture, which the model does not read
+    like: Near the study's averages
+    given: {culture: positive}
+    expect: {probability: 0.2910, result: less_likely, results: {cultured: confirmed}}
+  - case: Unconscious and alone, with a positive Xpert
+    like: Near the study's averages
+    given: {gcs: 5, symptom_days: unknown, tb_symptoms: unknown, focal_deficit: unknown, xpert: positive}
+    expect: {probability: none, result: confirmed, results: {coma: coma}}
+  - case: Glucose of 0.8 and protein of 30 are accepted, as log2 gives -0.3219 and 4.9069
+    like: Near the study's averages
+    given: {blood_glucose: 0.8, csf_protein: 30}
+    expect: {points: {blood_glucose: 3.34, csf_protein: 1.08}}

@@ -1,6 +1,6 @@
 format: 1
 id: tbm-screen-dong
-version: 1
+version: 2
 title: TB meningitis screen, before laboratory results
 source: >-
   Table 4 of the authors' June 2023 manuscript (github.com/trinhdhk/TBM-LCA) of Dong et al., BMC
@@ -16,6 +16,9 @@ notes:
   - A higher Glasgow coma score earns more points. That is as published, and the paper remarks on it.
   - The table has no rule for missing values, so an unknown answer leaves the total a range.
   - A month is taken as 30 days. Any number of months is in the top band.
+  - The history may be unknown, as when someone is unconscious and alone. The authors imputed such answers.
+  - The classifications are not part of the table, and never change its total or result. The study left
+    out people in whom a lumbar puncture was not safe.
 
 questions:
   symptom_days:
@@ -26,12 +29,19 @@ questions:
     range: 1 to 365
     whole: yes
     other_units: {weeks: value * 7, months: value * 30}
-  headache: {ask: Headache}
-  fever: {ask: Fever}
-  neck_stiffness: {ask: Stiff neck}
-  psychosis: {ask: Psychosis}
-  nerve_palsy: {ask: Cranial nerve palsy}
-  gcs: {ask: Glasgow coma score, range: 3 to 15, whole: yes}
+    optional: yes
+  headache: {ask: Headache, optional: yes}
+  fever: {ask: Fever, optional: yes}
+  neck_stiffness: {ask: Stiff neck, hint: The neck resists when you bend the head forward., optional: yes}
+  psychosis: {ask: Psychosis, hint: "Sees, hears or firmly believes things that are not real.", optional: yes}
+  nerve_palsy:
+    ask: Cranial nerve palsy
+    hint: Such as a new squint, double vision, a drooping eyelid or a weak side of the face.
+  gcs:
+    ask: Glasgow coma score
+    hint: Eye opening (1 to 4) + speech (1 to 5) + movement (1 to 6). Someone fully alert scores 15.
+    range: 3 to 15
+    whole: yes
   tb_symptoms:
     ask: Weight loss, night sweats, or a cough for over 2 weeks?
     label: TB symptoms
@@ -40,7 +50,7 @@ questions:
     ask: Contact with someone with TB in the past 12 months?
     label: Recent TB contact
     optional: yes
-  hiv: {ask: "Living with HIV?", label: Living with HIV, optional: yes}
+  hiv: {ask: "Living with HIV?", label: Living with HIV, if_no: Does not have HIV, optional: yes}
   xray:
     ask: Chest X-ray
     choices: {pulmonary: Pulmonary TB, miliary: Miliary TB, neither: Neither}
@@ -89,14 +99,56 @@ results:
     from: 14
     label: TB meningitis suspected
     colour: red
-    action: Refer now for a lumbar puncture and TB tests. A clinician must decide today on TB treatment.
+    action: Refer now. A clinician must decide today on TB treatment.
   less_likely:
     label: Less likely, but not ruled out
     colour: yellow
     action: >-
-      Refer now for a lumbar puncture and treatment of brain infection. Test for TB meningitis if no
+      Refer now. This score does not rule out TB meningitis, or overrule another finding. Reassess if no
       other cause is found or the person does not improve.
 if_undecided: Refer now, and manage as suspected TB meningitis. Do not wait for the missing answers.
+
+classifications:
+  first_steps:
+    title: For everyone
+    results:
+      treat:
+        label: Possible meningitis
+        colour: red
+        action: >-
+          Give antibiotics for bacterial meningitis now, without waiting for tests or transport. Do a lumbar
+          puncture only if a clinician finds it safe, and test the CSF for TB.
+  coma:
+    title: Consciousness
+    results:
+      coma:
+        if: gcs <= 8
+        source: Advanced Trauma Life Support, for the limit
+        label: Coma
+        colour: red
+        action: Keep the airway open and get a clinician now. They must decide today on TB treatment.
+      none: {label: Not in coma, colour: grey}
+  chest:
+    title: Chest X-ray
+    results:
+      tb:
+        if: xray is pulmonary or xray is miliary
+        label: TB on the X-ray
+        colour: red
+        action: The X-ray shows TB. A clinician must decide today on TB treatment, whatever the score.
+      none: {label: No TB on the X-ray, colour: grey}
+    if_undecided: Get a chest X-ray, but do not delay treatment for it.
+  fungal:
+    title: Cryptococcus
+    results:
+      test:
+        if: hiv
+        source: It caused 60% of meningitis with HIV in Uganda (Ellis et al., 2019, PMC6810358)
+        label: Test needed
+        colour: orange
+        action: Test for cryptococcal antigen now.
+      none: {label: Does not have HIV, colour: grey}
+    if_undecided: Test for HIV now. If it is positive or can't be done, test for cryptococcal antigen.
 
 examples:
   - case: Alert, ill for one day, no sign
@@ -143,3 +195,17 @@ examples:
   - {case: Day 15, like: Day 2, given: {symptom_days: 15}, expect: {points: {symptom_days: 5}}}
   - {case: Week 3, like: Day 2, given: {symptom_days: 3 weeks}, expect: {points: {symptom_days: 5}}}
   - {case: Day 22, like: Day 2, given: {symptom_days: 22}, expect: {points: {symptom_days: 6}}}
+  - case: HIV with three days of fever, headache and a stiff neck, 5 + 2 + 2.5 + 1.5 + 1 + 2.5
+    like: "Alert, ill for one day, no sign"
+    given: {hiv: yes, symptom_days: 3, fever: yes, headache: yes, neck_stiffness: yes}
+    expect: {total: 14.5, result: suspected, results: {first_steps: treat, fungal: test}}
+  - case: Miliary X-ray at a coma score of 8, 3 + 2 + 3 + 2.5 + 1.5 + 1
+    like: "Alert, ill for one day, no sign"
+    given: {gcs: 8, xray: miliary, symptom_days: 5, fever: yes, headache: yes, neck_stiffness: yes}
+    expect:
+      total: 13
+      result: less_likely
+      results: {first_steps: treat, coma: coma, chest: tb, fungal: none}
+  - case: Unconscious and alone, 2 + 2.5 + 1, less 2.5 or plus 6 + 1.5 + 3.5 + 5 + 2.5 + 2.5
+    given: {gcs: 6, fever: yes, neck_stiffness: yes, nerve_palsy: no}
+    expect: {total: 3 to 26.5, result: undecided, results: {first_steps: treat, coma: coma}}

@@ -1,0 +1,156 @@
+format: 1
+id: tb-empiric-baik
+version: 1
+title: TB risk while a sputum result is awaited
+source: Baik et al., PLOS Medicine 2020, Table 2
+status: published
+use_for: Adults with TB symptoms who have given sputum and are waiting for the result.
+not_for: Deciding whether to test, or screening in the community. Never skip the sputum test.
+accuracy: The c-statistic was 0.82 in South Africa, where it was derived, and 0.75 in Uganda.
+notes:
+  - The actions are scoreform's cautious wording, not the paper's. A ministry must review them.
+  - Set the prevalence for your site. At 5%, no total reaches high risk.
+  - Three likelihood ratios are computed from the study's public South African data (Baik et al.,
+    in the R package HDSinRdata, CC BY 4.0), not read from the paper. Those data give a c-statistic
+    of 0.80. They lack the HIV status that the study took from clinic registers.
+  - The paper's footnote divides the coefficients by 0.9, which would give HIV 1 point. Its table
+    gives 2, and so does dividing by 0.805, the median of the six one-point coefficients.
+
+settings:
+  prevalence:
+    label: Share of people tested here who have TB
+    value: 0.1
+    range: 0.01 to 0.5
+    source: The paper's main scenario. It also shows 0.05 and 0.2.
+
+questions:
+  age: {ask: Age, unit: years, range: 0 to 120, decimals: 0}
+  sex:
+    ask: Sex
+    choices: {female: Female, male: Male}
+  cough: {ask: "Do you have a cough?", label: Cough}
+  fever: {ask: "Have you had a fever in the past few days?", label: Fever}
+  weight_loss:
+    ask: Have you lost weight?
+    label: Weight loss
+    hint: More than 5 kg, or enough to make clothes loose.
+  night_sweats: {ask: "Have you had night sweats in the past few days?", label: Night sweats}
+  over_two_weeks:
+    ask: Has any of these symptoms lasted more than 14 days?
+    label: Symptoms for over two weeks
+    optional: yes
+    if_unknown: yes
+    source: Baik et al., rule for missing values
+  hiv:
+    ask: Are you living with HIV?
+    label: Living with HIV
+    optional: yes
+    if_unknown: no
+    source: Baik et al., rule for missing values
+  diabetes:
+    ask: Do you have diabetes?
+    label: Diabetes
+    optional: yes
+    if_unknown: no
+    source: Baik et al., rule for missing values
+
+screens:
+  person: {title: The person, questions: [age, sex]}
+  symptoms: {title: TB symptoms, questions: [cough, fever, weight_loss, night_sweats]}
+  history: {title: History, questions: [over_two_weeks, hiv, diabetes]}
+
+applies_if: age >= 15 and (cough or fever or weight_loss or night_sweats)
+if_not_applicable: Do not use this score. Follow the national TB guideline, and test if TB is suspected.
+
+points:
+  age: {label: Age, if: 25 <= age < 45, add: 1}
+  male: {label: Male, if: sex is male, add: 1}
+  cough: {label: Cough, if: cough, add: 1}
+  fever: {label: Fever, if: fever, add: 1}
+  weight_loss: {label: Weight loss, if: weight_loss, add: 1}
+  night_sweats: {label: Night sweats, if: night_sweats, add: 1}
+  over_two_weeks: {label: Symptoms for over two weeks, if: over_two_weeks, add: 1}
+  hiv: {label: Living with HIV, if: hiv, add: 2}
+  diabetes: {label: Diabetes, if: diabetes, add: 1}
+
+calculated:
+  likelihood_ratio:
+    label: Likelihood ratio
+    cases:
+      - {if: total <= 1, value: 0.096, source: The study's public data}
+      - {if: total <= 2, value: 0.200, source: The study's public data}
+      - {if: total <= 3, value: 0.375, source: The paper's 4% at a prevalence of 10%}
+      - {if: total <= 4, value: 0.890, source: The paper's 9% at a prevalence of 10%}
+      - {if: total <= 5, value: 1.843, source: The paper's 17% at a prevalence of 10%}
+      - {if: total <= 6, value: 3.176, source: The study's public data}
+      - {value: 6.789, source: The paper's 43% at a total of 7. Pooling 7 or more in the data gives 6.84}
+  odds:
+    label: Odds of TB
+    formula: prevalence / (1 - prevalence) * likelihood_ratio
+probability: odds / (1 + odds)
+
+results:
+  high:
+    if: probability >= 0.4
+    label: High risk
+    colour: red
+    action: See a clinician today, who may start TB treatment while the sputum result is awaited.
+  moderate:
+    if: probability >= 0.1
+    label: Moderate risk
+    colour: yellow
+    action: Ask a clinician to review. Make sure that the person can be reached with the sputum result.
+  low:
+    label: Lower risk
+    colour: green
+    action: Wait for the sputum result. Tell the person to come back sooner if they get worse.
+
+examples:
+  - case: Woman of 15 with a recent cough
+    given:
+      age: 15
+      sex: female
+      cough: yes
+      fever: no
+      weight_loss: no
+      night_sweats: no
+      over_two_weeks: no
+      hiv: no
+      diabetes: no
+    expect: {total: 1, probability: 0.011, result: low}
+  - case: Aged 14
+    like: Woman of 15 with a recent cough
+    given: {age: 14}
+    expect: {total: none, result: not_applicable}
+  - case: No symptom
+    like: Woman of 15 with a recent cough
+    given: {cough: no}
+    expect: {total: none, result: not_applicable}
+  - {case: Aged 24, like: Woman of 15 with a recent cough, given: {age: 24}, expect: {total: 1}}
+  - {case: Aged 25, like: Aged 24, given: {age: 25}, expect: {total: 2, probability: 0.022}}
+  - {case: Aged 44, like: Aged 24, given: {age: 44}, expect: {total: 2}}
+  - {case: Aged 45, like: Aged 24, given: {age: 45}, expect: {total: 1}}
+  - case: Man of 25, the paper's 4%
+    like: Aged 25
+    given: {sex: male}
+    expect: {total: 3, probability: 0.04, result: low}
+  - case: With fever too, the paper's 9%
+    like: Man of 25, the paper's 4%
+    given: {fever: yes}
+    expect: {total: 4, probability: 0.09, result: low}
+  - case: With HIV instead, the paper's 17%
+    like: Man of 25, the paper's 4%
+    given: {hiv: yes}
+    expect: {total: 5, probability: 0.17, result: moderate}
+  - case: With HIV and diabetes
+    like: Man of 25, the paper's 4%
+    given: {hiv: yes, diabetes: yes}
+    expect: {total: 6, probability: 0.26, result: moderate}
+  - case: With HIV and three symptoms, the paper's 43%
+    like: Man of 25, the paper's 4%
+    given: {hiv: yes, weight_loss: yes, night_sweats: yes}
+    expect: {total: 7, probability: 0.43, result: high}
+  - case: History not known, so only the duration counts
+    like: Woman of 15 with a recent cough
+    given: {over_two_weeks: unknown, hiv: unknown, diabetes: unknown}
+    expect: {total: 2, result: low, points: {over_two_weeks: 1, hiv: 0, diabetes: 0}}

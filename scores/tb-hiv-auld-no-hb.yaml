@@ -1,0 +1,44 @@
+format: 1
+id: tb-hiv-auld-no-hb
+version: 1
+adapts: tb-hiv-auld@2
+title: TB risk score for people living with HIV, without haemoglobin
+changes:
+  - {drop: questions.haemoglobin, why: The site has no haemoglobin meter.}
+  - {drop: screens.blood, why: Its only question is gone.}
+  - {drop: points.anaemia, why: The paper tried the score without this item.}
+  - {drop: classifications.anaemia, why: It reads the haemoglobin.}
+  - set: accuracy
+    was: >-
+      In four cohorts in Botswana and South Africa, moderate or high risk had a sensitivity of 87% to 97%
+      and a specificity of 12% to 58%.
+    to: >-
+      Not known at these cut-offs, which are those of the full score. The paper found the score modestly
+      worse without haemoglobin.
+    why: The published figures are for the full score.
+  - set: notes.3
+    was: Nobody is low risk without a haemoglobin result. A site with no meter can use tb-hiv-auld-no-hb.
+    to: Someone whose only sign is severe anaemia is low risk here, and moderate risk by the full score.
+    why: A reviewer must know who is missed.
+  - set: results.low.action
+    was: Only if there is no sign of serious illness, assess for preventive therapy. Screen again at the next visit.
+    to: >-
+      Only if there is no sign of serious illness and the person is not very pale, assess for preventive
+      therapy. If very pale, test for TB and see a clinician today. Screen again at the next visit.
+    why: Pallor is the only sign of severe anaemia that is left.
+confirmed:
+  - text: notes.2
+    says: From a cut-off of 8, some people with a TB symptom are not tested, which is weaker than WHO's
+      symptom screen.
+    change: points.anaemia
+    was: "{label: Severe anaemia, if: haemoglobin < 8, add: 3}"
+examples:
+  - case: Well, at a site with no meter
+    given:
+      {serious_signs: no, sex: female, ever_smoked: no, cough: no, fever: no, night_sweats: no,
+       weight_loss: no, temperature: 36.8, weight: 60, height: 160}
+    expect: {total: 0, result: low}
+  - case: Coughing man, 7 + 1
+    like: Well, at a site with no meter
+    given: {sex: male, cough: yes}
+    expect: {total: 8, result: moderate}
