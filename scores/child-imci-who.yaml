@@ -213,10 +213,11 @@ classifications:
         if: not oximeter
         label: Oxygen not measured
         colour: blue
-        action: >-
+        action: &unmeasured >-
           Low oxygen is not ruled out. Give oxygen and refer urgently if the lips or tongue are blue, or the
           child grunts or struggles to breathe.
       enough: {label: Oxygen not low, colour: green}
+    if_undecided: *unmeasured
   wheezing:
     title: Wheeze
     applies_if: wheeze
@@ -357,7 +358,7 @@ examples:
     expect:
       results: {danger: none, breathing: not_applicable, dehydration: not_applicable, febrile: not_applicable, wasting: none}
   - case: Under 2 months
-    given: {age: 1}
+    given: {age: 1, convulsions: no, lethargic: no, cannot_drink: no, vomits_everything: no}
     expect: {results: {danger: not_applicable, breathing: not_applicable, wasting: not_applicable}}
   - case: Vomits everything
     like: A boy of 12 months with none of the signs

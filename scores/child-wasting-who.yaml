@@ -66,11 +66,21 @@ screens:
 
 tables:
   by_length:
+    label: Weight for length
+    columns:
+      l: {label: L for length, decimals: 4}
+      m: {label: M for length, decimals: 4}
+      s: {label: S for length, decimals: 5}
     file: tables/weight-for-length.csv
     by: [sex, stature]
     interpolate: stature
     source: WHO Child Growth Standards, from github.com/WorldHealthOrganization/smart-emcare (CC0)
   by_height:
+    label: Weight for height
+    columns:
+      l: {label: L for height, decimals: 4}
+      m: {label: M for height, decimals: 4}
+      s: {label: S for height, decimals: 5}
     file: tables/weight-for-height.csv
     by: [sex, stature]
     interpolate: stature
