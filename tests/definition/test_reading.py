@@ -90,7 +90,7 @@ def test_a_file_past_the_limits_is_refused(text, cause):
 
 def test_a_huge_file_is_refused_unread(tmp_path):
     path = tmp_path / "score.yaml"
-    path.write_text("#" * 2_000_001)
+    path.write_text("#" * 9_000_000)
     with pytest.raises(ScoreformError, match="larger than the limit"):
         load(path)
 

@@ -71,6 +71,7 @@ def test_between_rows_a_value_is_interpolated(saved):
     [
         CLEAN.replace(",", ";"),
         CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace("\n", ",As the label says\n").replace("As the label says", "Note", 1),
         CLEAN.replace(",", "\t").replace("\n", "\r\n"),
         "\ufeffDoses for 2027,,\n\n"
         + CLEAN.upper().replace("\nFEMALE,4", "\n,,\nFEMALE,4")
@@ -93,7 +94,7 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_fingerprint(saved, tabl
         ("1.5", "", 3, "'tablets' is missing"),
         ("1.5", "one", 3, "'one' is not a number"),
         ("1.5", "1,5", 3, "more cells than headings"),
-        ("1.5", '"1,500"', 3, "decimals or thousands"),
+        ("1.5", '"1,500"', 3, "decimals or for thousands"),
         ("10 to 19.5", "10 kg up", 3, "neither a number nor a band"),
         ("female,4", "woman,4", 4, "'woman' is not a choice"),
         ("weight", "kg", 1, "No line has the headings"),
@@ -105,6 +106,13 @@ def test_a_fault_is_named_with_its_file_and_line(saved, old, new, line, cause):
     (problem,) = refusal.value.problems
     assert (problem.file.name, problem.line, bool(problem.fix)) == ("dose.csv", line, True)
     assert cause in problem.cause
+
+
+def test_a_point_that_could_mark_thousands_in_a_file_with_semicolons_is_refused(saved):
+    with pytest.raises(ScoreformError, match=r"line 2: The mark in '1\.250'"):
+        api.load(
+            saved("weight;tablets\n4 or more;1.250\n", SCORE.replace("[sex, weight]", "weight"))
+        )
 
 
 def test_bands_of_whole_numbers_meet_and_those_of_other_numbers_do_not(saved):

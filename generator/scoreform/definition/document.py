@@ -15,7 +15,7 @@ from scoreform.program.nodes import Key
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.files import read_text
 
-MAX_BYTES = 2_000_000
+MAX_BYTES = 8_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 200_000
 """Counted with every alias written out."""

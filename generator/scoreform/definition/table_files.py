@@ -20,7 +20,10 @@ MAX_CELLS = 140_000
 """So that the resolved definition, which holds them all, stays within the limits of a file."""
 
 _MAX_BYTES = 2_000_000
-_WITH_COMMA = re.compile(r"(?<![\d,.])(\d+),(\d+)(?![\d,.])")
+_WITH_MARK = re.compile(r"(?<![\d,.])\d+([,.])\d+(?![\d,.])")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[,.]\d{3}")
+_REMARKS = ("", "note", "notes", "comment", "source")
+"""Columns that are for the reader of the file."""
 
 
 def with_table_rows(root: YamlNode, document: Document) -> None:
@@ -94,7 +97,11 @@ def _read(path: Path, by: Sequence[str]) -> YamlNode:
                     "Give each column a heading. With decimal commas, separate cells by semicolons."
                 )
                 raise ScoreformError(Problem("This row has more cells than headings.", fix, *line))
-            own = {column: YamlNode(str, text, line=line) for column, text in named if column}
+            own = {
+                column: YamlNode(str, text, line=line)
+                for column, text in named
+                if column in by or column not in _REMARKS
+            }
             rows.children[len(rows.children)] = YamlNode(dict, children=own, line=line)
     except csv.Error as error:
         problem = Problem(
@@ -104,7 +111,9 @@ def _read(path: Path, by: Sequence[str]) -> YamlNode:
             start + reader.line_num,
         )
         raise ScoreformError(problem) from error
-    _with_decimal_points([cell for row in rows.children.values() for cell in row.children.values()])
+    _with_decimal_points(
+        [cell for row in rows.children.values() for cell in row.children.values()], separator
+    )
     return rows
 
 
@@ -122,16 +131,15 @@ def _header(path: Path, lines: list[str], by: Sequence[str]) -> tuple[int, str, 
     raise ScoreformError(Problem(cause, "Head each key's column with its name in 'by'.", path, 1))
 
 
-def _with_decimal_points(cells: list[YamlNode]) -> None:
-    """A comma is a decimal mark only if the file shows that it cannot separate thousands."""
-    found = [(cell, match) for cell in cells for match in _WITH_COMMA.finditer(cell.text)]
-    if not found:
-        return
-    is_sure = any(len(m[2]) != 3 or m[1].startswith("0") or len(m[1]) > 3 for _, m in found)
-    if not is_sure or any(re.search(r"\d\.\d", cell.text) for cell in cells):
-        cell, match = found[0]
-        cause = f"The comma in '{match[0]}' could mark decimals or thousands."
-        fix = "Write all decimals with a point, and thousands with no mark."
-        raise ScoreformError(Problem(cause, fix, *(cell.line or (None, None))))
+def _with_decimal_points(cells: list[YamlNode], separator: str) -> None:
+    """`1,250` and `1.250` are decimals only where the file shows that they are not thousands."""
+    found = [(cell, match) for cell in cells for match in _WITH_MARK.finditer(cell.text)]
+    decimal_marks = {match[1] for _, match in found if not _THOUSANDS.fullmatch(match[0])}
+    for cell, match in found:
+        is_usual = match[1] == "." and separator != ";" and "," not in decimal_marks
+        if _THOUSANDS.fullmatch(match[0]) and not (is_usual or decimal_marks == {match[1]}):
+            cause = f"The mark in '{match[0]}' could be for decimals or for thousands."
+            fix = "Write thousands with no mark. Give a decimal another number of places."
+            raise ScoreformError(Problem(cause, fix, *(cell.line or (None, None))))
     for cell, _ in found:
-        cell.text = _WITH_COMMA.sub(r"\1.\2", cell.text)
+        cell.text = _WITH_MARK.sub(lambda match: match[0].replace(",", "."), cell.text)
