@@ -1,7 +1,7 @@
 """Made-up rows, scored in bulk and by the reference evaluator."""
 
 import csv
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from random import Random
 
@@ -32,7 +32,11 @@ def some_answer(program, name, random):
     if not isinstance(question, Measurement):
         # Mostly the last answer, "no", so that danger signs do not stop every case.
         return random.choice([*question.answers, *question.answers[-1:] * random.choice([0, 9])])
-    if question.from_birth_date and random.random() < 0.3:
+    if question.beyond and random.random() < 0.3:
+        return random.choice(list(question.beyond))
+    if question.from_birth_date == "days" and random.random() < 0.3:
+        return Born(VISIT - timedelta(random.randint(*map(int, ages_allowed(question)))), VISIT)
+    if question.from_birth_date in ("months", "years") and random.random() < 0.3:
         youngest, oldest = map(int, ages_allowed(question))
         year, month = divmod(12 * VISIT.year + 2 - random.randint(youngest + 1, oldest), 12)
         return Born(date(year, month + 1, random.choice([14, 15, 16])), VISIT)
@@ -51,16 +55,47 @@ def as_typed(question, answer):
     return {question.name: answer_text(answer)}
 
 
+def expected_row(program, outcome):
+    """Every column that the evaluator has a value for."""
+    expected, given = {}, set()
+    for name, decision in program.decisions.items():
+        verdict = outcome.verdicts[name]
+        expected[decision.field] = verdict.result
+        for result in decision.results:
+            is_possible = verdict.result and result in verdict.possible
+            expected[f"possible_{decision.prefix}{result}"] = is_possible
+        for kind, own in ("total", decision.total), ("probability", decision.probability):
+            if own or not decision.prefix:
+                column = (own or kind).replace(".", "_")
+                expected[column] = outcome.exact(own)
+                expected[f"{column}_min"], expected[f"{column}_max"] = (
+                    outcome.span(own) or [None] * 2
+                )
+        for result in filter(None, [verdict.result, decision.in_any_case(verdict.possible)]):
+            given.update(decision.values_in(result))
+    doubted = {*outcome.unanswered, *program.questions_for(outcome.contradicted)}
+    for decision in program.decisions.values():
+        for name in set(decision.quoted) - program.questions.keys() - program.owner.keys():
+            is_given = name in given and doubted.isdisjoint(program.questions_for([name]))
+            expected[program.nodes[name].field] = outcome.exact(name) if is_given else None
+        for item in program.items_of(decision) if outcome.span(decision.total) else ():
+            expected[item.field] = outcome.exact(item.name)
+    return {k: float(v) if isinstance(v, Decimal) else v for k, v in expected.items()}
+
+
 def require_rows_to_agree(score, written, tmp_path):
     program, random = load(score).program, Random(0)
     questions = program.questions
     cases = [{name: some_answer(program, name, random) for name in questions} for _ in range(200)]
     cases += (cases[0] | example for example in example_answers(program))
+    # The last rows each have one cell that cannot be read, which is as good as no answer.
+    spoilt = [None] * len(cases) + [random.choice(list(questions)) for _ in range(60)]
+    cases += (dict(case) for case in cases[:60])
     header = ["visit_date", *fields.question_fields(program)]
     with (tmp_path / "cases.csv").open("w", newline="", encoding="utf-8") as file:
         table = csv.DictWriter(file, header)
         table.writeheader()
-        for case in cases:
+        for case, bad in zip(cases, spoilt, strict=True):
             row = {
                 "visit_date": max(
                     (a.visit for a in case.values() if isinstance(a, Born)), default=""
@@ -71,6 +106,9 @@ def require_rows_to_agree(score, written, tmp_path):
                 for n, a in case.items()
                 if isinstance(a, Born)
             }
+            if bad:
+                row[bad] = "?"
+                del case[bad]
             for name, answer in case.items():
                 row |= written(questions[name], answer)
             table.writerow(row)
@@ -81,23 +119,10 @@ def require_rows_to_agree(score, written, tmp_path):
     evaluator = Evaluator(program)
     for case, row in zip(cases, rows, strict=True):
         outcome = evaluator.evaluate(case)
-        low, high = outcome.span("probability") or (None, None)
-        total_min, total_max = outcome.span("total") or (None, None)
-        expected = {
-            "total": outcome.exact("total"),
-            "total_min": total_min,
-            "total_max": total_max,
-            "probability": outcome.exact("probability"),
-            "probability_min": low,
-            "probability_max": high,
-            "result": outcome.verdict.result,
-            "problem": None,
-            **{
-                f"possible_{name}": name in outcome.verdict.possible
-                for name in program.decision.results
-            },
-        }
-        for item in program.items.values() if outcome.span("total") else ():
-            expected[f"points_{item.short_name}"] = outcome.exact(item.name)
-        expected = {k: float(v) if isinstance(v, Decimal) else v for k, v in expected.items()}
+        expected = expected_row(program, outcome)
         assert {name: row[name] for name in expected} == pytest.approx(expected, abs=1e-8), case
+        problems = row["problem"].split("; ") if row["problem"] else []
+        causes = [f"{name}: not " for name in outcome.unanswered]
+        causes += (program.checks[n].message.replace("; ", ", ") for n in outcome.contradicted)
+        assert len(problems) == len(causes), (case, problems)
+        assert all(any(cause in problem for problem in problems) for cause in causes), case

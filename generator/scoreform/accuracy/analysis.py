@@ -14,7 +14,7 @@ from scoreform.accuracy.cutoffs import Performance, net_benefit, performance
 from scoreform.accuracy.findings import Cutoff, Findings, Level, ScoreComparison
 from scoreform.accuracy.goals import Goal, cutoff_for
 from scoreform.accuracy.intervals import share, wilson
-from scoreform.expressions.nodes import PROBABILITY
+from scoreform.expressions.nodes import PROBABILITY, RESULT
 from scoreform.program.nodes import UNDECIDED
 
 _LOW, _HIGH, _MUST, _MAY = map(pl.col, ("low", "high", "must_test", "may_test"))
@@ -73,9 +73,9 @@ class Analysis:
             positive=self.n(pl.col("is_positive")),
             n_with_range=self.n(_HAS_VALUE & ~_IS_EXACT),
             n_without_value=self.n(~_HAS_VALUE),
-            n_undecided=self.n(pl.col(self.scale.decision.field) == UNDECIDED),
+            n_undecided=self.n(pl.col(RESULT) == UNDECIDED),
             is_blind=self.is_blind,
-            in_force=self.cutoff(scale.about.title, None, _MUST, _MAY),
+            in_force=self.cutoff(scale.title, None, _MUST, _MAY),
             cutoffs=tuple(
                 self.cutoff(scale.from_text(c), c, _LOW.ge(c), _HIGH.ge(c)) for c in cutoffs
             ),
@@ -167,10 +167,10 @@ class Analysis:
                 )
             yield self.level(label, _IS_EXACT & _HIGH.is_between(start, end, closed="left"))
         yield self.level("A range", _HAS_VALUE & ~_IS_EXACT)
-        yield self.level(f"No {scale.name}", ~_HAS_VALUE)
+        yield self.level(f"No {scale.kind}", ~_HAS_VALUE)
 
     def results(self) -> Iterator[Level]:
-        result = pl.col(self.scale.decision.field)
+        result = pl.col(RESULT)
         for name in self.scale.ranked:
             yield self.level(self.scale.decision.results[name].label, result == name)
         yield self.level("Undecided, but tested in any case", (result == UNDECIDED) & _MUST)
@@ -204,8 +204,8 @@ class Analysis:
             return None
         return ScoreComparison(
             n=both.n(),
-            ours=both.cutoff(self.scale.about.title, None, _MUST, _MAY),
-            theirs=both.cutoff(self.cohort.other.about.title, None, must, may),
+            ours=both.cutoff(self.scale.title, None, _MUST, _MAY),
+            theirs=both.cutoff(self.cohort.other.title, None, must, may),
             our_auroc=roc.auroc(ours),
             their_auroc=roc.auroc(theirs),
             difference=roc.compare(ours, theirs.score),

@@ -56,6 +56,7 @@ def review(
     data: SourceLike,
     outcome: str = fields.LAB_RESULT,
     *,
+    classification: str | None = None,
     mapping: MappingLike | None = None,
     lab: SourceLike | None = None,
     lab_mapping: MappingLike | None = None,
@@ -72,7 +73,8 @@ def review(
     """`outcome` is a column of `lab` if that is given, and else of `data`.
 
     Shares run from 0 to 1, and `max_tests` is per 1,000 people. Without `by`, each `site` gets
-    a summary, if there is such a column.
+    a summary, if there is such a column. Without `classification`, the score's own result is
+    reviewed.
     """
     _require("The prevalence", prevalence, 1)
     _require("The risk", risk, 1)
@@ -95,6 +97,7 @@ def review(
         by=columns,
         other=load(compare) if compare else None,
         tested_from=tested_from,
+        classification=classification,
     )
     progress("Scoring the register", 1, 1)
 

@@ -74,7 +74,7 @@ def decision_curve(review: CutoffReview) -> Markup:
     labels = {
         "in_force": _IN_FORCE,
         "by_probability": "Test where its probability reaches the threshold",
-        "other": review.other.about.title if review.other else "",
+        "other": review.other.title if review.other else "",
         "everyone": "Test everyone",
     }
     series = [

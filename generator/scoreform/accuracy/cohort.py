@@ -19,9 +19,11 @@ from scoreform.definition.loading import Definition
 from scoreform.expressions.nodes import PROBABILITY, RESULT
 from scoreform.program import fields
 from scoreform.program.nodes import DRAWS, NOT_APPLICABLE, UNDECIDED, Decision
+from scoreform.program.program import Program
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.columns import Register
+from scoreform.tables.outputs import classification_of, decision_named
 from scoreform.tables.scoring import BETWEEN_PROBLEMS, PROBLEM, score_rows
 from scoreform.tables.table import simple_name
 
@@ -81,7 +83,10 @@ def read_cohort(
     by: Sequence[str],
     other: Definition | None,
     tested_from: str | None,
+    classification: str | None,
 ) -> Cohort:
+    program = definition.program
+    decision = decision_named(program, classification)
     kept = {f"group_{place}": register.text(column) for place, column in enumerate(by)}
     groups = list(kept)
     kept["aside"] = set_aside(register)
@@ -89,14 +94,20 @@ def read_cohort(
     kept["id"] = id_in(register, id_column) if has_ids else pl.lit(None, pl.String)
     kept |= {} if lab else {"outcome": outcome_in(register, outcome)}
     kept |= _draw_columns(register, None if lab else outcome)
-    rows = register.collect(score_rows(definition, register, kept, details=True))
+    rows = register.collect(
+        score_rows(definition, register, kept, details=True, only=decision.field)
+    )
 
-    scale, other_scale = Scale.of(definition, rows, tested_from), None
+    scale, other_scale = Scale.of(definition, rows, tested_from, classification), None
     places = scale.places()
-    rows = rows.select(*kept, RESULT, PROBABILITY, PROBLEM, **places)
+    name = decision.probability
+    probability = pl.col(program.nodes[name].field) if name else pl.lit(None, pl.Float64)
+    own = {RESULT: pl.col(decision.field), PROBABILITY: probability}
+    rows = rows.select(*kept, PROBLEM, **own, **places)
     if other:
-        theirs = register.collect(score_rows(other, register, details=True))
-        other_scale = Scale.of(other, theirs, None)
+        rival = _counterpart(other.program, scale.classification)
+        theirs = register.collect(score_rows(other, register, details=True, only=rival.field))
+        other_scale = Scale.of(other, theirs, None, classification_of(rival))
         other_places = {f"other_{name}": place for name, place in other_scale.places().items()}
         rows, places = rows.hstack(theirs.select(**other_places)), places | other_places
 
@@ -104,7 +115,9 @@ def read_cohort(
     rows = rows.with_columns(is_repeated=real_id.is_not_null() & real_id.is_duplicated())
     rows, linkage = join_lab(rows, lab, outcome, id_column) if lab else (rows, None)
     rows = rows.with_columns(status=_status(is_joined=bool(lab)))
-    rows = _with_draw(rows, definition.program.decision, register)
+    if scale.classification:
+        rows = _without_draw(rows, register)
+    rows = _with_draw(rows, decision, register)
     intake = _intake(rows, linkage)
     _refuse_without_outcomes(intake, register, lab or register, outcome)
 
@@ -122,6 +135,12 @@ def read_cohort(
     weight = by_result if is_weighted else pl.lit(1.0)
     weighted = counted.with_columns(weight=weight, weight_by_result=by_result)
     return Cohort(weighted, scale, other_scale, is_weighted, intake)
+
+
+def _counterpart(other: Program, classification: str | None) -> Decision:
+    """The other score's classification of the same name, or else its own result."""
+    named = {classification_of(decision): decision for decision in other.decisions.values()}
+    return decision_named(other, classification if classification in named else None)
 
 
 _IS_ELIGIBLE = ~pl.col("status").is_in(
@@ -142,7 +161,7 @@ def _status(is_joined: bool) -> pl.Expr:
     is_unclear = pl.col("is_repeated") & (pl.col("outcome") != RowStatus.NO_OUTCOME.lit) & is_joined
     return pl.coalesce(
         "aside",
-        pl.when(pl.col(PROBLEM).is_not_null()).then(RowStatus.PROBLEM.lit),
+        pl.when(pl.col(RESULT).is_null()).then(RowStatus.PROBLEM.lit),
         pl.when(pl.col(RESULT) == NOT_APPLICABLE).then(RowStatus.NOT_APPLICABLE.lit),
         pl.when(is_unclear).then(RowStatus.REPEATED_ID.lit),
         "outcome",
@@ -164,6 +183,16 @@ def _draw_columns(register: Register, outcome: str | None) -> dict[str, pl.Expr]
     if has_draw and register.has(RESULT) and simple_name(outcome or "") != RESULT:
         read["stored"] = cells.tidy(register.text(RESULT)).replace("", None)
     return read
+
+
+def _without_draw(rows: pl.DataFrame, register: Register) -> pl.DataFrame:
+    """A form draws people by the score's own result, so a classification cannot weigh them."""
+    was_in_draw = pl.col("drawn").is_not_null() | pl.col("draw").is_not_null()
+    if len(rows.filter(_IS_ELIGIBLE, was_in_draw, ~pl.col("status").is_in(KNOWN))):
+        cause = "The score's own result chose who was tested, which would bias this review."
+        fix = "Review the score's own result, or use a register in which everyone was tested."
+        raise ScoreformError(Problem(cause, fix, register.table.path))
+    return rows.with_columns(pl.when(False).then(pl.col("drawn", "draw", "stored")).name.keep())
 
 
 def _with_draw(rows: pl.DataFrame, decision: Decision, register: Register) -> pl.DataFrame:

@@ -17,6 +17,7 @@ from scoreform.program.about import About
 from scoreform.program.display import has_fixed_values
 from scoreform.program.nodes import Decision, Node
 from scoreform.system.errors import Problem, ScoreformError, did_you_mean
+from scoreform.tables.outputs import classification_of, decision_named
 from scoreform.tables.scoring import possible_field
 
 _MOST_TOTALS = 80
@@ -34,11 +35,20 @@ class Scale:
     """The mildest result that counts as tested."""
     is_stepped: bool = True
     """It has few values, and each is a cut-off."""
+    classification: str | None = None
+    """None for the score's own result."""
 
     @classmethod
-    def of(cls, definition: Definition, scored: pl.DataFrame, tested_from: str | None) -> Self:
+    def of(
+        cls,
+        definition: Definition,
+        scored: pl.DataFrame,
+        tested_from: str | None,
+        classification: str | None = None,
+    ) -> Self:
         program = definition.program
-        decision = program.decision
+        decision = decision_named(program, classification)
+        classification = classification_of(decision)
         tested_from = tested_from or _lowest_with_a_condition(decision)
         if tested_from not in decision.results:
             cause = f"{program.about.id} has no result '{tested_from}'."
@@ -50,10 +60,10 @@ class Scale:
             is_fixed = has_fixed_values(program, decision.total)
             if not (trend or 0) < 0 and (is_fixed or not decision.probability):
                 is_stepped = is_fixed and scored[highest].n_unique() <= _MOST_TOTALS
-                return cls(definition, decision.total, tested_from, is_stepped)
+                return cls(definition, decision.total, tested_from, is_stepped, classification)
         if decision.probability:
-            return cls(definition, decision.probability, tested_from, is_stepped=False)
-        return cls(definition, decision.name, tested_from)
+            return cls(definition, decision.probability, tested_from, False, classification)
+        return cls(definition, decision.name, tested_from, True, classification)
 
     @property
     def score(self) -> Score:
@@ -65,7 +75,19 @@ class Scale:
 
     @property
     def decision(self) -> Decision:
-        return self.definition.program.decision
+        return decision_named(self.definition.program, self.classification)
+
+    @property
+    def title(self) -> str:
+        own = self.about.title
+        return (
+            f"{own}: {self.decision.label or self.classification}" if self.classification else own
+        )
+
+    @property
+    def kind(self) -> str:
+        """`total`, `probability` or `result`."""
+        return self.name.partition(".")[0]
 
     @property
     def node(self) -> Node:
@@ -102,6 +124,8 @@ class Scale:
             beyond = pl.when(is_tested).then(inf).otherwise(-inf)
             return value.cast(pl.Float64).round(COMPARED_PLACES).fill_null(beyond)
 
+        nodes, name = self.definition.program.nodes, self.decision.probability
+        likeliest = pl.col(fields.range_fields(nodes[name])[1]) if name else pl.lit(None)
         ends = map(pl.col, fields.range_fields(self.node))
         low, high = (lowest, highest) if self.is_ranks else ends
         return {
@@ -111,7 +135,7 @@ class Scale:
             "may_test": may,
             "low": placed(low, must),
             "high": placed(high, may),
-            "highest_probability": placed(pl.col(fields.PROBABILITY_MAX), may),
+            "highest_probability": placed(likeliest, may),
         }
 
     def in_force(self, cells: pl.DataFrame) -> float | None:
@@ -165,5 +189,5 @@ def _lowest_with_a_condition(decision: Decision) -> str:
 def _ranks(decision: Decision) -> tuple[pl.Expr, pl.Expr]:
     """The ranks of the mildest and of the most severe result that is still possible."""
     ranked = enumerate([*decision.results][::-1])
-    possible = [pl.when(possible_field(name)).then(rank) for rank, name in ranked]
+    possible = [pl.when(possible_field(name, decision)).then(rank) for rank, name in ranked]
     return pl.coalesce(possible), pl.coalesce(reversed(possible))

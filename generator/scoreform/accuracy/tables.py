@@ -22,7 +22,8 @@ def document(review: CutoffReview) -> dict[str, Any]:
     """Each estimate `x` is a number, with its interval in `x_ci`."""
     return {
         "score": review.scale.about.id,
-        "scale": review.scale.name,
+        "classification": review.scale.classification,
+        "scale": review.scale.kind,
         "tested_from": review.scale.tested_from,
         "cutoff_in_force": review.cutoff_in_force,
         "stated_prevalence": review.stated_prevalence,
@@ -70,9 +71,9 @@ def sheets(review: CutoffReview) -> dict[str, Table]:
     tables["Rows"] = _plain(review.intake.fates)
     tables["Lab file"] = [_plain(review.intake.lab)] if review.intake.lab else []
     about: Table = [
-        ["Cut-off review", review.scale.about.title],
+        ["Cut-off review", review.scale.title],
         ["Register", review.data.name],
-        ["Cut-offs are on the", review.scale.name],
+        ["Cut-offs are on the", review.scale.kind],
         ["Stated prevalence", review.stated_prevalence or "none"],
         ["Weighted", "yes" if review.is_weighted else "no"],
         *(["Caution", caution] for caution in review.cautions),

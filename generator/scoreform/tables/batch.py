@@ -2,8 +2,11 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import chain
+from operator import and_
 from pathlib import Path
 from threading import Lock
 
@@ -12,19 +15,30 @@ import polars as pl
 from scoreform.definition.library import ScoreLike, load
 from scoreform.definition.loading import Definition
 from scoreform.expressions.nodes import PROBABILITY, RESULT
-from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED
+from scoreform.program.lookup import Lookup
+from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, FirstMatch, Item, Probability, Sum
 from scoreform.program.program import Program
 from scoreform.system.errors import Problem
 from scoreform.system.files import Output, write_file
 from scoreform.system.progress import Progress, silently
 from scoreform.tables.columns import NOT_YES_NO, MismatchError, Register
 from scoreform.tables.drafting import draft_mapping
-from scoreform.tables.exports import definitions_named, is_scored_export, scored_again
+from scoreform.tables.exports import (
+    STORED_DIFFERS,
+    definitions_named,
+    is_scored_export,
+    scored_again,
+)
+from scoreform.tables.outputs import (
+    PROBLEM,
+    Coverage,
+    columns_of,
+    decisions_of,
+    numbers_of,
+    values_of,
+)
 from scoreform.tables.scoring import (
     BETWEEN_PROBLEMS,
-    NUMBERS,
-    OUTPUTS,
-    PROBLEM,
     refuse_ones_and_twos,
     score_rows_unguarded,
 )
@@ -38,9 +52,13 @@ class Batch:
     out: Path
     rows: int
     results: Mapping[str, int]
-    """How many rows have each result."""
+    """How many rows have each result. A classification's is named as in `fever.malaria`."""
     unscored: int
     """The rows with a problem and no result."""
+    with_problems: int
+    """The rows with a problem, whether or not they have some results."""
+    left_empty: Mapping[str, tuple[str, ...]]
+    """Each new column that could not be filled, with the columns that the table lacks for it."""
     differing: int
     """The rows of an export whose stored result or numbers differ from the new ones."""
     problems: Mapping[str, int]
@@ -63,7 +81,7 @@ def batch(
     *,
     overwrite: bool = False,
 ) -> Batch:
-    """Copy `data` to `out` with `OUTPUTS` added. `builds` holds an export's earlier definitions."""
+    """Copy `data` to `out` with results added. `builds` holds an export's earlier definitions."""
     definition, out = load(score), Path(out)
     register = Register(data, mapping, definition.program.questions)
     if out.suffix.lower() not in SUFFIXES:
@@ -83,61 +101,82 @@ def batch(
 def _write_scored(
     definition: Definition, register: Register, output: Output, builds: Path, progress: Progress
 ) -> Batch:
-    out, table, is_export = output.path, register.table, is_scored_export(register)
+    out, table, is_export = (
+        output.path,
+        register.table,
+        is_scored_export(register, definition.program),
+    )
     keep = {f"own__{place}": pl.nth(place) for place in range(len(table.header))}
+    named = definitions_named(register, definition, builds) if is_export else {}
+    versions = {mark: Coverage.of(each.program, register) for mark, each in named.items()}
+    used = list(versions.values()) or [Coverage.of(definition.program, register)]
+    programs = [definition.program, *(each.program for each in named.values())]
+    columns = columns_of(programs)
     if is_export:
-        named = definitions_named(register, definition, builds)
-        rows = scored_again(register, named, keep)
+        rows = scored_again(register, versions, columns, keep)
     else:
-        named, rows = {}, score_rows_unguarded(definition, register, keep)
-    used = list(named.values()) or [definition]
-    tally = _Tally(progress, table.about_rows)
-    rows = _as_written(rows, used).map_batches(tally.add, streamable=True)
-    own = _renamed_headings(table.header)
+        rows = score_rows_unguarded(used[0], register, keep)
+    tally = _Tally(programs, progress, table.about_rows)
+    rows = _as_written(rows, [each.program for each in used])
+    rows = rows.map_batches(tally.add, streamable=True)
+    own = _renamed_headings(table.header, [*columns, PROBLEM])
     with output.open() as file:
-        write_table(rows, [*own, *OUTPUTS], table, out.suffix.lower(), file)
+        write_table(rows, [*own, *columns, PROBLEM], table, out.suffix.lower(), file)
         # A 2 is a problem unless it is mapped, so most tables need not be read a second time.
         may_have_twos = any(problem.endswith(NOT_YES_NO) for problem in tally.problems)
         if may_have_twos or register.mapping.codes_two:
             for each in used:
-                refuse_ones_and_twos(each.program, register)
+                refuse_ones_and_twos(each, register)
 
-    order = [*definition.program.decision.results, UNDECIDED, NOT_APPLICABLE]
-    unscored = tally.results.pop(None, 0)
-    is_mostly_unscored = not is_export and 2 * unscored > tally.rows
+    left_empty = dict(pair for each in used for pair in each.left_empty())
+    needs_mapping = not is_export and (2 * tally.with_problems > tally.rows or RESULT in left_empty)
     return Batch(
         out=out,
         rows=tally.rows,
-        results={r: tally.results[r] for r in [*order, *tally.results] if r and tally.results[r]},
-        unscored=unscored,
-        differing=tally.rows_with_problems - unscored,
+        results={result: rows for result, rows in tally.results.items() if rows},
+        unscored=tally.unscored,
+        with_problems=tally.with_problems,
+        left_empty=left_empty,
+        differing=sum(n for problem, n in tally.problems.items() if STORED_DIFFERS in problem),
         problems=dict(sorted(tally.problems.items(), key=lambda pair: (-pair[1], pair[0]))),
         renamed={old: new for old, new in zip(table.header, own, strict=True) if old != new},
         fingerprints=tuple(named),
-        draft=_write_draft(definition.program, register, out) if is_mostly_unscored else None,
+        draft=_write_draft(definition.program, register, out) if needs_mapping else None,
     )
 
 
-def _renamed_headings(header: Iterable[str]) -> list[str]:
+def _renamed_headings(header: Iterable[str], added: Collection[str]) -> list[str]:
     """`total` becomes `stored_total`, so that `total` is always the new one."""
     headings = list(header)
     for place, heading in enumerate(headings):
-        if simple_name(heading) in OUTPUTS:
+        if simple_name(heading) in added:
             headings[place] = unique_names([*headings, f"stored_{heading.strip()}"])[-1]
     return headings
 
 
-def _as_written(rows: pl.LazyFrame, definitions: Iterable[Definition]) -> pl.LazyFrame:
+def _as_written(rows: pl.LazyFrame, programs: Sequence[Program]) -> pl.LazyFrame:
     """Tidy the numbers for output: 7 in place of 7.0, and 0.4 for 0.39999999999999997."""
-    items = [item for definition in definitions for item in definition.program.items.values()]
-    is_whole = all(
-        item.literals and not any(p % 1 for p in [*item.literals, item.if_unknown or 0])
-        for item in items
-    )
-    totals = pl.col(name for name in NUMBERS if name != PROBABILITY)
+    is_whole: dict[str, bool] = {}
+    for program in programs:
+        numbers = [numbers_of(program, decision) for decision in program.decisions.values()]
+        for column, name in chain(*(one.items() for one in numbers), values_of(program).items()):
+            own = _is_whole(program, name) if name else column != PROBABILITY
+            is_whole[column] = own and is_whole.get(column, True)
     return rows.with_columns(
-        totals.cast(pl.Int64) if is_whole else totals, rounded(pl.col(PROBABILITY))
+        pl.col(column).cast(pl.Int64) if whole else rounded(pl.col(column))
+        for column, whole in is_whole.items()
     )
+
+
+def _is_whole(program: Program, name: str) -> bool:
+    node = program.nodes[name]
+    if isinstance(node, Sum):
+        stays_whole = not node.prorated or node.prorated.rounds
+        return stays_whole and all(_is_whole(program, item) for item in node.items)
+    if isinstance(node, Probability) or not isinstance(node, FirstMatch | Lookup):
+        return False
+    by_rule = node.if_unknown if isinstance(node, Item) else None
+    return bool(node.literals) and not any(n % 1 for n in [*node.literals, by_rule or 0])
 
 
 def _write_draft(program: Program, register: Register, out: Path) -> Path | None:
@@ -154,20 +193,35 @@ def _write_draft(program: Program, register: Register, out: Path) -> Path | None
 class _Tally:
     """Counts the rows as they stream past, on any of Polars' threads."""
 
-    def __init__(self, progress: Progress, about_rows: int) -> None:
+    def __init__(self, programs: Iterable[Program], progress: Progress, about_rows: int) -> None:
         self.progress, self.about_rows, self.lock = progress, about_rows, Lock()
-        self.rows = self.rows_with_problems = 0
-        self.results: Counter[str | None] = Counter()
+        self.rows = self.with_problems = self.unscored = 0
+        decisions = [decision for program in programs for decision in decisions_of(program)]
+        self.decisions = {decision.field: decision for decision in decisions}
+        # Listed first, so that the counts come in the definition's order.
+        self.results = Counter(
+            {
+                d.result_name(r): 0
+                for d in decisions
+                for r in (*d.results, UNDECIDED, NOT_APPLICABLE)
+            }
+        )
         self.problems: Counter[str] = Counter()
 
     def add(self, rows: pl.DataFrame) -> pl.DataFrame:
-        results = rows[RESULT].value_counts()
+        results = {
+            decision.result_name(result): count
+            for column, decision in self.decisions.items()
+            for result, count in rows[column].drop_nulls().value_counts().iter_rows()
+        }
+        unscored = reduce(and_, (rows[column].is_null() for column in self.decisions)).sum()
         problems = rows[PROBLEM].drop_nulls()
         each = problems.str.split(BETWEEN_PROBLEMS).explode().value_counts()
         with self.lock:
             self.rows += rows.height
-            self.rows_with_problems += len(problems)
-            self.results.update(dict(results.iter_rows()))
+            self.with_problems += len(problems)
+            self.unscored += int(unscored)
+            self.results.update(results)
             self.problems.update(dict(each.iter_rows()))
             self.progress("Scoring", self.rows, max(self.about_rows, self.rows))
         return rows

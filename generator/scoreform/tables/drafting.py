@@ -9,8 +9,8 @@ from scoreform.program.nodes import Measurement, Question, YesNo
 from scoreform.program.program import Program
 from scoreform.tables import cells
 from scoreform.tables.columns import Register
-from scoreform.tables.entries import spellings
-from scoreform.tables.scoring import absent_questions
+from scoreform.tables.entries import absent_questions, spellings
+from scoreform.tables.outputs import Coverage
 
 _MOST_CODES = 20
 """A column with more different values holds no codes, and may hold names."""
@@ -34,7 +34,7 @@ def draft_mapping(program: Program, register: Register) -> str | None:
         if name in absent:
             nearest = register.nearest(name) or register.nearest(question.label)
             hint = f"  # Perhaps {_quoted(nearest)}." if nearest else ""
-            entry = [f"from:{hint}"]
+            entry = [f"from:{hint}", *_if_left_out(program, name)]
         else:
             entry = list(_codes(name, question, register))
         if entry:
@@ -43,11 +43,22 @@ def draft_mapping(program: Program, register: Register) -> str | None:
     return _OPENING.format(id=program.about.id) + "\n".join(lines) + "\n" if lines else None
 
 
+def _if_left_out(program: Program, name: str) -> Iterator[str]:
+    """Says so if some results can be given without this question."""
+    without = Coverage(program, [name])
+    if not without.blocking:
+        columns = ", ".join(column for column, _ in without.left_empty())
+        yield f"# Or delete this entry{f', which leaves empty: {columns}' if columns else ''}."
+
+
 def _accepted(question: Question) -> str:
     if isinstance(question, Measurement):
         accepted = " ".join(filter(None, [str(question.range), question.unit]))
     else:
         accepted = ", ".join(question.answers)
+    accepted = ", ".join(
+        [accepted, *(question.beyond if isinstance(question, Measurement) else ())]
+    )
     return f"{accepted}, or unknown" if question.optional else accepted
 
 

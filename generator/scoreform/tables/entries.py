@@ -1,7 +1,11 @@
-"""From a register's cells to the fields that a health worker would have entered in the form."""
+"""From a register's cells to the fields that a health worker would have entered in the form.
+
+A question with a fault is left unanswered. The form's own steps then empty the results that wait
+for it, and no others.
+"""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import polars as pl
@@ -11,14 +15,27 @@ from scoreform.logic.compile import Logic
 from scoreform.logic.terms import Term
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE
-from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Choice, Measurement, Question
+from scoreform.program.nodes import (
+    NOT_APPLICABLE,
+    TOO_HIGH,
+    TOO_LOW,
+    UNDECIDED,
+    Choice,
+    Measurement,
+    Question,
+)
 from scoreform.program.program import Program
 from scoreform.program.units import limits_in, unit_code
 from scoreform.tables import cells
 from scoreform.tables.columns import NOT_NUMBER, NOT_YES_NO, Register
-from scoreform.targets.polars.to_polars import to_polars
+from scoreform.targets.polars.to_polars import Stage, to_polars
 
 _BLANK = "blank or unknown, but an answer is needed"
+_BEYOND = {
+    spelling: answer
+    for answer in (TOO_LOW, TOO_HIGH)
+    for spelling in (answer, answer.replace("_", " "), f"{answer.replace('_', ' ')} to read")
+}
 
 
 class RowFault(NamedTuple):
@@ -29,12 +46,38 @@ class RowFault(NamedTuple):
 
 def words_of(program: Program) -> pl.Enum:
     """Every text that a field or a step can hold."""
-    words = [YES, NO, UNKNOWN, *program.decision.results, UNDECIDED, NOT_APPLICABLE]
+    words = [YES, NO, UNKNOWN, UNDECIDED, NOT_APPLICABLE, TOO_LOW, TOO_HIGH]
+    words += (result for decision in program.decisions.values() for result in decision.results)
     for question in program.questions.values():
-        words += (
-            _units(question).values() if isinstance(question, Measurement) else question.answers
-        )
+        words += question.answers
+        if isinstance(question, Measurement):
+            words += _units(question).values()
+            words += (word for by in _presence_fields(question).values() for word in by.values())
     return pl.Enum(list(dict.fromkeys(words)))
+
+
+def _presence_fields(question: Measurement) -> dict[str, dict[str, str]]:
+    """The form's fields that say whether there is a number, and what each holds in each case.
+
+    The cases are `YES` (a number), `NO` (could not measure), `TOO_LOW` and `TOO_HIGH`.
+    """
+    without = {NO: None} if question.optional else {}
+    cases = {case: fields.entries(question, a) for case, a in without.items()}
+    cases |= {answer: fields.entries(question, answer) for answer in question.beyond}
+    names = [name for entered in cases.values() for name in entered]
+    cases[YES] = fields.entries(question, question.range.low)
+    return {name: {case: own[name] for case, own in cases.items() if name in own} for name in names}
+
+
+def _missing_field(name: str) -> str:
+    """An export's column that says why there is no number."""
+    return f"{name}_missing"
+
+
+def _boxes(question: Measurement) -> dict[str, str]:
+    """The field for the number in each unit."""
+    others = {unit_code(u): fields.other_unit_field(question.name, u) for u in question.other_units}
+    return {fields.MAIN_UNIT: question.name} | others
 
 
 def _units(question: Measurement) -> dict[str, str]:
@@ -58,8 +101,13 @@ def spellings(question: Question) -> Mapping[str, str]:
 
 def value_columns(name: str, question: Question) -> list[str]:
     """The columns that can hold a question's answer. A register needs at least one."""
-    helpers = fields.known_field(name), fields.unit_field(name)
+    helpers = fields.known_field(name), _missing_field(name), fields.unit_field(name)
     return [field for field in fields.fields_of(question) if field not in helpers]
+
+
+def absent_questions(program: Program, register: Register) -> list[str]:
+    questions = program.questions.items()
+    return [n for n, q in questions if not any(map(register.has, value_columns(n, q)))]
 
 
 class Entries:
@@ -74,26 +122,52 @@ class Entries:
         self.read: dict[str, pl.Expr] = {}
         """The first stage, which alone reads the register."""
         self.fields: dict[str, pl.Expr] = {}
-        """The second stage."""
-        self.problems = [self.enter(name, question) for name, question in program.questions.items()]
-        """Each question's first fault, or null. They read the steps."""
+        """The second stage: the fields as the table has them."""
+        self._faults: dict[str, pl.Expr] = {}
+        self._cleared: dict[str, pl.Expr] = {}
+        absent = absent_questions(program, register)
+        for name, question in program.questions.items():
+            (self.leave_out if name in absent else self.enter)(name, question)
 
-    def enter(self, name: str, question: Question) -> pl.Expr:
+    @property
+    def stages(self) -> list[Stage]:
+        """Those after `read`. The steps come next."""
+        return [self.fields, self._faults, self._cleared]
+
+    def fault(self, name: str) -> pl.Expr:
+        """The question's first fault, or null. It may be one that is not asked."""
+        return pl.col(f"fault__{name}")
+
+    def leave_out(self, name: str, question: Question) -> None:
+        if not isinstance(question, Measurement):
+            self.fields[name] = pl.lit(None, self.words)
+            return
+        self.fields |= dict.fromkeys(_boxes(question).values(), pl.lit(None, pl.Float64))
+        self.fields |= dict.fromkeys(_presence_fields(question), pl.lit(None, self.words))
+        if question.other_units or question.from_birth_date:
+            self.fields[fields.unit_field(name)] = pl.lit(None, self.words)
+        for field in (
+            (fields.birth_date_field(name), VISIT_DATE) if question.from_birth_date else ()
+        ):
+            self.fields.setdefault(field, pl.lit(None, pl.Date))
+
+    def enter(self, name: str, question: Question) -> None:
         register, own_fields = self.register, list(fields.fields_of(question))
-        heading = self.heading(next(filter(register.has, value_columns(name, question))))
+        columns = value_columns(name, question)
+        heading = self.heading(next(filter(register.has, columns)))
         mapped = (register.column(field).problem for field in own_fields if register.has(field))
         messages = (self.keep(problem) for problem in mapped if problem is not None)
         faults = [RowFault(message.is_not_null(), message) for message in messages]
         if isinstance(question, Measurement):
             faults += self.measurement(name, question, heading)
+            columns += _presence_fields(question)
         else:
             faults += self.answer(name, question, heading)
-        # What a question that is not asked holds does not matter.
-        asked = self.holds(self.logic.shown[own_fields[0]])
-        return pl.coalesce(
-            pl.when(asked & where).then(pl.lit(message) if isinstance(message, str) else message)
+        self._faults[self.fault(name).meta.output_name()] = pl.coalesce(
+            pl.when(where).then(pl.lit(message) if isinstance(message, str) else message)
             for where, message in faults
         )
+        self._cleared |= {c: pl.when(self.fault(name).is_null()).then(pl.col(c)) for c in columns}
 
     def keep(self, expression: pl.Expr) -> pl.Expr:
         name = f"read__{len(self.read)}"
@@ -121,31 +195,46 @@ class Entries:
 
     def measurement(self, name: str, question: Measurement, heading: str) -> Iterator[RowFault]:
         """The number may stand in the question's column or, as in an export, in its unit's."""
-        register, units = self.register, _units(question)
-        boxes = {fields.MAIN_UNIT: name}
-        boxes |= {unit_code(u): fields.other_unit_field(name, u) for u in question.other_units}
+        register, units, boxes = self.register, _units(question), _boxes(question)
+        offered = {typed: answer for typed, answer in _BEYOND.items() if answer in question.beyond}
         numbers: dict[str, pl.Expr] = {}
+        beyond: list[pl.Expr] = []
         for unit, box in boxes.items():
             if register.has(box):
                 suffixes = [u for u, code in units.items() if box == name or code == unit]
                 reading = cells.number(register.text(box), register.mark_of(box), suffixes)
                 numbers[unit], unreadable = map(self.keep, reading)
+                if offered:
+                    beyond.append(self.word_in(box, offered))
+                    unreadable &= beyond[-1].is_null()
                 yield RowFault(unreadable, f"{self.heading(box)}: {NOT_NUMBER}")
         given = {unit: number.is_not_null() for unit, number in numbers.items()}
         own = numbers.get(fields.MAIN_UNIT, pl.lit(None, pl.Float64))
         self.fields |= {box: numbers.get(unit, own).fill_null(own) for unit, box in boxes.items()}
 
+        birth = fields.birth_date_field(name)
+        if question.from_birth_date and register.has(birth):
+            given[fields.BIRTH_DATE] = self.keep(~cells.is_blank(register.text(birth)))
+        is_given = pl.any_horizontal(given.values())
+
+        def is_in(unit: str) -> pl.Expr:
+            is_measured = is_given if question.may_lack_number else pl.lit(True)
+            if not (question.other_units or question.from_birth_date):
+                return is_measured
+            chosen = pl.col(fields.unit_field(name)).fill_null(self.word(fields.MAIN_UNIT))
+            return is_measured & (chosen == self.word(unit))
+
         if question.from_birth_date:
-            birth = fields.birth_date_field(name)
-            if register.has(birth):
-                given[fields.BIRTH_DATE] = self.keep(~cells.is_blank(register.text(birth)))
-            yield from (self.date(field, self.logic.shown[birth]) for field in (birth, VISIT_DATE))
+            yield from (self.date(field, is_in(fields.BIRTH_DATE)) for field in (birth, VISIT_DATE))
         # A table may state a unit even where the form offers only one.
         has_units = question.unit or question.other_units or question.from_birth_date
         if has_units and fields.unit_field(name) not in self.names_taken:
             yield from self.unit(name, units, given)
-        yield from self.presence(name, question, heading, pl.any_horizontal(given.values()))
-        yield from self.limits(name, question, heading)
+        yield from self.presence(question, heading, is_given, beyond)
+        yield from self.limits(question, heading, is_in)
+
+    def word_in(self, column: str, words: Mapping[str, str]) -> pl.Expr:
+        return self.keep(cells.one_of(self.register.text(column), words, self.words).value)
 
     def unit(
         self, name: str, units: Mapping[str, str], given: Mapping[str, pl.Expr]
@@ -165,38 +254,64 @@ class Entries:
         clues += (pl.when(is_given).then(self.word(unit)) for unit, is_given in given.items())
         self.fields[field] = pl.coalesce(clues)
 
-    def date(self, field: str, is_needed: Term) -> RowFault:
+    def date(self, field: str, is_needed: pl.Expr) -> RowFault:
         date = self.register.date(field).value if self.register.has(field) else pl.lit(None)
         self.fields[field] = self.keep(date.cast(pl.Date))
         message = f"{self.heading(field)}: not a date such as 2025-12-31, which the age needs"
-        return RowFault(self.holds(is_needed) & pl.col(field).is_null(), message)
+        return RowFault(is_needed & pl.col(field).is_null(), message)
 
     def presence(
-        self, name: str, question: Measurement, heading: str, is_given: pl.Expr
+        self, question: Measurement, heading: str, is_given: pl.Expr, typed: list[pl.Expr]
     ) -> Iterator[RowFault]:
-        if not question.optional:
+        """Whether there is a number. `typed` is `too_low` or `too_high` where a box says so."""
+        if not question.may_lack_number:
             yield RowFault(~is_given, f"{heading}: {_BLANK}")
             return
-        field = fields.known_field(name)
-        self.fields[field] = pl.when(is_given).then(self.word(YES)).otherwise(self.word(NO))
-        if self.register.has(field):
-            said, unreadable = map(self.keep, cells.yes_no(self.register.text(field)))
-            yield RowFault(unreadable, f"{self.heading(field)}: {NOT_YES_NO}")
-            yield RowFault(said & ~is_given, f"{heading}: blank, but {self.heading(field)} is yes")
-            yield RowFault(
-                ~said & is_given, f"{heading}: filled in, but {self.heading(field)} is no"
+        register, stated = self.register, list(typed)
+        known, missing = fields.known_field(question.name), _missing_field(question.name)
+        if register.has(known):
+            reading = cells.one_of(register.text(known), cells.YES_NO_WORDS | _BEYOND, self.words)
+            (said, unreadable), column = map(self.keep, reading), self.heading(known)
+            yield RowFault(unreadable, f"{column}: {NOT_YES_NO}")
+            yield RowFault((said == YES) & ~is_given, f"{heading}: blank, but {column} is yes")
+            yield RowFault((said == NO) & is_given, f"{heading}: filled in, but {column} is no")
+            stated.append(pl.when((said != YES) & (said != NO)).then(said))
+        if register.has(missing) and missing not in self.names_taken:
+            stated.append(self.word_in(missing, _BEYOND))
+            # In a register, a column of this name may only mark a number that was imputed.
+            if register.is_export:
+                has_reason = self.keep(cells.tidy(register.text(missing)) != "")
+                cause = f"filled in, but so is {self.heading(missing)}"
+                yield RowFault(has_reason & is_given, f"{heading}: {cause}")
+
+        beyond = pl.coalesce(*stated, pl.lit(None, self.words))
+        for answer in (TOO_LOW, TOO_HIGH) if stated else ():
+            is_said = pl.any_horizontal(one == answer for one in stated)
+            if answer not in question.beyond:
+                yield RowFault(is_said, f"{heading}: {answer} is not one of its answers")
+            is_disputed = is_said & (is_given | (beyond != answer))
+            yield RowFault(is_disputed, f"{heading}: {answer}, but it has another answer too")
+        if not question.optional:
+            yield RowFault(~is_given & beyond.is_null(), f"{heading}: {_BLANK}")
+        case = pl.when(is_given).then(self.word(YES)).otherwise(beyond.fill_null(self.word(NO)))
+        for field, words in _presence_fields(question).items():
+            self.fields[field] = pl.coalesce(
+                pl.when(case == own).then(self.word(word)) for own, word in words.items()
             )
 
-    def limits(self, name: str, question: Measurement, heading: str) -> Iterator[RowFault]:
+    def limits(
+        self, question: Measurement, heading: str, is_in: Callable[[str], pl.Expr]
+    ) -> Iterator[RowFault]:
         own = " ".join(filter(None, [str(question.range), question.unit]))
-        causes = {name: f"outside {own}"}
-        for unit in question.other_units:
-            box = fields.other_unit_field(name, unit)
-            causes[box] = f"outside {limits_in(question, unit)} {unit}"
+        spans = {unit_code(u): f"{limits_in(question, u)} {u}" for u in question.other_units}
+        for unit, box in _boxes(question).items():
+            is_outside = is_in(unit) & ~self.holds(self.logic.accepted[box])
+            yield RowFault(is_outside, f"{heading}: outside {spans.get(unit, own)}")
+            if question.whole:
+                yield RowFault(
+                    is_in(unit) & (pl.col(box) % 1 != 0), f"{heading}: not a whole number"
+                )
         if question.from_birth_date:
-            causes[fields.birth_date_field(name)] = f"the date of birth gives an age outside {own}"
-        for box, cause in causes.items():
-            is_shown = self.holds(self.logic.shown[box])
-            yield RowFault(is_shown & ~self.holds(self.logic.accepted[box]), f"{heading}: {cause}")
-            if question.whole and box != fields.birth_date_field(name):
-                yield RowFault(is_shown & (pl.col(box) % 1 != 0), f"{heading}: not a whole number")
+            is_valid = self.holds(self.logic.accepted[fields.birth_date_field(question.name)])
+            cause = f"the date of birth gives an age outside {own}"
+            yield RowFault(is_in(fields.BIRTH_DATE) & ~is_valid, f"{heading}: {cause}")

@@ -12,17 +12,13 @@ from scoreform.definition.loading import Definition
 from scoreform.definition.versions import versions_of
 from scoreform.expressions.nodes import RESULT
 from scoreform.program import fields
+from scoreform.program.program import Program
 from scoreform.releasing.release import EARLIER_DEFINITIONS, prepare
 from scoreform.system.errors import ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.columns import Register
-from scoreform.tables.scoring import (
-    NUMBERS,
-    OUTPUTS,
-    PROBLEM,
-    absent_questions,
-    score_rows_unguarded,
-)
+from scoreform.tables.outputs import PROBLEM, Coverage, columns_of, numbers_of, values_of
+from scoreform.tables.scoring import empty_columns, joined, score_rows_unguarded
 
 STORED_DIFFERS = "the stored value differs from this one"
 
@@ -31,8 +27,9 @@ _TOLERANCE = 1e-7
 """The form and the register both work to 8 places."""
 
 
-def is_scored_export(register: Register) -> bool:
-    return register.has(fields.FINGERPRINT) and register.has(RESULT)
+def is_scored_export(register: Register, program: Program) -> bool:
+    results = RESULT, *(decision.field for decision in program.decisions.values())
+    return register.has(fields.FINGERPRINT) and any(map(register.has, results))
 
 
 def definitions_named(register: Register, given: Definition, builds: Path) -> dict[str, Definition]:
@@ -63,49 +60,56 @@ def _fingerprint(register: Register) -> pl.Expr:
 
 
 def scored_again(
-    register: Register, definitions: Mapping[str, Definition], keep: Mapping[str, pl.Expr]
+    register: Register,
+    versions: Mapping[str, Coverage],
+    columns: Mapping[str, bool],
+    keep: Mapping[str, pl.Expr],
 ) -> pl.LazyFrame:
-    """The `keep` columns and `OUTPUTS`, each row by the definition that its fingerprint names."""
-    mark = _fingerprint(register)
+    """`keep`, `columns` and `PROBLEM`, each row by the definition that its fingerprint names."""
+    mark, empty = _fingerprint(register), empty_columns(columns)
     unknown = pl.format("fingerprint: no definition {} was found, so give its build folder", mark)
     problem = unknown.fill_null("fingerprint: blank or unreadable")
     by_version = []
-    for fingerprint, definition in definitions.items():
-        if absent := absent_questions(definition.program, register):
+    for fingerprint, coverage in versions.items():
+        if absent := coverage.blocking:
             cause = f"{', '.join(absent)}: no such column, so export all fields by their XML names"
         else:
             cause = None
-            by_version.append(_checked(register, definition, mark == fingerprint))
+            outputs = empty | {name: pl.col(name) for name in columns_of([coverage.program])}
+            own = pl.when("is__own").then(_packed(outputs, pl.col(PROBLEM)))
+            by_version.append(_checked(register, coverage, mark == fingerprint).select(own))
         problem = pl.when(mark == fingerprint).then(pl.lit(cause)).otherwise(problem)
-    unscored = pl.struct(
-        *(pl.lit(None, pl.Float64).alias(name) for name in NUMBERS),
-        pl.lit(None, pl.String).alias(RESULT),
-        problem.alias(PROBLEM),
-    )
+    unscored = _packed(empty, problem)
     return _first_filled(
         register.frame.select(**keep), [*by_version, register.frame.select(unscored)]
     )
 
 
-def _checked(register: Register, definition: Definition, is_own: pl.Expr) -> pl.LazyFrame:
-    """One column of `OUTPUTS`, which is null in the rows of other definitions."""
-    stored = {name: register.number(name).value for name in NUMBERS if register.has(name)}
-    stored[RESULT] = cells.tidy(register.text(RESULT))
-    keep = {f"stored_{name}": value for name, value in stored.items()}
+def _packed(outputs: Mapping[str, pl.Expr], problem: pl.Expr) -> pl.Expr:
+    return pl.struct(*(one.alias(name) for name, one in outputs.items()), problem.alias(PROBLEM))
 
-    def differs(name: str) -> pl.Expr:
-        new, old = pl.col(name), pl.col(f"stored_{name}")
-        if name == RESULT:
-            return new.ne_missing(old)
-        return ((new - old).abs() > _TOLERANCE).fill_null(new.ne_missing(old))
 
-    differences = (
-        pl.when(differs(name)).then(pl.lit(f"{name}: {STORED_DIFFERS}"))
-        for name in sorted(stored, key=lambda name: name != RESULT)
-    )
-    rows = score_rows_unguarded(definition, register, {**keep, "is_own": is_own})
-    rows = rows.with_columns(pl.coalesce(PROBLEM, *differences))
-    return rows.select(pl.when("is_own").then(pl.struct(OUTPUTS)))
+def _checked(register: Register, coverage: Coverage, is_own: pl.Expr) -> pl.LazyFrame:
+    """The scored rows, where a stored value that differs from the new one is a problem."""
+    program = coverage.program
+    # Each column is compared only in the rows where the column beside it here is filled.
+    compared = {d.field: d.field for d in coverage.given}
+    compared |= {name: d.field for d in coverage.given for name in numbers_of(program, d)}
+    compared |= {name: name for name in values_of(program)}
+    holds_result = columns_of([program])
+    keep, differences = {"is__own": is_own}, [pl.lit(None, pl.String)]
+    for name in filter(register.has, compared):
+        new, old = pl.col(name), pl.col(f"stored__{name}")
+        if holds_result[name]:
+            stored, differs = cells.tidy(register.text(name)), new.ne_missing(old)
+        else:
+            stored = register.number(name).value
+            differs = ((new - old).abs() > _TOLERANCE).fill_null(new.ne_missing(old))
+        keep[f"stored__{name}"] = stored
+        is_wrong = differs & pl.col(compared[name]).is_not_null()
+        differences.append(pl.when(is_wrong).then(pl.lit(f"{name}: {STORED_DIFFERS}")))
+    rows = score_rows_unguarded(coverage, register, keep)
+    return rows.with_columns(joined(pl.col(PROBLEM), pl.coalesce(differences)).alias(PROBLEM))
 
 
 def _first_filled(kept: pl.LazyFrame, outputs: Sequence[pl.LazyFrame]) -> pl.LazyFrame:

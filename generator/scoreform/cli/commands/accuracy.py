@@ -71,6 +71,10 @@ def accuracy(
     compare: Annotated[
         str | None, _option("--compare", "SCORE", "Another score to try on the same people.")
     ] = None,
+    classification: Annotated[
+        str | None,
+        _option("--classification", "NAME", "Review this one, and not the score's own result."),
+    ] = None,
     tested_from: Annotated[
         str | None, _option("--tested-from", "RESULT", "The mildest result that counts as tested.")
     ] = None,
@@ -100,6 +104,7 @@ def accuracy(
             definition,
             data,
             outcome,
+            classification=classification,
             mapping=mapping,
             lab=lab,
             lab_mapping=lab_mapping,

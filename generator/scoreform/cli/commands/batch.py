@@ -58,6 +58,8 @@ def _describe(scored: "Batch") -> None:
         counted(count, result)
     if scored.unscored:
         counted(scored.unscored, "without a result")
+    for column, absent in scored.left_empty.items():
+        typer.echo(f"{column} is left empty: the table has no column for {', '.join(absent)}.")
     if scored.fingerprints:
         typer.echo(f"Scored again by the definitions {', '.join(scored.fingerprints)}.")
         typer.echo(f"The stored values differ in {_rows(scored.differing)}.")
@@ -65,13 +67,14 @@ def _describe(scored: "Batch") -> None:
         new = ", ".join(scored.renamed.values())
         typer.echo(f"The table's own columns of the same names are kept as {new}.")
     if scored.problems:
-        typer.echo(f"See the column 'problem' in {_rows(scored.unscored + scored.differing)}:")
+        typer.echo(f"See the column 'problem' in {_rows(scored.with_problems)}:")
         for problem, count in islice(scored.problems.items(), _PROBLEMS_SHOWN):
             counted(count, problem)
         if len(scored.problems) > _PROBLEMS_SHOWN:
             typer.echo("  and other problems")
     if scored.draft:
-        typer.echo(f"Say what the codes mean in {scored.draft}, and run this again with --map.")
+        gaps = "columns and codes" if scored.left_empty else "codes"
+        typer.echo(f"Say what the {gaps} mean in {scored.draft}, and run this again with --map.")
 
 
 def _rows(count: int) -> str:

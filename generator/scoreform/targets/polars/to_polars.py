@@ -82,9 +82,10 @@ def to_polars(
             return rounded(to_polars(value, words, operations), int(places))
         case Call("pick", (place, *numbers)):
             # Both sides of a choice are worked out, so the place may be blank or out of range.
-            column = pl.lit(pl.Series([float(n) for n in numbers if isinstance(n, Decimal)]))
-            at = to_polars(place, words).cast(pl.Int64).clip(0, len(numbers) - 1)
-            return column.gather(at)
+            # A list is read row by row, which lets Polars stream. gather() would not.
+            column = [float(n) for n in numbers if isinstance(n, Decimal)]
+            at = to_polars(place, words, operations).cast(pl.Int64, strict=False)
+            return pl.lit(column, pl.List(pl.Float64)).list.get(at, null_on_oob=True)
         case Call("+"):
             return reduce(
                 operator.add, (to_polars(part, words, operations) for part in _summands(term))
