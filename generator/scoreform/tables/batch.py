@@ -14,7 +14,7 @@ import polars as pl
 
 from scoreform.definition.library import ScoreLike, load
 from scoreform.definition.loading import Definition
-from scoreform.expressions.nodes import PROBABILITY, RESULT
+from scoreform.expressions.nodes import PROBABILITY
 from scoreform.program.lookup import Lookup
 from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, FirstMatch, Item, Probability, Sum
 from scoreform.program.program import Program
@@ -129,7 +129,7 @@ def _write_scored(
                 refuse_ones_and_twos(each, register)
 
     left_empty = dict(pair for each in used for pair in each.left_empty())
-    needs_mapping = not is_export and (2 * tally.with_problems > tally.rows or RESULT in left_empty)
+    needs_mapping = not is_export and 2 * tally.with_problems > tally.rows
     return Batch(
         out=out,
         rows=tally.rows,

@@ -99,7 +99,9 @@ class Coverage:
 
     @property
     def blocking(self) -> tuple[str, ...]:
-        """The questions that are lacking, if no result at all can be given."""
+        """The questions that are lacking, if the score's own result, or every result, needs them."""
+        if own := self.lacking.get(RESULT):
+            return own
         lacking = self.lacking.values()
         return self._absent_among(set().union(*lacking)) if all(lacking) else ()
 

@@ -73,8 +73,7 @@ def _describe(scored: "Batch") -> None:
         if len(scored.problems) > _PROBLEMS_SHOWN:
             typer.echo("  and other problems")
     if scored.draft:
-        gaps = "columns and codes" if scored.left_empty else "codes"
-        typer.echo(f"Say what the {gaps} mean in {scored.draft}, and run this again with --map.")
+        typer.echo(f"Say what the codes mean in {scored.draft}, and run this again with --map.")
 
 
 def _rows(count: int) -> str:
