@@ -8,17 +8,11 @@ changes:
   - {drop: screens.blood, why: Its only question is gone.}
   - {drop: points.anaemia, why: The paper tried the score without this item.}
   - {drop: classifications.anaemia, why: It reads the haemoglobin.}
-  - set: accuracy
-    was: >-
-      In four cohorts in Botswana and South Africa, moderate or high risk had a sensitivity of 87% to 97%
-      and a specificity of 12% to 58%.
-    to: >-
-      Not known at these cut-offs, which are those of the full score. The paper found the score modestly
-      worse without haemoglobin.
-    why: The published figures are for the full score.
   - set: notes.3
     was: Nobody is low risk without a haemoglobin result. A site with no meter can use tb-hiv-auld-no-hb.
-    to: Someone whose only sign is severe anaemia is low risk here, and moderate risk by the full score.
+    to: >-
+      The paper found the score modestly worse without haemoglobin. The cut-offs here are those of the full
+      score, so someone whose only sign is severe anaemia is low risk here and moderate risk there.
     why: A reviewer must know who is missed.
   - set: results.low.action
     was: Only if there is no sign of serious illness, assess for preventive therapy. Screen again at the next visit.
