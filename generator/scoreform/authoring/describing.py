@@ -13,13 +13,15 @@ WordedRow = tuple[str, str, str]
 _VALUES = "Value", "When", "Is"
 _TABLES: dict[WordedRow, dict[EntryKind, str]] = {
     ("Question", "Asks", "Answers"): {"Question": "{name}"},
+    ("Check", "Must hold", "Message"): {"Check": "{label}"},
     _VALUES: {
+        "Table": "{label}",
         "Setting": "{name}: {label}",
         "Calculated": "{name}: {label}",
         "Probability": "{name}",
     },
-    ("Item", "When", "Points"): {"Item": "{label}"},
-    ("Result", "When", "Action"): {"Rule": "{label}", "Result": "{label}", "Other": "{label}"},
+    ("Item", "When", "Points"): {"Item": "{label}", "Prorating": "{label}"},
+    ("Result", "When", "Action"): dict.fromkeys(("Scope", "Rule", "Result", "Other"), "{label}"),
 }
 """Each table's header, with the kinds of entry that it lists and how it names them."""
 
@@ -28,6 +30,8 @@ _TABLES: dict[WordedRow, dict[EntryKind, str]] = {
 class WordedTable:
     header: WordedRow
     rows: tuple[WordedRow, ...]
+    title: str = ""
+    """That of the classification which it belongs to."""
 
 
 @dataclass(frozen=True)
@@ -70,18 +74,25 @@ def show(score: ScoreLike) -> Description:
 
 
 def _tables(words: Words) -> Iterator[WordedTable]:
-    entries = outline(words)
+    parts: dict[str, list[OutlineEntry]] = {"": []}
+    for entry in outline(words):
+        parts.setdefault(entry.classification, []).append(entry)
+    for entries in filter(None, parts.values()):
+        yield from _tables_of(words, entries)
+
+
+def _tables_of(words: Words, entries: list[OutlineEntry]) -> Iterator[WordedTable]:
     for header, captions in _TABLES.items():
         listed = [entry for entry in entries if entry.kind in captions]
         if header == _VALUES:  # A value comes after those that it reads.
             listed.sort(key=lambda entry: words.program.order.index(entry.name))
         if rows := tuple(row for entry in listed for row in _rows(entry, captions[entry.kind])):
-            yield WordedTable(header, rows)
+            yield WordedTable(header, rows, entries[0].within)
 
 
 def _rows(entry: OutlineEntry, caption: str) -> Iterator[WordedRow]:
     for place, line in enumerate(entry.lines):
         adds_nothing = entry.kind == "Item" and (line.when, line.then) == (OTHERWISE, "0")
-        if line.then and not adds_nothing:
+        if (line.when or line.then) and not adds_nothing:
             first = "" if place else caption.format(name=entry.name, label=entry.label)
             yield first, line.when, line.then

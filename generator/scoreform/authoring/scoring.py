@@ -1,18 +1,19 @@
 """Scoring one person."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from scoreform.definition.library import ScoreLike, load
 from scoreform.expressions.nodes import PROBABILITY, RESULT, TOTAL
 from scoreform.expressions.numbers import Span, plain
 from scoreform.expressions.types import NO, UNKNOWN, YES
+from scoreform.i18n.outline import asked_in_full
 from scoreform.i18n.words import Words
 from scoreform.program.answers import Answer, parse_answers, with_unknowns
-from scoreform.program.nodes import Question
+from scoreform.program.nodes import Measurement, Question
 from scoreform.program.program import Program
-from scoreform.reference.evaluator import Evaluator, Outcome, Value, Verdict, rounded
+from scoreform.reference.evaluator import Evaluator, Outcome, Value, Verdict, convert, rounded
 from scoreform.reference.explain import actions, explanation
 from scoreform.releasing.conversions import wrong_conversions
 from scoreform.releasing.fitness import misleading_texts
@@ -64,8 +65,8 @@ def evaluate(
     localised = release.localisations[0]
     evaluator = Evaluator(program := localised.program)
     given = _read(program, answers)
-    while ask and (missing := evaluator.evaluate(given).unanswered):
-        given[missing[0]] = ask(missing[0], program.questions[missing[0]])
+    if ask:
+        given = _completed(evaluator, given, ask)
     outcome = evaluator.evaluate(with_unknowns(program, given))
     if outcome.contradicted:
         checks = (program.checks[name] for name in outcome.contradicted)
@@ -111,6 +112,37 @@ def evaluate(
         calculated={n: _exact(outcome.values[n]) for n in (*program.calculated, *program.lookups)},
         reasons=(*_left_empty(words, outcome), *explanation(words, outcome)),
     )
+
+
+def is_unusual(question: Question, answer: Answer) -> bool:
+    if not isinstance(question, Measurement) or answer is None or isinstance(answer, str):
+        return False
+    low, high = question.usual or question.range
+    return bool(question.usual) and not low <= convert(question, answer) <= high
+
+
+def _completed(
+    evaluator: Evaluator, given: dict[str, Answer], ask: Callable[[str, Question], Answer]
+) -> dict[str, Answer]:
+    """Answers that were typed here and fail a check are asked for again, with its message."""
+    program, answers = evaluator.program, dict(given)
+    message = None
+    while True:
+        outcome = evaluator.evaluate(answers)
+        if outcome.contradicted:
+            check = program.checks[outcome.contradicted[0]]
+            typed = answers.keys() - given.keys()
+            if not (again := typed.intersection(program.questions_for([check.name]))):
+                return answers
+            answers = {name: answer for name, answer in answers.items() if name not in again}
+            message = check.message
+        elif outcome.unanswered:
+            question = program.questions[outcome.unanswered[0]]
+            hint = " ".join(filter(None, [message, question.hint])) or None
+            worded = replace(question, ask=asked_in_full(program, question), hint=hint)
+            answers[question.name], message = ask(question.name, worded), None
+        else:
+            return answers
 
 
 def _left_empty(words: Words, outcome: Outcome) -> Iterator[str]:

@@ -5,18 +5,21 @@ of node gets its words here.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
 from scoreform.expressions.nodes import Constant, Expression, to_text
 from scoreform.expressions.numbers import plain
 from scoreform.expressions.types import UNKNOWN
+from scoreform.i18n.table_words import rows_in_words, summary_in_words, tables_in
 from scoreform.i18n.words import Words
+from scoreform.program.lookup import Lookup
 from scoreform.program.nodes import (
     NOT_APPLICABLE,
     UNDECIDED,
     Calculated,
+    Check,
     Colour,
     Decision,
     FirstMatch,
@@ -29,12 +32,26 @@ from scoreform.program.nodes import (
     Setting,
     Sum,
 )
+from scoreform.program.program import Program
 
 EntryKind = Literal[
-    "Setting", "Question", "Calculated", "Probability", "Item", "Scope", "Rule", "Result", "Other"
+    "Setting",
+    "Question",
+    "Check",
+    "Table",
+    "Calculated",
+    "Probability",
+    "Item",
+    "Prorating",
+    "Scope",
+    "Rule",
+    "Result",
+    "Other",
 ]
 """`Scope` says who a decision applies to. `Other` is what to do when it gives no result."""
 OTHERWISE = "Otherwise"
+MOST_ROWS = 30
+"""A longer table is summarised."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +86,12 @@ class OutlineEntry:
     hint: str | None = None
     colour: Colour | None = None
     action: tuple[Key, str] | None = None
+    within: str = ""
+    """The title of the classification that it belongs to."""
+
+    @property
+    def classification(self) -> str:
+        return _classification(self.key)
 
     @property
     def terms(self) -> dict[Key, Stated]:
@@ -78,12 +101,40 @@ class OutlineEntry:
     def reference(self) -> str:
         """`Rule 2` or `Item “Severe anaemia”`."""
         step = self.key[-1]
-        return f"{self.kind} {step + 1}" if isinstance(step, int) else f"{self.kind} “{self.label}”"
+        own = f"{self.kind} {step + 1}" if isinstance(step, int) else f"{self.kind} “{self.label}”"
+        return f"{self.within}: {own}" if self.within else own
 
 
 def outline(words: Words) -> list[OutlineEntry]:
     """The entries of every node, in the program's order of nodes."""
-    return [entry for node in words.program.nodes.values() for entry in _entries(words, node)]
+    program = words.program
+    literal = replace(words, localised=replace(words.localised, program=without_wordings(program)))
+    titles = {_classification(d.key): d.label for d in program.decisions.values() if d.prefix}
+    return [
+        replace(
+            entry,
+            lines=tuple(_with_wording(words, line) for line in entry.lines),
+            within=titles.get(entry.classification, ""),
+        )
+        for node in program.nodes.values()
+        for entry in _entries(literal, node)
+    ]
+
+
+def without_wordings(program: Program) -> Program:
+    """A reviewer must see each condition itself, which `say` would hide."""
+    return replace(program, wordings={}) if program.wordings else program
+
+
+def _with_wording(words: Words, line: Line) -> Line:
+    for part in line.sentence:
+        if isinstance(part, Stated) and part.expression in words.program.wordings:
+            return replace(line, when=f"{line.when} (said as “{words.condition(part.expression)}”)")
+    return line
+
+
+def _classification(key: Key) -> str:
+    return str(key[1]) if key[:1] == ("classifications",) else ""
 
 
 def answers_to(question: Question) -> str:
@@ -93,6 +144,7 @@ def answers_to(question: Question) -> str:
         answers = [f"{question.range} {question.unit or ''}".strip()]
         answers += (f"or in {unit}" for unit in question.other_units)
         answers += ["or a date of birth"] if question.from_birth_date else []
+        answers += question.beyond
     if question.optional:
         given = question.if_unknown
         stand_in = plain(given) if isinstance(given, Decimal) else given
@@ -112,10 +164,19 @@ def _entries(words: Words, node: Node) -> Iterator[OutlineEntry]:
             yield entry("Setting", line, hint=node.hint)
         case Question() if node.ask_if:
             when = _condition(words, (*node.key, "ask_if"), node.ask_if)
-            asks = f"{node.ask} Only if: {when.words}."
+            asks = f"{_asks(words, node)} Only if: {when.words}."
             yield entry("Question", Line(("Asked only if ", when), asks, answers_to(node)))
         case Question():
-            yield entry("Question", Line((), node.ask, answers_to(node)))
+            yield entry("Question", Line((), _asks(words, node), answers_to(node)))
+        case Check():
+            when = _condition(words, (*node.key, "require"), node.require)
+            line = Line(("Answers are refused unless ", when), when.words, node.message)
+            yield OutlineEntry("Check", node.key, str(node.key[-1]), (line,), node.name)
+        case Lookup():
+            columns = tables_in(words.program)[node.table.name]
+            if node is columns[0]:
+                lines = tuple(_table(words, columns))
+                yield OutlineEntry("Table", node.key, node.table.label, lines, node.name)
         case Calculated() if node.written_cases:
             yield entry("Calculated", *_branches(words, node, "Take", "value"))
         case Calculated():
@@ -128,10 +189,38 @@ def _entries(words: Words, node: Node) -> Iterator[OutlineEntry]:
             yield entry("Item", *_points(words, node))
         case Decision():
             yield from _decision(words, node)
+        case Sum() if rule := node.prorated:
+            missing = f"Up to {rule.up_to} of the questionnaire's {len(rule.items)} are not known"
+            mean = "Each counts as the mean of the others" + ", with the sum rounded" * rule.rounds
+            line = Line((f"{missing}: {mean.lower()}",), missing, mean)
+            yield OutlineEntry("Prorating", (*node.key[:-1], "prorate"), "Missing answers", (line,))
         case Sum():
             pass  # Its items say all that there is to say.
         case _:
             raise NotImplementedError(f"The outline has no words for a {type(node).__name__}.")
+
+
+def _asks(words: Words, question: Question) -> str:
+    asks = asked_in_full(words.program, question)
+    if isinstance(question, Measurement) and question.usual:
+        return f"{asks} (to be confirmed outside {question.usual})"
+    return asks
+
+
+def asked_in_full(program: Program, question: Question) -> str:
+    """With the title of its screen, without which a questionnaire's item is no question."""
+    stem = program.stem_of(question.name)
+    return f"{stem} {question.ask}" if stem and stem.endswith(("?", ":", "؟")) else question.ask
+
+
+def _table(words: Words, columns: list[Lookup]) -> Iterator[Line]:
+    is_long = len(columns[0].cells) > MOST_ROWS
+    rows = [summary_in_words(words, columns)] if is_long else list(rows_in_words(words, columns))
+    if not is_long and any(axis.interpolated for axis in columns[0].table.axes):
+        rows.append(("Between two rows", "Interpolated"))
+    if not columns[0].is_total:
+        rows.append(("Beyond the table", "Not known"))
+    return (Line((f"{when}. {then}",), when, then) for when, then in rows)
 
 
 def _condition(words: Words, key: Key, condition: Expression) -> Stated:
@@ -179,7 +268,14 @@ def _decision(words: Words, decision: Decision) -> Iterator[OutlineEntry]:
 
     if decision.applies_if:
         when = _condition(words, (*decision.key, "applies_if"), decision.applies_if)
-        yield OutlineEntry("Scope", when.key, "The score applies", (Line(("Only if ", when)),))
+        label = "It applies" if decision.prefix else "The score applies"
+        # Where there is an action for the others, its line gives the condition.
+        cells = (
+            ()
+            if decision.if_not_applicable
+            else (f"Only if: {when.words}", "Otherwise nothing is said")
+        )
+        yield OutlineEntry("Scope", when.key, label, (Line(("Only if ", when), *cells),))
         yield from other(NOT_APPLICABLE, f"Unless: {when.words}")
     for place, rule in enumerate(decision.rules):
         key, result = decision.key_of(place), decision.results[decision.branches[place].then]
@@ -188,10 +284,9 @@ def _decision(words: Words, decision: Decision) -> Iterator[OutlineEntry]:
         yield OutlineEntry("Rule", key, result.label, (line,))
     for name, result in decision.results.items():
         key = (*decision.key, "results", name)
-        lines, action = tuple(_result(words, decision, name, key)), (*key, "action")
-        yield OutlineEntry(
-            "Result", key, result.label, lines, colour=result.colour, action=(action, result.action)
-        )
+        lines = tuple(_result(words, decision, name, key))
+        action = ((*key, "action"), result.action) if result.action else None
+        yield OutlineEntry("Result", key, result.label, lines, colour=result.colour, action=action)
     can_be_open = decision.name in words.program.uncertain
     yield from other(UNDECIDED, "Unknown answers leave it open" if can_be_open else None)
 

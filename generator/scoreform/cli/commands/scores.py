@@ -56,8 +56,11 @@ def show(score: ScoreArgument, as_json: JsonOption = False) -> None:
         return
     typer.secho(f"{described.title} ({described.id}, version {described.version})", bold=True)
     _print_facts(described.about)
+    title = ""
     for table in described.tables:
         typer.echo()
+        if table.title != title:
+            typer.secho(title := table.title, bold=True)
         print_table(table.header, table.rows)
     typer.echo()
     _print_facts(("Note", note) for note in described.notes)
@@ -135,11 +138,13 @@ def evaluate(
     if as_json:
         print_json(evaluation)
         return
-    typer.secho("\n".join(evaluation.actions), bold=True)
-    typer.echo("\n" + "\n".join(evaluation.reasons))
+    if evaluation.actions:
+        typer.secho("\n".join(evaluation.actions) + "\n", bold=True)
+    typer.echo("\n".join(evaluation.reasons))
 
 
 def _ask(name: str, question: Question) -> Answer:
+    from scoreform.authoring.scoring import is_unusual
     from scoreform.i18n.outline import answers_to
     from scoreform.program.answers import parse_answer
     from scoreform.system.errors import InvalidValueError
@@ -148,6 +153,11 @@ def _ask(name: str, question: Question) -> Answer:
         typer.echo(question.hint)
     while True:
         try:
-            return parse_answer(question, typer.prompt(f"{question.ask} [{answers_to(question)}]"))
+            answer = parse_answer(
+                question, typer.prompt(f"{question.ask} [{answers_to(question)}]")
+            )
         except InvalidValueError as error:
             typer.echo(f"{error.cause} {error.fix}")
+            continue
+        if not is_unusual(question, answer) or typer.confirm("That is unusual. Is it right?"):
+            return answer
