@@ -5,15 +5,21 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
 
+from scoreform.adapting.doses import changed_cells
 from scoreform.adapting.wording import (
-    ALL_SECTIONS,
     WordedValue,
     WrittenEntry,
     WrittenKeys,
     sentence,
     title,
 )
-from scoreform.definition.adaptations.schema import is_logic, one_line, parse_key
+from scoreform.definition.adaptations.schema import (
+    is_logic,
+    is_table_file,
+    one_line,
+    parse_key,
+    split_key,
+)
 from scoreform.definition.document import dotted
 from scoreform.definition.loading import Definition
 from scoreform.definition.schema import Amendment
@@ -43,11 +49,13 @@ class Difference:
 def differences(first: Definition, second: Definition) -> list[Difference]:
     before, after = first.score, second.score
     old, new = WrittenKeys(first), WrittenKeys(second)
+    earlier, later = old.sections(), new.sections()
     found = [
         found
-        for section in ALL_SECTIONS
-        for found in _in_section(section, list(old.entries(section)), list(new.entries(section)))
+        for section in later | earlier
+        for found in _in_section(section, earlier.get(section, []), later.get(section, []))
     ]
+    found += changed_cells(first.program, second.program)
     reasons = [
         amendment
         for origin in after.adapted_from
@@ -65,19 +73,26 @@ def differences(first: Definition, second: Definition) -> list[Difference]:
     ]
 
 
-def _in_section(section: str, old: list[WrittenEntry], new: list[WrittenEntry]) -> Iterator[_Found]:
-    pairs = _paired_rules(old, new) if section == "rules" else _paired_by_name(old, new)
+def _in_section(section: Key, old: list[WrittenEntry], new: list[WrittenEntry]) -> Iterator[_Found]:
+    pairs = _paired_rules(old, new) if section[-1] == "rules" else _paired_by_name(old, new)
     for first, second in pairs:
         if first and second:
             yield from _in_keys(second.key, f"{second.name}, ", first.keys, second.keys)
         elif entry := first or second:
-            words = entry.summary() or "yes or no"
+            words = entry.summary() or (
+                "yes or no" if section == ("questions",) else "for everyone"
+            )
             yield entry.key, entry.name, words if first else None, words if second else None
-    if section in ("questions", "results"):
+    if section[-1] in ("questions", "results"):
         shared = {entry.key for entry in old} & {entry.key for entry in new}
-        was, now = ([str(e.key[1]) for e in listed if e.key in shared] for listed in (old, new))
+        was, now = ([str(e.key[-1]) for e in listed if e.key in shared] for listed in (old, new))
         if was != now:
-            yield (section,), f"Order of the {section}", ", ".join(was), ", ".join(now)
+            yield (
+                section,
+                f"Order of the {' of '.join(map(str, section[:0:-1] or section))}",
+                ", ".join(was),
+                ", ".join(now),
+            )
 
 
 def _paired_by_name(
@@ -124,7 +139,13 @@ def _written(said: WordedValue | None) -> str:
 
 def _why(key: Key, reasons: list[Amendment]) -> str:
     """The reasons given for a key. A rule gets those of all rules, as numbers may shift."""
-    steps = key[:1] if key[0] == "rules" else key
-    keyed = ((parse_key(reason.key), reason.why) for reason in reasons)
+    outer, own = split_key(key)
+    steps = (*outer, "rules") if own[0] == "rules" else key[:4] if key[0] == "tables" else key
+    keys = (parse_key(reason.key) for reason in reasons)
+    keyed = zip(
+        ((*k[:2], "rows") if is_table_file(k) else k for k in keys),
+        (r.why for r in reasons),
+        strict=True,
+    )
     whys = (why for other, why in keyed if other[: len(steps)] == steps[: len(other)])
     return " ".join(dict.fromkeys(whys))

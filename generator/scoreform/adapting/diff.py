@@ -2,19 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
 
 from scoreform.adapting.changes import Difference, differences
+from scoreform.adapting.doses import changed_actions
 from scoreform.adapting.inherited import InheritedExample, inherited_examples
 from scoreform.adapting.joint import mismatch
 from scoreform.adapting.moves import MoveCounts
+from scoreform.adapting.parts import is_alike
 from scoreform.adapting.reclassification import Reclassification, reclassification
+from scoreform.definition.declarations import qualified
 from scoreform.definition.library import ScoreLike, load
+from scoreform.definition.loading import Definition
+from scoreform.expressions.nodes import RESULT
 
 if TYPE_CHECKING:
     from scoreform.adapting.people import Patients, People
+
+
+@dataclass(frozen=True)
+class ClassificationDiff:
+    title: str
+    state: Literal["same", "changed", "new", "dropped"]
+    """Of all that decides its result."""
+    reclassification: Reclassification | None = None
+    """Counted only if it is changed."""
+    people: MoveCounts | None = None
+    has_other_doses: bool = False
+
+    @property
+    def remark(self) -> str:
+        return _REMARKS[self.state] + " Its doses or other numbers differ." * self.has_other_doses
+
+
+_REMARKS = {
+    "same": "The same people get each result.",
+    "changed": "",
+    "new": "It is new.",
+    "dropped": "It is left out now.",
+}
 
 
 @dataclass(frozen=True)
@@ -25,40 +53,79 @@ class Diff:
     warnings: tuple[str, ...]
     """What to look at first, such as people who move to a less urgent result."""
     reclassification: Reclassification | None
-    """None if the two scores mean different things by one question. A warning says so."""
+    """Of the score's own result. None if one has none, or if a question means two things."""
     data: People | None
     differing_examples: tuple[InheritedExample, ...]
+    classifications: Mapping[str, ClassificationDiff]
 
 
 def diff(before: ScoreLike, after: ScoreLike, patients: Patients | None = None) -> Diff:
     old, new = load(before), load(after)
+    changes = tuple(differences(old, new))
+    doses = list(changed_actions(old.program, new.program, changes))
     patterns = people = None
+    parts: dict[str, ClassificationDiff] = {}
     if reason := mismatch(old.program, new.program):
         warnings = [f"Nobody's results can be compared, because {reason}"]
     else:
-        patterns = reclassification(old, new)
+        moved: Mapping[str, MoveCounts] = {}
         if patients:
             from scoreform.adapting.people import compare_people  # Polars is slow to load.
 
-            people = compare_people(old, new, patients)
-        warnings = list(_warnings(patterns, people))
+            people, moved = compare_people(old, new, patients)
+        warnings = []
+        has_own = [RESULT in each.program.decisions for each in (old, new)]
+        if all(has_own):
+            patterns = reclassification(old, new)
+            warnings += _warnings(
+                patterns, people.people if people else None, people.file if people else ""
+            )
+        elif any(has_own):
+            warnings.append("Only one of the two has a result of its own, so that is not compared.")
+        dosed = {name for name, _ in doses}
+        for name in {**new.score.classifications, **old.score.classifications}:
+            own = _classification(old, new, name)
+            parts[name] = own = replace(
+                own, people=moved.get(name), has_other_doses=qualified(RESULT, name) in dosed
+            )
+            found = [*_warnings(own.reclassification, own.people)] if own.reclassification else []
+            if own.state == "dropped":
+                found.append("It is left out, so nobody gets its actions.")
+            elif patients and own.state != "new" and not own.people:
+                found.append("No row of the register can be scored for it.")
+            warnings += (f"{own.title}: {warning}" for warning in found)
+    warnings += (warning for _, warning in doses)
     return Diff(
         f"{old.score.id}, version {old.score.version}",
         f"{new.score.id}, version {new.score.version}",
-        tuple(differences(old, new)),
+        changes,
         tuple(warnings),
         patterns,
         people,
         tuple(example for example in inherited_examples(new) if example.differences),
+        parts,
     )
 
 
-def _warnings(patterns: Reclassification, people: People | None) -> Iterator[str]:
+def _classification(old: Definition, new: Definition, name: str) -> ClassificationDiff:
+    if name not in new.score.classifications:
+        return ClassificationDiff(old.score.classifications[name].title, "dropped")
+    title = new.score.classifications[name].title
+    if name not in old.score.classifications:
+        return ClassificationDiff(title, "new")
+    if is_alike(old.program, new.program, qualified(RESULT, name)):
+        return ClassificationDiff(title, "same")
+    return ClassificationDiff(title, "changed", reclassification(old, new, name))
+
+
+def _warnings(
+    patterns: Reclassification, people: MoveCounts | None, file: str = "the register"
+) -> Iterator[str]:
     tallies = {"fully answered patterns": patterns.fully_answered}
     if patterns.with_unknowns != patterns.fully_answered:
         tallies["patterns when answers may be unknown"] = patterns.with_unknowns
     if people:
-        tallies[f"people in {people.file}"] = people.people
+        tallies[f"people in {file}"] = people
     for warning, count in _WARNINGS.items():
         those = (
             f"{count(t):,} of {t.patterns:,} {what}" for what, t in tallies.items() if count(t)

@@ -15,6 +15,7 @@ from scoreform.definition.loading import Definition
 from scoreform.definition.schema import Confirmation, Example
 from scoreform.definition.tree import YamlNode
 from scoreform.definition.validation import validate
+from scoreform.i18n.outline import MOST_ROWS
 from scoreform.program.nodes import Key
 from scoreform.releasing.stale_texts import Suspect, suspects
 from scoreform.system.errors import Problem, ScoreformError, did_you_mean
@@ -98,7 +99,7 @@ def adapt(
     except ScoreformError as error:
         raise ScoreformError(*(_at_its_edit(p, edits) for p in error.problems)) from error
     if out:
-        if out.resolve() in files_behind(definition.base):
+        if out.resolve() in set().union(*map(files_behind, (definition.base, *definition.used))):
             raise ScoreformError(
                 Problem("The adaptation builds on this file.", "Use another.", out)
             )
@@ -127,13 +128,17 @@ def adaptable(score: ScoreLike) -> dict[str, str]:
     """The keys that ministries usually change, each with its value. Others can be set too."""
 
     def usual(node: YamlNode, key: Key) -> Iterator[tuple[str, str]]:
-        if node.kind is str and (key[-1] in _USUAL or key[-2:-1] == ("table",)):
+        is_of_table = key[:1] == ("tables",) and key[2:3] in (("file",), ("rows",))
+        if node.kind is str and (key[-1] in _USUAL or key[-2:-1] == ("table",) or is_of_table):
             yield dotted(key), one_line(node.text)
         for step, child in node.children.items():
             yield from usual(child, (*key, step))
 
-    data = load(score).document.data
-    return dict(usual(YamlNode.of({k: v for k, v in data.items() if k != "examples"}), ()))
+    root = YamlNode.of({k: v for k, v in load(score).document.data.items() if k != "examples"})
+    for table in root.entries("tables").values():
+        if len(table.entries("rows")) > MOST_ROWS:
+            del table.children["rows"]
+    return dict(usual(root, ()))
 
 
 def key_of_text(base: Definition, place: str) -> str:
@@ -184,4 +189,6 @@ def _at_its_edit(problem: Problem, edits: Sequence[Edit]) -> Problem:
 
 
 def files_behind(definition: Definition) -> set[Path]:
-    return {Path(earlier.document.file).resolve() for earlier in lineage(definition)}
+    chain = lineage(definition)
+    own = {Path(earlier.document.file).resolve() for earlier in chain}
+    return own.union(*(files_behind(used) for earlier in chain for used in earlier.used))

@@ -1,6 +1,6 @@
 """Two scores' questions and thresholds in one graph, so that its test patients suit both."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import lru_cache
@@ -16,11 +16,13 @@ from scoreform.expressions.nodes import (
 )
 from scoreform.expressions.numbers import Span
 from scoreform.expressions.types import YES_NO
+from scoreform.program.lookup import Lookup
 from scoreform.program.nodes import Branch, Calculated, Choice, Measurement, Question
 from scoreform.program.program import Program
 from scoreform.program.units import unit_code
 
-Branches = tuple[Branch[Expression], ...]
+_Values = dict[Hashable, Calculated | Lookup]
+"""By their content."""
 
 
 def mismatch(one: Program, other: Program) -> str | None:
@@ -40,7 +42,7 @@ def joint_program(one: Program, other: Program) -> Program:
         name: _widest(question, other.questions.get(name, question))
         for name, question in {**other.questions, **one.questions}.items()
     }
-    values: dict[Branches, Calculated] = {}
+    values: _Values = {}
     for program in one, other:
         _add_values(program, questions, values)
     return other.with_nodes([*questions.values(), *values.values()])
@@ -69,17 +71,23 @@ def _widest(one: Question, other: Question) -> Question:
     one = replace(one, optional=one.optional or other.optional, ask_if=None, if_unknown=None)
     if isinstance(one, Choice) and isinstance(other, Choice):
         choices = {**one.choices, **other.choices}
-        return replace(one, choices=choices, answers=tuple(choices))
+        return replace(
+            one, choices=choices, answers=tuple(dict.fromkeys(one.answers + other.answers))
+        )
     if isinstance(one, Measurement) and isinstance(other, Measurement):
         ends, whole = [*one.range, *other.range], one.whole or other.whole
         widened = replace(one, range=Span(min(ends), max(ends)), whole=whole)
-        return replace(widened, other_units={}, from_birth_date=None)
+        return replace(
+            widened,
+            other_units={},
+            from_birth_date=None,
+            beyond={**other.beyond, **one.beyond},
+            usual=None,
+        )
     return one
 
 
-def _add_values(
-    program: Program, joint: Mapping[str, Question], values: dict[Branches, Calculated]
-) -> None:
+def _add_values(program: Program, joint: Mapping[str, Question], values: _Values) -> None:
     """A value is named by its content, so what the two scores have in common appears once."""
     meanings: dict[str, Expression] = {n: Constant(s.value) for n, s in program.settings.items()}
 
@@ -96,9 +104,21 @@ def _add_values(
         value = Calculated(name=f"value {len(values)}", answers=answers, branches=content)
         return Variable(values.setdefault(content, value).name)
 
-    for name in program.order:
-        if (node := program.formulas.get(name)) and not program.waits_for_scoring([name]):
+    def key_for(name: str) -> str:
+        meaning = meanings.get(name, Variable(name))
+        return (meaning if isinstance(meaning, Variable) else add((), Branch(None, meaning))).name
+
+    for name in (name for name in program.order if not program.waits_for_scoring([name])):
+        if node := program.formulas.get(name):
             meanings[name] = add(node.answers, *node.branches)
+        elif check := program.checks.get(name):
+            add(YES_NO, Branch(None, check.require))
+        elif column := program.lookups.get(name):
+            axes = tuple(replace(axis, name=key_for(axis.name)) for axis in column.table.axes)
+            column = replace(
+                column, name=f"value {len(values)}", table=replace(column.table, axes=axes)
+            )
+            meanings[name] = Variable(values.setdefault((axes, column.cells), column).name)
     for test in watched_in(program):
         if isinstance(test, Comparison):
             add(YES_NO, Branch(None, test))

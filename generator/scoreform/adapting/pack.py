@@ -17,15 +17,17 @@ from scoreform.building.bundle import Bundle, bundles
 from scoreform.crosstest.report import coverage
 from scoreform.crosstest.run import CrossTest
 from scoreform.definition.adaptations.applying import lineage
-from scoreform.definition.adaptations.schema import SECTIONS, is_logic
+from scoreform.definition.adaptations.schema import is_logic
 from scoreform.definition.library import ScoreLike
 from scoreform.definition.loading import Definition
 from scoreform.definition.marks import texts_of
 from scoreform.definition.schema import Confirmation, Score
 from scoreform.formats.html import render
 from scoreform.i18n.localised import LocalisedScore
+from scoreform.i18n.table_words import rows_in_words, tables_in
 from scoreform.i18n.translation import Translation
 from scoreform.i18n.words import Words
+from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED
 from scoreform.releasing.release import Release, prepare
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.files import Output
@@ -102,6 +104,11 @@ def pack(
         diff=compared,
         is_compared=bool(against) or original is not definition,
         numbers=list(_numbers(definition)),
+        tables=[
+            (own[0].table.label, list(rows_in_words(words, own)))
+            for own in tables_in(definition.program).values()
+        ],
+        actions=_actions(words),
         test=bundle.crosstest,
         coverage=coverage(bundle.crosstest),
         script_of=script_of,
@@ -133,12 +140,29 @@ def _numbers(definition: Definition) -> Iterator[_Number]:
     for key, said in written.top().items():
         if is_logic((key,)):
             yield _Number(sentence(title(key)), said.words, _source_of_key(score, key))
-    for section in SECTIONS:
-        for entry in written.entries(section):
-            # A question's range is seldom the paper's, so it is not credited to it unasked.
-            source = entry.source("Not stated" if section == "questions" else _MAIN_SOURCE)
+    for section, entries in written.sections().items():
+        usual = _MAIN_SOURCE
+        if section == ("questions",):
+            usual = "Not stated"  # A range is seldom the paper's, so it is not credited to it.
+        elif section[1:]:
+            usual = score.classifications[str(section[1])].source or _MAIN_SOURCE
+        for entry in entries:
             if summary := entry.summary(logic_only=True):
-                yield _Number(entry.name, summary, source)
+                yield _Number(entry.name, summary, entry.source(usual))
+
+
+def _actions(words: Words) -> list[tuple[str, str]]:
+    """Each action with its result. A value that the phone fills in is named in brackets."""
+    found = []
+    for name, decision in words.program.decisions.items():
+        values = {quoted: f"[{words.name(quoted)}]" for quoted in decision.quoted}
+        labels = {own: result.label for own, result in decision.results.items()}
+        labels |= {UNDECIDED: "Undecided", NOT_APPLICABLE: "Does not apply"}
+        for result, label in labels.items():
+            if (action := words.action(name, result, values)) or result in decision.results:
+                heading = f"{decision.label}: {label}" if decision.prefix else label
+                found.append((heading, action or "No action."))
+    return found
 
 
 def _source_of_key(score: Score, key: str) -> str:

@@ -7,9 +7,8 @@ add to the two totals, so that a score of many items is still counted exactly.
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import islice, product
+from itertools import islice, product, zip_longest
 from math import prod
-from operator import add
 from random import Random
 from typing import NamedTuple
 
@@ -53,8 +52,8 @@ class _Option:
 
     witnesses: list[Answers]
     patterns: int = 1
-    sums: tuple[Decimal, ...] = (Decimal(0),) * 4
-    """The least and the most that it adds to one total, then to the other."""
+    sums: tuple[Decimal, ...] = ()
+    """All that the totals of one score can see of it, then those of the other."""
     fully_answered: bool = True
 
 
@@ -104,11 +103,31 @@ class _Side:
         """Only what these questions feed, asked whatever came before."""
         program = self.program
         own = [name for name in questions if name in program.questions]
-        read = program.dependencies([*own, *names(*watched)])
+        read = program.dependencies([*own, *names(*watched), *self.checks_on(questions)])
         return program.with_nodes(node for name, node in program.nodes.items() if name in read)
+
+    def checks_on(self, questions: Sequence[str]) -> list[str]:
+        program = self.program
+        return [c for c in program.checks if not program.dependencies([c]).isdisjoint(questions)]
+
+    def added(self, items: Sequence[str], outcome: Outcome) -> Iterator[Decimal]:
+        """The least and the most that they add to each total.
+
+        Prorated items are summed apart, with how many are missing and what the others come to.
+        """
+        for total in self.program.sums.values():
+            own = [name for name in items if name in total.items]
+            averaged = [name for name in own if total.prorated and name in total.prorated.items]
+            for group in [name for name in own if name not in averaged], averaged:
+                spans = [span for name in group if (span := outcome.span(name))]
+                yield from (sum((span[end] for span in spans), Decimal(0)) for end in (0, 1))
+            known = [points for name in averaged if (points := outcome.exact(name)) is not None]
+            yield from (Decimal(len(averaged) - len(known)), sum(known, Decimal(0)))
 
     def only_adds(self, questions: Sequence[str]) -> bool:
         place = self.program.place
+        if self.program.gates and len(self.program.decisions) > 1:
+            return False  # A pool is asked whole or not at all, and a gate stops one decision.
         after_gates = all(place.get(name, self.last_gate) >= self.last_gate for name in questions)
         return after_gates and all(
             isinstance(seen, Variable)
@@ -118,15 +137,30 @@ class _Side:
         )
 
 
+def _has_rows_out_of_reach(program: Program) -> bool:
+    """Patterns do not visit each row of a curve, or of a table that a total is a key of."""
+    banded = {*program.band_limits}
+    return program.waits_for_scoring(program.lookups) or any(
+        axis.interpolated or not banded.issuperset(axis.limits(place))
+        for column in program.lookups.values()
+        for axis in column.table.axes
+        if axis.edges
+        for place in range(len(axis))
+    )
+
+
 def _limits(question: Question) -> Hashable:
-    values = question.range if isinstance(question, Measurement) else frozenset(question.answers)
-    return question.optional, values
+    if isinstance(question, Measurement):
+        return question.optional, question.range, frozenset(question.beyond)
+    return question.optional, frozenset(question.answers)
 
 
 def _takes(question: Question, answer: Answer) -> bool:
     if answer is None:
         return question.optional
     if isinstance(question, Measurement):
+        if isinstance(answer, str):
+            return answer in question.beyond
         return isinstance(answer, Decimal) and question.range.low <= answer <= question.range.high
     return answer in question.answers
 
@@ -139,10 +173,13 @@ class Patterns:
         self.parts = [self._part(factor) for factor in factors]
         self.digits = self._digits()
         self.is_sample = self.digits is None or not all(factor.complete for factor in factors)
+        self.is_sample |= any(map(_has_rows_out_of_reach, (before, after)))
 
     def compared(self) -> Iterator[Compared]:
         seen = set()
         for answers, before, after, pool in self._all() if self.digits else self._sample():
+            if before.contradicted and after.contradicted:
+                continue
             asked = {*before.asked, *after.asked}
             given = tuple((name, answer) for name, answer in answers.items() if name in asked)
             if given not in seen:
@@ -156,7 +193,7 @@ class Patterns:
         questions = factor.questions
         watching = [side.watching(questions) for side in self.sides]
         continuous = any(map(is_continuous, (side.program for side in self.sides), watching))
-        refusable = any(side.narrower.keys() & questions for side in self.sides)
+        refusable = any(s.narrower.keys() & questions or s.checks_on(questions) for s in self.sides)
         only_adds = not (continuous or refusable) and all(
             s.only_adds(questions) for s in self.sides
         )
@@ -179,8 +216,8 @@ class Patterns:
                 views += (
                     frozenset(own.intersection(n)) for n in (outcome.assumed, outcome.unanswered)
                 )
-                spans = [outcome.span(name) for name in read] if only_adds else []
-                sums += (sum((span[end] for span in spans if span), Decimal(0)) for end in (0, 1))
+                views.append(bool(outcome.contradicted))
+                sums += side.added(read, outcome) if only_adds else ()
             option = _Option([answers], 1, tuple(sums), None not in answers.values())
             options.setdefault(tuple(views), option)
         return _Part(questions, list(options.values()), only_adds, continuous, refusable)
@@ -224,11 +261,15 @@ class Patterns:
     def _sample(self) -> Iterator[tuple[Answers, Outcome, Outcome, _Option]]:
         """Half are fully answered, which chance alone would seldom give."""
         random = Random(0)
+        is_chained = any(len(side.program.decisions) > 1 for side in self.sides)
+        share_varied = 5 / len(self.parts)
         for number in range(SAMPLE):
             answers: dict[str, Answer] = {}
             for part in self.parts:
                 options = [o for o in part.options if o.fully_answered or number % 2]
-                answers |= random.choice(options).witnesses[0]
+                # With many danger signs, chance alone would never get past them.
+                is_plain = is_chained and number % 4 > 1 and random.random() > share_varied
+                answers |= (options[0] if is_plain else random.choice(options)).witnesses[0]
                 for name in part.questions if part.is_continuous else ():
                     question = self.joint.questions[name]
                     if isinstance(question, Measurement) and answers[name] is not None:
@@ -239,7 +280,7 @@ class Patterns:
 def _pooled(pool: _Part, part: _Part) -> _Part:
     alike: dict[tuple[tuple[Decimal, ...], bool], list[tuple[_Option, _Option]]] = {}
     for so_far, option in product(pool.options, part.options):
-        sums = tuple(map(add, so_far.sums, option.sums))
+        sums = tuple(a + b for a, b in zip_longest(so_far.sums, option.sums, fillvalue=Decimal(0)))
         is_full = so_far.fully_answered and option.fully_answered
         alike.setdefault((sums, is_full), []).append((so_far, option))
     options = []

@@ -18,6 +18,7 @@ from scoreform.adapting.moves import Classified, MoveCounts, Ranking
 from scoreform.definition.loading import Definition
 from scoreform.expressions.nodes import RESULT
 from scoreform.program.fields import LAB_RESULT
+from scoreform.program.nodes import Decision
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables.columns import MappingLike, Register
 from scoreform.tables.scoring import PROBLEM, possible_field, score_rows
@@ -92,7 +93,10 @@ class People:
         return ((name, was, after[name]) for name, was in self.before.figures().items())
 
 
-def compare_people(before: Definition, after: Definition, patients: Patients) -> People:
+def compare_people(
+    before: Definition, after: Definition, patients: Patients
+) -> tuple[People | None, dict[str, MoveCounts]]:
+    """For the scores' own result, and for each classification that some row can be scored for."""
     questions = {**before.score.questions, **after.score.questions}
     register = Register(patients.data, patients.mapping, questions)
     is_real = {"is_real": set_aside(register).is_null()}
@@ -100,30 +104,47 @@ def compare_people(before: Definition, after: Definition, patients: Patients) ->
         register.collect(score_rows(definition, register, is_real, details=True)).filter("is_real")
         for definition in (before, after)
     )
-    pairs = pl.DataFrame({"old": _verdicts(before, old), "new": _verdicts(after, new)})
-    counted = [
-        (_verdict(was), _verdict(now), people)
-        for was, now, people in pairs.group_by("old", "new").len().sort("old", "new").rows()
-        if was[RESULT] or now[RESULT]
-    ]
-    tally = Ranking(before.program.decision, after.program.decision).tally(counted)
-    if not tally.patterns:
+    tallies = {
+        decision.prefix.removesuffix("__"): _tally(Ranking(earlier, decision), old, new)
+        for name, decision in after.program.decisions.items()
+        if (earlier := before.program.decisions.get(name))
+    }
+    tally = tallies.pop("", None)
+    moved = {name: own for name, own in tallies.items() if own.patterns}
+    if not (tally.patterns if tally else moved):
         cause = " ".join(["No row can be scored.", *new[PROBLEM].head(1)])
         fix = "Run 'scoreform batch' to see why."
         raise ScoreformError(Problem(cause, fix, register.table.path))
+    if not tally:
+        return None, moved
 
     effects = _effect(before, old, patients), _effect(after, new, patients)
     cautions = [c for effect in effects if effect.accuracy for c in effect.accuracy.cautions]
-    if left_out := len(pairs) - tally.patterns:
+    if left_out := len(new) - tally.patterns:
         rows = wording.counted(left_out, "row")
         cautions.append(f"{rows} could not be scored. 'scoreform batch' says why.")
     if not patients.has_outcomes:
         cautions.append("No outcomes were given (--outcome or --lab), so missed cases are unknown.")
-    return People(register.table.path.name, tally, *effects, tuple(dict.fromkeys(cautions)))
+    return People(register.table.path.name, tally, *effects, tuple(dict.fromkeys(cautions))), moved
 
 
-def _verdicts(definition: Definition, rows: pl.DataFrame) -> pl.Series:
-    return rows.select(RESULT, *map(possible_field, definition.score.results)).to_struct()
+def _tally(ranking: Ranking, old: pl.DataFrame, new: pl.DataFrame) -> MoveCounts:
+    pairs = pl.DataFrame(
+        {"old": _verdicts(ranking.before, old), "new": _verdicts(ranking.after, new)}
+    )
+    return ranking.tally(
+        (_verdict(was), _verdict(now), people)
+        for was, now, people in pairs.group_by("old", "new").len().sort("old", "new").rows()
+        if was[RESULT] or now[RESULT]
+    )
+
+
+def _verdicts(decision: Decision, rows: pl.DataFrame) -> pl.Series:
+    possible = (
+        pl.col(possible_field(decision.prefix + name)).alias(possible_field(name))
+        for name in decision.results
+    )
+    return rows.select(pl.col(decision.field).alias(RESULT), *possible).to_struct()
 
 
 def _verdict(row: dict[str, str | None]) -> Classified:

@@ -9,14 +9,17 @@ from operator import itemgetter
 
 from scoreform.adapting.joint import mismatch
 from scoreform.adapting.moves import DIRECTIONS, Classified, Direction, MoveCounts, Ranking
+from scoreform.adapting.parts import parts_to_compare
 from scoreform.adapting.patterns import Compared, Patterns
+from scoreform.definition.declarations import qualified
 from scoreform.definition.library import ScoreLike, load
-from scoreform.expressions.nodes import TOTAL, names
+from scoreform.expressions.nodes import RESULT, names
 from scoreform.expressions.numbers import Span
 from scoreform.expressions.types import NO, YES
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.words import Words
 from scoreform.program.answers import Answers, answer_text
+from scoreform.program.nodes import Decision
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Outcome
 from scoreform.system.errors import Problem, ScoreformError
@@ -53,26 +56,33 @@ class Reclassification:
     """Those who move to a less urgent result come first."""
 
 
-def reclassification(before: ScoreLike, after: ScoreLike) -> Reclassification:
+def reclassification(
+    before: ScoreLike, after: ScoreLike, classification: str = ""
+) -> Reclassification:
+    """Of one classification that both scores have, or else of their own result."""
     old, new = load(before).program, load(after).program
     if reason := mismatch(old, new):
         fix = "Keep the question as it was. Another unit can be offered with 'other_units'."
         raise ScoreformError(Problem(f"The patterns cannot be compared: {reason}", fix))
-    patterns, ranking = Patterns(old, new), Ranking(old.decision, new.decision)
+    name = qualified(RESULT, classification)
+    if name not in old.decisions.keys() & new.decisions.keys():
+        fix = "Name a classification that both have."
+        raise ScoreformError(Problem(f"One of the scores has no '{name}'.", fix))
+    parts = parts_to_compare(old, new, name)
+    patterns = Patterns(parts.before, parts.after)
+    ranking = Ranking(old.decisions[name], new.decisions[name])
     compared = list(patterns.compared())
     return Reclassification(
-        ranking.tally((*_verdicts(c), c.patterns) for c in compared if c.fully_answered),
-        ranking.tally((*_verdicts(c), c.patterns) for c in compared),
-        patterns.is_sample,
+        ranking.tally((*_verdicts(ranking, c), c.patterns) for c in compared if c.fully_answered),
+        ranking.tally((*_verdicts(ranking, c), c.patterns) for c in compared),
+        patterns.is_sample or not parts.is_exact,
         tuple(_examples(patterns, ranking, compared)),
     )
 
 
-def _verdicts(case: Compared) -> tuple[Classified, Classified]:
-    before, after = case.before, case.after
-    return Classified(before.verdict.result, before.verdict.possible), Classified(
-        after.verdict.result, after.verdict.possible
-    )
+def _verdicts(ranking: Ranking, case: Compared) -> tuple[Classified, Classified]:
+    old, new = (outcome.verdicts[ranking.after.name] for outcome in (case.before, case.after))
+    return Classified(old.result, old.possible), Classified(new.result, new.possible)
 
 
 def _examples(
@@ -82,28 +92,28 @@ def _examples(
     turns: Counter[Hashable] = Counter()
     moved = []
     for case in compared:
-        if direction := ranking.direction(*_verdicts(case)):
+        if direction := ranking.direction(*_verdicts(ranking, case)):
             for answers in case.witnesses:
-                turns[kind := (_verdicts(case), case.fully_answered)] += 1
+                turns[kind := (_verdicts(ranking, case), case.fully_answered)] += 1
                 rank = DIRECTIONS.index(direction), not case.fully_answered, turns[kind]
                 moved.append((rank, case, answers, direction))
     for _, case, answers, direction in nsmallest(MOST_EXAMPLES, moved, key=itemgetter(0)):
-        old, new = _verdicts(case)
+        old, new = _verdicts(ranking, case)
         asked = {*case.before.asked, *case.after.asked}
         given = {name: answers[name] for name in patterns.joint.place if name in asked}
         yield MovedPatient(
             ", ".join(_traits(patterns, given)) or "No finding",
             {name: answer_text(answer) for name, answer in given.items()},
-            _total(case.before),
-            _total(case.after),
+            _total(ranking.before, case.before),
+            _total(ranking.after, case.after),
             old.label(ranking.before),
             new.label(ranking.after),
             direction,
         )
 
 
-def _total(outcome: Outcome) -> str:
-    span = outcome.span(TOTAL)
+def _total(decision: Decision, outcome: Outcome) -> str:
+    span = outcome.span(decision.total)
     return str(Span(round(span.low, 2), round(span.high, 2))) if span else "none"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from scoreform.definition.adaptations.schema import SECTIONS, is_logic, one_line
+from scoreform.definition.adaptations.schema import SCORING_SECTIONS, SECTIONS, is_logic, one_line
 from scoreform.definition.loading import Definition
 from scoreform.definition.schema import NOT_FINGERPRINTED
 from scoreform.expressions.nodes import Constant
@@ -14,7 +14,7 @@ from scoreform.i18n.words import Words
 from scoreform.program.nodes import Key
 
 _NOT_IN_OUTLINE = {"record": "Recorded", "screens": "Screen"}
-ALL_SECTIONS = (*SECTIONS, *_NOT_IN_OUTLINE)
+_ALL_SECTIONS = (*SECTIONS, "classifications", *_NOT_IN_OUTLINE)
 _TITLES = {
     "if": "when",
     "add": "points",
@@ -27,6 +27,10 @@ _TITLES = {
     "by": "scores",
     "table": "points",
     "use_for": "for",
+    "require": "must hold",
+    "say": "said as",
+    "uses": "scores used",
+    "prorate": "prorating",
     "applies_if": "applies when",
 }
 
@@ -78,15 +82,31 @@ class WrittenKeys:
 
     def top(self) -> dict[str, WordedValue]:
         """The keys at the top of the file that are not sections."""
-        others = (*ALL_SECTIONS, "examples", "adapted_from", *NOT_FINGERPRINTED)
+        others = (*_ALL_SECTIONS, "examples", "adapted_from", *NOT_FINGERPRINTED)
         return self._values((), {k: data for k, data in self._data.items() if k not in others})
 
-    def entries(self, section: str) -> Iterator[WrittenEntry]:
-        parts = self._data.get(section, {})
+    def sections(self) -> dict[Key, list[WrittenEntry]]:
+        """The entries of each section, those inside classifications included."""
+        found: dict[Key, list[WrittenEntry]] = {}
+        for section in _ALL_SECTIONS:
+            found[section,] = list(self._entries((section,), self._data.get(section, {})))
+        for name, own in self._data.get("classifications", {}).items():
+            for section in SCORING_SECTIONS:
+                key = "classifications", name, section
+                found[key] = list(self._entries(key, own.get(section, {})))
+        return found
+
+    def _entries(self, section: Key, parts: Any) -> Iterator[WrittenEntry]:
         for step, part in parts.items() if isinstance(parts, dict) else enumerate(parts):
-            key, kind = (section, step), _NOT_IN_OUTLINE.get(section)
-            name = f"{kind} “{step}”" if kind else self._outline[key].reference
-            yield WrittenEntry(key, name, self._values(key, part))
+            key, apart = (*section, step), tuple[str, ...]()
+            if section == ("classifications",):
+                name, apart = f"Classification “{part['title']}”", SCORING_SECTIONS
+            elif kind := _NOT_IN_OUTLINE.get(str(section[0])):
+                name = f"{kind} “{step}”"
+            else:
+                name, apart = self._outline[key].reference, ("rows",)
+            own = {inner: data for inner, data in part.items() if inner not in apart}
+            yield WrittenEntry(key, name, self._values(key, own))
 
     def _values(self, outer: Key, part: Mapping[str, Any]) -> dict[str, WordedValue]:
         return {k: WordedValue(data, self._worded((*outer, k), data)) for k, data in part.items()}
@@ -97,6 +117,12 @@ class WrittenKeys:
         match key[-1]:
             case "result":
                 return self._outline[key[:-1]].label
+            case "by" if key[0] == "tables":
+                return ", ".join(map(self._words.name, data))
+            case "prorate":
+                return str(self._outline[key].lines[0].sentence[0])
+            case "uses":
+                return "; ".join(f"{u['id']}, version {u['version']} ({u['status']})" for u in data)
             case "by":
                 return self._words.name(data)
             case "cases":

@@ -163,7 +163,7 @@ def _calculated(score: Score) -> Iterator[Calculated]:
     types: dict[str, ValueType] = dict.fromkeys([*score.settings, *score.calculated])
     types |= {name: question.answers or None for name, question in bare_questions(score).items()}
     formulas = {name: spec.formula for name, spec in score.calculated.items() if spec.formula}
-    types = {name: None for name in names(*formulas.values())} | types
+    types = dict.fromkeys(names(*formulas.values())) | types
     answers = TypeEnvironment(types).with_conditions(formulas).answers
     for name, spec in score.calculated.items():
         cases = tuple(Branch(case.if_, case.value) for case in spec.cases)

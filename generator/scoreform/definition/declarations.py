@@ -44,7 +44,7 @@ def scoring_names(keys: object) -> list[str]:
 def qualified(name: str, classification: str) -> str:
     """What the rest of the file calls a name of a classification: `total.tb`, `points.tb.cough`."""
     first, _, item = name.partition(".")
-    is_own = first in (RESULT, TOTAL, PROBABILITY) and not item or first == POINTS[:-1]
+    is_own = (first in (RESULT, TOTAL, PROBABILITY) and not item) or first == POINTS[:-1]
     return ".".join(filter(None, [first, classification, item])) if is_own else name
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from scoreform.definition.adaptations.schema import parse_key
+from scoreform.definition.adaptations.schema import parse_key, split_key
 from scoreform.definition.checks import Fault
 from scoreform.definition.document import Document, dotted
 from scoreform.definition.schema import Score
@@ -40,8 +40,9 @@ def marks_after(base: Score, edited: YamlNode) -> dict[str, list[str]]:
     def moved(written: str) -> str | None:
         node, key = edited, list(parse_key(written))
         for depth, step in enumerate(key):
-            if step == "label" and key[0] != "questions":  # If left out, it is made from the name.
-                break
+            is_title = step == "title" and key[0] == "classifications" and depth == 2
+            if is_title or (step == "label" and key[0] != "questions"):
+                break  # If left out, it is made from the name.
             if node.kind is str and step == 0:  # One note needs no list.
                 break
             if step not in node.children:
@@ -52,8 +53,8 @@ def marks_after(base: Score, edited: YamlNode) -> dict[str, list[str]]:
 
     def nearest(written: str) -> str | None:
         """A cut-off that is now written as a condition is still in its entry."""
-        key = parse_key(written)
-        return moved(written) or (moved(dotted(key[:2])) if key[2:] else None)
+        outer, key = split_key(parse_key(written))
+        return moved(written) or (moved(dotted(outer + key[:2])) if key[2:] else None)
 
     marks = {
         moved(p): list(filter(None, map(nearest, keys))) for p, keys in base.depends_on.items()

@@ -434,7 +434,10 @@ class Amendment(Part):
             titles = re.findall(r"title: (.*?)(?:, (?:questions|checklist): |\})", self.was or "")
             return any(f"title: {title}" not in (self.to or "") for title in titles)
         wording = (
-            r"(questions|points|screens)\.\w+\.(ask|label|hint|title|choices\.\w+)|use_for|not_for"
+            r"(classifications\.\w+\.)?"
+            r"((questions|points|screens)\.\w+\.(ask|label|hint|title|if_no|choices\.\w+)"
+            r"|(points|rules|results)\.\w+\.(cases\.\d+\.)?say)"
+            r"|(uses\.\d+\.)?(use_for|not_for)"
         )
         return self.was != self.to and bool(re.fullmatch(wording, self.key))
 
@@ -596,7 +599,9 @@ class Score(Part):
     def standing(self) -> Standing:
         """Show this, not `status` and `accuracy`: those stay as the fingerprint has them."""
         changes = (change for origin in self.adapted_from for change in origin.changes)
-        status = (self.retained or self).status
+        # A visit is no better founded than the scores that it uses.
+        statuses = {(self.retained or self).status, *(used.status for used in self.uses)}
+        status = min(statuses, key=("derived", "secondary", "local", "published").index)
         if self.logic_is_adapted or any(change.rewords_who_or_what_is_asked for change in changes):
             # The other statuses are warnings, which an adaptation must not shed.
             return Standing("local" if status == "published" else status, (), is_adapted=True)

@@ -40,6 +40,8 @@ _EXPRESSIONS = ("if", "ask_if", "applies_if", "formula", "value", "add", "probab
 _WITH_PLACEHOLDERS = ("action", "if_undecided", "if_not_applicable", "say")
 _MEANING = ("unit", "if_unknown", "too_low", "too_high")
 """The keys in which a visit's own question must agree with that of a score which it uses."""
+_AS_PUBLISHED = ("ask", "hint", "choices", "value")
+"""If a visit's own question or setting differs in one of these, it has adapted the score."""
 
 
 def with_used_scores(
@@ -76,7 +78,7 @@ class _Visit:
         def placed(value: Any) -> YamlNode:
             return replace(YamlNode.of(value), line=line)
 
-        new = []
+        new, is_reworded = [], False
         for section in _SHARED:
             for old, keys in data.get(section, {}).items():
                 entry, keys = renames.get(old, old), renamer.renamed(keys, inside=None)
@@ -84,6 +86,9 @@ class _Visit:
                 if self._is_new(name, score.id, section, entry, keys, stem):
                     self.root.section(section)[entry] = placed(keys)
                     new += [entry] * (section == "questions")
+                elif section in ("questions", "settings") and entry in self.own[section]:
+                    mine = self.root.entries(section)[entry].value()
+                    is_reworded |= any(mine.get(key) != keys.get(key) for key in _AS_PUBLISHED)
         for screen, keys in data.get("screens", {}).items():
             asked = [q for q in (renames.get(q, q) for q in keys["questions"]) if q in new]
             if asked:
@@ -97,7 +102,8 @@ class _Visit:
         for other, keys in data.get("classifications", {}).items():
             parts[f"{name}_{other}"] = renamer.renamed(keys, inside=other)
         self._place(name, node, {own: placed(keys) for own, keys in parts.items()})
-        for key, listed in ("uses", _credits(used)), ("examples", renamer.examples(score)):
+        credits = _credits(used, is_reworded)
+        for key, listed in ("uses", credits), ("examples", renamer.examples(score)):
             entries = self.root.section(key, list)
             entries |= {(name, place): placed(entry) for place, entry in enumerate(listed)}
 
@@ -187,7 +193,7 @@ def _first_difference(mine: Any, theirs: dict[str, Any]) -> str | None:
     return next((key for key in _MEANING if mine.get(key) != theirs.get(key)), None)
 
 
-def _credits(used: Definition) -> list[dict[str, Any]]:
+def _credits(used: Definition, is_reworded: bool) -> list[dict[str, Any]]:
     score, about = used.score, used.program.about
     named = [(score.id, score.version), *((o.id, o.version) for o in reversed(score.adapted_from))]
     own = {
@@ -195,6 +201,9 @@ def _credits(used: Definition) -> list[dict[str, Any]]:
         for key in ("id", "version", "title", "source", "status", "use_for", "not_for")
     }
     own = {key: str(value) for key, value in own.items() if value}
+    if about.adapted_from or is_reworded:
+        own["source"] = f"Adapted from: {about.source}"
+        own["status"] = "local" if about.status == "published" else about.status
     return [
         {**own, "translations": [f"{id}@{version}" for id, version in named]},
         *(u.data() for u in score.uses),

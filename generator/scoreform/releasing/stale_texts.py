@@ -1,5 +1,6 @@
 """Texts that an adaptation may have left untrue, and that someone must reword or confirm."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from scoreform.definition.adaptations.alterations import (
     Alteration,
     alterations,
     reordering,
+    scoring_key,
     values_in,
 )
 from scoreform.definition.adaptations.applying import lineage
@@ -24,22 +26,32 @@ from scoreform.definition.adaptations.quantities import (
     unit_named,
     units_in,
 )
-from scoreform.definition.adaptations.schema import parse_key
+from scoreform.definition.adaptations.schema import parse_key, split_key
 from scoreform.definition.adaptations.units import unit_changes
 from scoreform.definition.document import dotted
 from scoreform.definition.loading import Definition
 from scoreform.definition.marks import texts_of
 from scoreform.definition.scalars import Prose
-from scoreform.definition.schema import Confirmation, Score
-from scoreform.expressions.nodes import TOTAL, Constant, Expression, names, operands, to_text
+from scoreform.definition.schema import Confirmation, Results, Score
+from scoreform.expressions.nodes import (
+    PROBABILITY,
+    TOTAL,
+    Constant,
+    Expression,
+    names,
+    operands,
+    to_text,
+)
 from scoreform.expressions.numbers import Span
 from scoreform.i18n.translation import Translation
-from scoreform.program.nodes import Item, Key, Measurement, Sum
+from scoreform.program.nodes import PLACEHOLDER, Item, Key, Measurement, Sum
 from scoreform.releasing.conversions import is_defined, worked
 from scoreform.system.errors import Problem
 
-_WORDINGS = ("ask", "label", "hint")
-_CONDITIONS = ("if", "ask_if", "applies_if", "formula")
+_WORDINGS = ("ask", "label", "hint", "if_no")
+_RESTATED_BY = {"if": "say", "from": "say", "require": "message", "ask": "if_no"}
+"""For a key, the text beside it that says the same in other words."""
+_CONDITIONS = ("if", "ask_if", "applies_if", "formula", "require")
 _REMEDIES = {
     "also_if_worse": "Drop {}, unless every more severe result calls for this action too.",
     "other_units": "Check that value by hand, and correct {} if it is wrong.",
@@ -134,6 +146,8 @@ class _Change:
     """Texts that say the same thing in other words. They are always asked about."""
     near: frozenset[Key]
     """Entries whose texts are asked about if they may hold any number."""
+    is_of_amounts: bool = False
+    """Its numbers are a table's values, such as doses, which no age or duration repeats."""
 
     @property
     def is_of_durations(self) -> bool:
@@ -182,21 +196,31 @@ class _Step:
 
     def actions_in_any_case(self, final: Score) -> Iterator[tuple[Confirmation, str]]:
         """`also_if_worse` was said of one action, and of the actions of the results above it."""
-        before, after = self.base.score.results, self.adapted.score.results
-        for name, result in final.results.items():
-            if not all(name in r and r[name].also_if_worse for r in (before, after, final.results)):
+        scorings = [score.scorings for score in (self.base.score, self.adapted.score, final)]
+        for name in final.scorings:
+            if all(name in each for each in scorings):
+                results = (each[name].results for each in scorings)
+                yield from self._in_any_case((*scoring_key(name), "results"), *results)
+
+    def _in_any_case(
+        self, key: Key, before: Results, after: Results, final: Results
+    ) -> Iterator[tuple[Confirmation, str]]:
+        for name, result in final.items():
+            if not all(name in r and r[name].also_if_worse for r in (before, after, final)):
                 continue
             if result.action != after[name].action:
                 continue  # A later adaptation rewords it, and is asked.
             was_worse, worse = (set(takewhile(name.__ne__, results)) for results in (before, after))
-            keys: set[Key] = {("results", each, "action") for each in (name, *worse)}
-            keys |= {("results", each) for each in worse}
+            keys: set[Key] = {(*key, each, "action") for each in (name, *worse)}
+            keys |= {(*key, each) for each in worse}
             made = [c.alteration for c in self.changes if c.alteration.key in keys]
             if (worse - was_worse) & before.keys():
-                made += reordering(self.base.score, self.adapted.score)
+                made += (a for a in reordering(self.base.score, self.adapted.score) if a.key == key)
             for alteration in made if worse else ():
                 yield (
-                    alteration.confirming(f"results.{name}.also_if_worse", result.action or ""),
+                    alteration.confirming(
+                        dotted((*key, name, "also_if_worse")), result.action or ""
+                    ),
                     "is done 'in any case' for someone who may have a more severe result",
                 )
 
@@ -222,6 +246,8 @@ class _Step:
         states_new = any(new.may_be(number) for new in change.gained for number in stated)
         if language != own_language:
             stated = _beyond(stated, quantities_in(source, own_language, with_references=True))
+        if change.is_of_amounts:
+            stated = tuple(q for q in stated if not (q.unit and q.unit.measures == "time"))
         is_itself = language == own_language and key == change.alteration.new_key
         # A bare 2 in a note is not the two weeks of a question, but a bare 10 may be its age.
         needs_unit = change.is_of_text and knows_numbers_of(language) and change.is_of_durations
@@ -267,10 +293,13 @@ class _Step:
 
     def _names_another_unit(self, key: Key, says: str) -> bool:
         """Whether a text of a measurement, or of its item, brings in a unit that is not its own."""
-        if key[0] not in ("questions", "calculated", "points") or key[-1] not in _WORDINGS:
+        outer, inner = split_key(key)
+        if inner[0] not in ("questions", "calculated", "points") or key[-1] not in _WORDINGS:
             return False
         program, language = self.adapted.program, self.base.score.language
-        item = next((item for item in program.items.values() if item.key == key[:2]), None)
+        item = next(
+            (item for item in program.items.values() if item.key == outer + inner[:2]), None
+        )
         read = item.reads if item else (str(key[1]),)
         measured = [n for n in read if self._is_measured(n) or program.nodes[n].unit]
         earlier = [key, *(("questions", n, text) for n in measured for text in _WORDINGS)]
@@ -292,7 +321,7 @@ class _Step:
         pairs = [(p, texts[p], key) for p, keys in score.depends_on.items() for key in keys]
         # The rules may have been numbered anew since.
         pairs += (
-            (c.text, c.says, "rules" if c.change.startswith("rules.") else c.change)
+            (c.text, c.says, re.sub(r"\b(rules|rows)\.\d.*", r"\1", c.change))
             for c in score.confirmed
             if not c.is_of_unit
         )
@@ -313,7 +342,10 @@ class _Step:
 
     def _change(self, alteration: Alteration) -> _Change:
         key, new_key, was, to = alteration
+        if key[0] == "tables" and key[2:3] == ("rows",):
+            return self._change_of_rows(alteration)
         before, after = self._values
+        depth = len(split_key(new_key)[0]) + 2
         is_of_text = isinstance(before.get(key) or after.get(new_key), Prose)
         old = {k: v for k, v in before.items() if was and _is_within(k, key)}
         new = {k: v for k, v in after.items() if to and _is_within(k, new_key)}
@@ -321,38 +353,98 @@ class _Step:
             # Of what is left out, only the thresholds matter. They may have moved within the entry.
             old = {k: v for k, v in old.items() if k[-1] in (*_CONDITIONS, "from")}
             new = {
-                k: v for k, v in after.items() if k[:2] == new_key[:2] and k[-1] in ("if", "from")
+                k: v
+                for k, v in after.items()
+                if k[:depth] == new_key[:depth] and k[-1] in ("if", "from")
             }
         olds, news = _numbers(self.base, old), _numbers(self.adapted, new)
         lost, gained = _lacking(olds, news), _lacking(news, olds)
         close, near = set[Key](), set[Key]()
         is_unread = is_of_text and not knows_numbers_of(self.base.score.language)
-        if key[2:] == ("unit",):
+        if key[2:] == ("unit",) or (key[0] == "tables" and key[4:] == ("unit",)):
             lost = gained = ()
-            close = self._stating_unit(key[:2], was, to)
+            close = self._stating_unit(key[:-1], was, to)
         elif lost or is_unread or (gained and (was or is_of_text)):
             close, near = self._belonging(key, is_of_text)
             expressions = (value for value in old.values() if isinstance(value, Expression))
             near |= {("questions", name) for name in names(*expressions) if self._is_measured(name)}
+        if key[0] in ("calculated", "settings") and key[1:] and not is_of_text and (lost or gained):
+            near |= self._quoting(key[:2])
+        close |= self._restating(alteration)
         return _Change(alteration, lost, gained, is_of_text, frozenset(close), frozenset(near))
+
+    def _change_of_rows(self, alteration: Alteration) -> _Change:
+        """A number is lost from its column. The actions that give the table's values belong to it."""
+        key, new_key, was, to = alteration
+        name, cells = str(key[1]), list[set[tuple[str, str]]]()
+        for values, outer, is_there in zip(self._values, (key, new_key), (was, to), strict=True):
+            within = (k for k in values if is_there and _is_within(k, outer))
+            cells.append({(str(k[-1]), str(values[k])) for k in within})
+        by = self.base.score.tables[name].by
+        units = {
+            column: _unit_of(self.base, column if column in by else f"{name}.{column}")
+            for column, _ in cells[0] | cells[1]
+        }
+        olds, news = (
+            {Quantity(q.value, units[c]) for c, text in own for q in quantities_in(text, "")}
+            for own in (cells[0] - cells[1], cells[1] - cells[0])
+        )
+        if key[4:]:  # Of a band, one end may have stayed.
+            olds, news = olds - news, news - olds
+        changed = {column for column, _ in cells[0] ^ cells[1]}
+        is_of_amounts = changed.isdisjoint(by) and not any(
+            (unit := units[column]) and unit.measures == "time" for column in changed
+        )
+        near = frozenset(self._quoting(key[:2]))
+        return _Change(alteration, (*olds,), (*news,), False, frozenset(), near, is_of_amounts)
+
+    def _quoting(self, entry: Key) -> set[Key]:
+        """The texts that give a value which rests on this entry."""
+        program = self.adapted.program
+        return {
+            key
+            for key, text in self._values[1].items()
+            if isinstance(text, Prose)
+            for name in program.dependencies(program.nodes.keys() & PLACEHOLDER.findall(text))
+            if program.nodes[name].key == entry
+        }
+
+    def _restating(self, alteration: Alteration) -> set[Key]:
+        """A `say` that takes every changed number from its condition follows it by itself."""
+        *outer, last = alteration.new_key
+        key = (*outer, _RESTATED_BY.get(str(last), ""))
+        if not isinstance(text := self._values[1].get(key), Prose):
+            return set()
+        was, to = (
+            re.sub(r"\b\d[\d.]*", "", each or "") for each in (alteration.was, alteration.to)
+        )
+        return set() if was == to and PLACEHOLDER.search(text) else {key}
 
     def _is_measured(self, name: str) -> bool:
         return hasattr(self.base.score.questions.get(name), "range")
 
     def _stating_unit(self, entry: Key, was: str | None, to: str | None) -> set[Key]:
         is_same = unit_named(was) and unit_named(was) == unit_named(to)
-        texts = ((*entry, text) for text in _WORDINGS if was and not is_same)
+        own = [*((*entry, text) for text in _WORDINGS), *self._quoting(entry[:2])]
+        texts = own if was and not is_same else []
         return {key for key in texts if str(was) in str(self._values[1].get(key, ""))}
 
     def _belonging(self, key: Key, is_of_text: bool) -> tuple[set[Key], set[Key]]:
-        score, entry = self.adapted.score, key[:2]
+        outer, key = split_key(key)
+        score, entry = self.adapted.score, outer + key[:2]
+        if key[0] == "applies_if" and outer:
+            return set(), {(*outer, "if_not_applicable"), (*outer, "title")}
         if key[0] == "applies_if":
             return {("use_for",)}, {("not_for",), ("if_not_applicable",)}
         if key[0] == "rules":
-            return set(), {("use_for",), ("not_for",)}
+            return set(), set() if outer else {("use_for",), ("not_for",)}
         if key[0] == "settings":
             conditions = self.adapted.program.conditions()
-            readers = (place[:2] for place, condition in conditions if key[1] in names(condition))
+            readers = (
+                place[: len(split_key(place)[0]) + 2]
+                for place, condition in conditions
+                if key[1] in names(condition)
+            )
             found = [self._belonging((*reader, "if"), is_of_text) for reader in readers]
             return {k for close, _ in found for k in close}, {entry}.union(*(n for _, n in found))
         if key[0] not in ("questions", "points", "calculated"):
@@ -399,7 +491,8 @@ def _lacking(these: Sequence[_Stated], those: Sequence[_Stated]) -> tuple[Quanti
 
 def _numbers(definition: Definition, values: Mapping[Key, object]) -> list[_Stated]:
     score, found = definition.score, list[_Stated]()
-    for key, value in values.items():
+    for whole, value in values.items():
+        _, key = split_key(whole)
         is_points = key[0] == "points" and key[-1] != "if"
         unit = POINTS if is_points else _unit_of(definition, str(key[1])) if key[1:] else None
         if isinstance(value, Prose):
@@ -424,8 +517,9 @@ def _numbers(definition: Definition, values: Mapping[Key, object]) -> list[_Stat
 def _in_expression(definition: Definition, expression: Expression) -> Iterator[_Stated]:
     if threshold := definition.program.threshold(expression):
         name, operator, value = threshold
-        unit = _unit_of(definition, name)
-        is_share = definition.program.nodes[name].percent
+        node = definition.program.nodes.get(name)  # None for a classification's own `total`.
+        unit = _unit_of(definition, name) if node else POINTS
+        is_share = node.percent if node else name == PROBABILITY
         yield (
             _quantity(abs(value), PERCENT) if is_share else Quantity(abs(value), unit),
             (name, operator),

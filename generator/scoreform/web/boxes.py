@@ -18,6 +18,7 @@ from itertools import chain
 from scoreform.adapting.drafting import Edit, key_of_text
 from scoreform.definition.adaptations.applying import Adapted
 from scoreform.definition.adaptations.schema import Adaptation
+from scoreform.definition.document import dotted
 from scoreform.definition.loading import Definition
 from scoreform.definition.schema import Confirmation
 from scoreform.i18n.translation import Translation, available_languages
@@ -74,8 +75,9 @@ class Boxes:
         self.rows = list(chain(*self.sections.values(), self.texts))
         self.row_of = {part.key: row for row in self.rows for part in row.parts}
         self.in_any_case = {
-            f"results.{name}.also_if_worse": result.label
-            for name, result in score.results.items()
+            dotted((*decision.key, "results", name, "also_if_worse")): result.label
+            for decision in opened.program.decisions.values()
+            for name, result in decision.results.items()
             if result.also_if_worse
         }
         """Each can be turned off when a change puts it in doubt."""

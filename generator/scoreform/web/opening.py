@@ -2,13 +2,14 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import BadZipFile, ZipFile
 
+from scoreform.definition.adaptations.schema import parse_key
 from scoreform.definition.document import MAX_BYTES as MAX_YAML_BYTES
 from scoreform.definition.document import Document, parse_document, to_yaml
 from scoreform.definition.library import library_ids, load
@@ -16,6 +17,7 @@ from scoreform.definition.loading import Definition
 from scoreform.definition.scalars import ID_FIX, ID_PATTERN
 from scoreform.definition.versions import library_file
 from scoreform.i18n.store import FOLDER, TranslationStore, in_package
+from scoreform.program.nodes import Key
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.files import read_bytes, write_file
 
@@ -27,7 +29,10 @@ BUILD = "build"
 
 _APPROVALS = "approvals"
 _TRANSLATION = re.compile(r"(?a)([\w-]{1,50}\.)?[A-Za-z0-9-]{2,30}\.(po|reviews\.yaml)")
-_WHAT_TO_OPEN = "Choose a zip from this page, or a .yaml file with any that it adapts."
+_TABLES = (".csv", ".tsv", ".txt")
+_PLAIN_PATH = re.compile(r"(\w[\w .-]{0,80}/){0,5}\w[\w .()-]{0,80}")
+_GIVE_PLAIN_NAME = "Put it beside this file under a plain name, or use the command line."
+_WHAT_TO_OPEN = "Choose a zip from this page, or a .yaml file with the files that it names."
 
 
 class Folder:
@@ -66,13 +71,16 @@ def from_upload(
 ) -> tuple[Definition, dict[str, bytes]]:
     """The score that no other upload adapts, and all the files, as `folder` then holds them.
 
-    Each score is filed under its id, and its `adapts` is pointed at another upload. So no path
-    that an upload names is ever read.
+    Each score is filed under its id, and its `adapts` is pointed at another upload. A table or a
+    used score must be among the uploads too. So no other file is ever read.
     """
     files: dict[str, bytes] = {}
     scores: dict[str, tuple[Document, bytes]] = {}
+    tables: dict[str, bytes] = {}
     for name, content in _unpacked(uploads).items():
-        if _TRANSLATION.fullmatch(name):
+        if name.lower().endswith(_TABLES):
+            tables[name] = content
+        elif _TRANSLATION.fullmatch(name):
             files[f"{FOLDER}/{name}"] = content
         elif not name.lower().endswith((".yaml", ".yml")):
             raise ScoreformError(Problem("This is no score or translation.", _WHAT_TO_OPEN, name))
@@ -82,7 +90,10 @@ def from_upload(
             scores[name] = document, content
 
     filed = {name: _filed_as(doc, doc.data.get("id")) for name, (doc, _) in scores.items()}
-    bases = set()
+    documents = [document for document, _ in scores.values()]
+    files |= _tables_named(documents, tables)
+    bases = _scores_used(documents, scores)
+    filed |= {name: name for name in bases}
     for name, (document, content) in scores.items():
         if document.problems:
             raise ScoreformError(*document.problems)
@@ -103,6 +114,60 @@ def from_upload(
         names = {str(folder.path / to): name for name, to in filed.items()}
         renamed = (replace(p, file=names.get(str(p.file), p.file)) for p in error.problems)
         raise ScoreformError(*renamed) from None
+
+
+def _named(document: Document, section: str, last: str) -> Iterator[tuple[Key, str]]:
+    """Each `tables.x.file` or `classifications.x.use`, also in a change, with where it stands."""
+
+    def within(value: object, key: Key, place: Key) -> Iterator[tuple[Key, str]]:
+        if isinstance(value, str) and key[:1] == (section,) and key[2:] == (last,):
+            yield place, value.strip().replace("\\", "/")
+        for step, inner in value.items() if isinstance(value, dict) and len(key) < 3 else ():
+            yield from within(inner, (*key, step), (*place, step))
+
+    yield from within(document.data, (), ())
+    changes = document.data.get("changes")
+    for number, change in enumerate(changes if isinstance(changes, list) else ()):
+        if isinstance(change, dict):
+            key = parse_key(str(change.get("set") or change.get("add")))
+            yield from within(change.get("to"), key, ("changes", number, "to"))
+
+
+def _tables_named(documents: Iterable[Document], tables: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Only those that a score names are kept: any other may be a register."""
+    kept: dict[str, bytes] = {}
+    owners: dict[str, tuple[Path | str, str]] = {}
+    for document in documents:
+        for place, written in _named(document, "tables", "file"):
+            name, path = last_name(written), written.removeprefix("./")
+            if name not in tables:
+                cause, fix = f"'{written}' is not among these files.", "Choose them together."
+            elif not _PLAIN_PATH.fullmatch(path) or BUILD in path.split("/"):
+                cause, fix = f"This page cannot carry a table at '{written}'.", _GIVE_PLAIN_NAME
+            elif owners.setdefault(name, (document.file, path)) != (document.file, path):
+                cause = f"Two tables are called '{name}', and this page cannot keep them apart."
+                fix = "Rename one, or use the command line."
+            else:
+                kept[path] = tables[name]
+                continue
+            raise ScoreformError(document.problem(place, cause, fix))
+    return kept
+
+
+def _scores_used(documents: Iterable[Document], uploaded: Container[str]) -> set[str]:
+    used = set()
+    for document in documents:
+        for place, name in _named(document, "classifications", "use"):
+            if library_file(name):
+                continue
+            if last_name(name) not in uploaded:
+                cause = f"It uses '{name}', which is neither in the library nor among these files."
+                raise ScoreformError(document.problem(place, cause, "Choose both files together."))
+            if name != last_name(name) or not _PLAIN_PATH.fullmatch(name):
+                cause = f"This page cannot carry a used score at '{name}'."
+                raise ScoreformError(document.problem(place, cause, _GIVE_PLAIN_NAME))
+            used.add(name)
+    return used
 
 
 def read_upload(name: str, content: bytes) -> Document:
@@ -156,7 +221,7 @@ def _members(upload: str, packed: bytes) -> Iterator[tuple[str, bytes]]:
         with ZipFile(BytesIO(packed)) as zipped:
             for name in zipped.namelist():
                 *folders, last = name.split("/")
-                if last.endswith((".yaml", ".yml", ".po")) and not (
+                if last.lower().endswith((".yaml", ".yml", ".po", *_TABLES)) and not (
                     BUILD in folders or last.startswith(".")
                 ):
                     with zipped.open(name) as member:

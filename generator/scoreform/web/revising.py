@@ -55,6 +55,12 @@ class Revision:
         """The edits that can change someone's result."""
         return frozenset((e.key, e.to) for e in self.edits if is_logic(parse_key(e.key)))
 
+    @cached_property
+    def actions(self) -> frozenset[tuple[str, str]]:
+        """The edits of actions, which can change someone's dose."""
+        keys = ("action", "if_undecided", "if_not_applicable")
+        return frozenset((e.key, e.to) for e in self.edits if e.key.endswith(keys))
+
 
 class Reviser:
     def __init__(self, boxes: Boxes, files: Mapping[str, bytes], folder: Folder) -> None:

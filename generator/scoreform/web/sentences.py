@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from scoreform.adapting.drafting import key_of_text
+from scoreform.definition.adaptations.schema import parse_key, split_key
 from scoreform.definition.document import dotted
 from scoreform.definition.loading import Definition
 from scoreform.definition.marks import texts_of
@@ -19,17 +20,19 @@ from scoreform.expressions.nodes import (
 )
 from scoreform.expressions.numbers import parse_number, plain
 from scoreform.i18n.localised import LocalisedScore
-from scoreform.i18n.outline import EntryKind, OutlineEntry, Stated, outline
+from scoreform.i18n.outline import EntryKind, OutlineEntry, Stated, outline, without_wordings
 from scoreform.i18n.words import Words
 from scoreform.program.program import Program
 
 _HEADINGS: dict[str, tuple[EntryKind, ...]] = {
     "Settings": ("Setting",),
     "Results and actions": ("Result", "Other"),
-    "Points": ("Item",),
+    "Points": ("Item", "Prorating"),
     "Rules, which decide before the points": ("Rule",),
     "Who is asked and scored": ("Scope", "Question"),
     "Calculated values": ("Calculated",),
+    "Checks across answers": ("Check",),
+    "Tables, which this page cannot change": ("Table",),
 }
 _ONLY_WITH_A_BOX: tuple[EntryKind, ...] = ("Question", "Calculated")
 _TITLES: dict[str | int, str] = {
@@ -62,12 +65,19 @@ class EditableValue:
 
     @property
     def value(self) -> str:
-        return to_text(self.expression)
+        return _as_written(self.key, to_text(self.expression))
 
     def written(self, typed: Mapping[str, str]) -> str:
         """Its value with the numbers typed. Raises `InvalidValueError` for what is no number."""
         numbers = (parse_number(typed[box.name]) / box.scale for box in self.boxes)
-        return to_text(_with_numbers(self.expression, lambda _, __: Constant(next(numbers))))
+        changed = _with_numbers(self.expression, lambda _, __: Constant(next(numbers)))
+        return _as_written(self.key, to_text(changed))
+
+
+def _as_written(key: str, text: str) -> str:
+    """Inside a classification, its own `total.danger` is written `total`."""
+    outer, _ = split_key(parse_key(key))
+    return re.sub(rf"\b(total|probability|points)\.{outer[1]}\b", r"\1", text) if outer else text
 
 
 @dataclass(frozen=True)
@@ -124,13 +134,17 @@ def _pieces(line: EditableLine) -> list[str | Box]:
 
 def sections(program: Program) -> dict[str, list[EditableRow]]:
     """The outline's entries as rows, by their heading."""
-    words = _WordsWithHoles(LocalisedScore(program))
-    rows: dict[EntryKind, list[EditableRow]] = {}
+    words = _WordsWithHoles(LocalisedScore(without_wordings(program)))
+    rows: dict[str, dict[EntryKind, list[EditableRow]]] = {"": {}}
     for entry in outline(words):
         row = _row(words, entry)
         if row.fields or entry.kind not in _ONLY_WITH_A_BOX:
-            rows.setdefault(entry.kind, []).append(row)
-    shown = {head: [r for k in kinds for r in rows.get(k, ())] for head, kinds in _HEADINGS.items()}
+            rows.setdefault(entry.within, {}).setdefault(entry.kind, []).append(row)
+    shown = {
+        f"{within}: {head.lower()}" if within else head: [r for k in kinds for r in own.get(k, ())]
+        for within, own in rows.items()
+        for head, kinds in _HEADINGS.items()
+    }
     return {heading: those for heading, those in shown.items() if those}
 
 
@@ -154,6 +168,8 @@ def _name_of_text(key: str) -> str:
             return "Who it is not for"
         case ["notes", *_]:
             return "A note on the original"
+        case ["classifications", name, *inner]:
+            return f"{name.capitalize()}: {_name_of_text('.'.join(inner))}"
         case [section, name, *_, last] if section != "record":
             kind = "Item" if section == "points" else section.removesuffix("s").capitalize()
             return f"{kind} “{name}”: {'wording' if last == 'ask' else last}"
@@ -208,10 +224,17 @@ def _row(words: _WordsWithHoles, entry: OutlineEntry) -> EditableRow:
         for line in entry.lines
         if line.sentence
     )
-    title = f"{entry.reference}: {entry.label}" if entry.kind == "Rule" else entry.label
+    title = (
+        f"{replace(entry, within='').reference}: {entry.label}"
+        if entry.kind == "Rule"
+        else entry.label
+    )
     if entry.kind == "Other":
         title = _TITLES[entry.key[-1]]
-    actions = (Wording(dotted(entry.action[0]), "Action", entry.action[1]),) if entry.action else ()
+    actions: tuple[Wording, ...] = ()
+    if entry.action:
+        key = dotted(entry.action[0])
+        actions = (Wording(key, "Action", _as_written(key, entry.action[1])),)
     return EditableRow(dotted(entry.key), title, lines, actions, entry.hint, entry.colour)
 
 

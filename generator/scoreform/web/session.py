@@ -117,7 +117,9 @@ class EditSession:
 
     def compared(self, state: State, can_wait: bool) -> Diff | ScoreformError | None:
         definitions = self.boxes.base, state.release.definition
-        return self._diff.get(state.sound.logic, lambda: diff(*definitions), can_wait)
+        return self._diff.get(
+            state.sound.logic | state.sound.actions, lambda: diff(*definitions), can_wait
+        )
 
     def match(self, matching: Matching | None) -> None:
         with self._lock:

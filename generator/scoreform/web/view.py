@@ -34,7 +34,9 @@ def score_page(
     """The page's HTML. Unless it `can_wait`, slow parts show as busy and the browser asks again."""
     state = session.state
     reviews = session.reviewed(state, can_wait)
-    compared = session.compared(state, can_wait) if state.sound.logic else None
+    compared = (
+        session.compared(state, can_wait) if state.sound.logic or state.sound.actions else None
+    )
     problems = dict(problems or {})
     for error in (found for found in reviews[:1] if isinstance(found, ScoreformError)):
         place = "prevalence" if error.problems[0].place == "prevalence" else "matching"

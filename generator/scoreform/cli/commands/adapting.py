@@ -7,7 +7,7 @@ from dataclasses import asdict
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from scoreform.adapting.drafting import Drafted, Edit
     from scoreform.adapting.moves import MoveCounts
     from scoreform.adapting.people import Patients
+    from scoreform.adapting.reclassification import Reclassification
     from scoreform.definition.adaptations.schema import Operation
     from scoreform.definition.loading import Definition
     from scoreform.definition.schema import Confirmation
@@ -246,6 +247,11 @@ def _patients(
 def _as_json(found: Diff) -> dict[str, object]:
     """The output of `diff --json`, with the counts of fully answered patterns at the top level."""
     document = asdict(found)
+    document["classifications"] = {n: _flat(own) for n, own in document["classifications"].items()}
+    return _flat(document)
+
+
+def _flat(document: dict[str, Any]) -> dict[str, object]:
     patterns = document.pop("reclassification") or {"patterns": None, "reclassified": None}
     return {**patterns.pop("fully_answered", {}), **patterns, **document}
 
@@ -264,22 +270,34 @@ def _print_changes(found: Diff) -> None:
 
 
 def _print_moves(found: Diff) -> None:
-    if patterns := found.reclassification:
-        _print_tally("fully answered patterns", patterns.fully_answered)
-        if patterns.with_unknowns != patterns.fully_answered:
-            _print_tally("patterns when answers may be unknown", patterns.with_unknowns)
-        if examples := patterns.examples[:_EXAMPLES_SHOWN]:
-            typer.echo("\nFor example (every other answer is no, or earns nothing):")
-            print_table(
-                ["Patient", "Total", "Was", "Now"],
-                ([e.description, e.totals, e.before, e.after] for e in examples),
-            )
+    if found.reclassification:
+        _print_patterns(found.reclassification)
     if data := found.data:
         _print_tally(f"people in {data.file}", data.people)
         typer.echo()
         print_table(["", "Was", "Now"], data.figures())
         for caution in data.cautions:
             typer.echo(f"- {caution}")
+    for own in found.classifications.values():
+        typer.secho(f"\n{own.title}", bold=True)
+        if own.reclassification:
+            _print_patterns(own.reclassification)
+        if own.remark:
+            typer.echo(own.remark)
+        if own.people:
+            _print_tally("people in the register", own.people)
+
+
+def _print_patterns(patterns: Reclassification) -> None:
+    _print_tally("fully answered patterns", patterns.fully_answered)
+    if patterns.with_unknowns != patterns.fully_answered:
+        _print_tally("patterns when answers may be unknown", patterns.with_unknowns)
+    if examples := patterns.examples[:_EXAMPLES_SHOWN]:
+        typer.echo("\nFor example (every other answer is no, or earns nothing):")
+        print_table(
+            ["Patient", "Total", "Was", "Now"],
+            ([e.description, e.totals, e.before, e.after] for e in examples),
+        )
 
 
 def _print_tally(what: str, tally: MoveCounts) -> None:

@@ -19,7 +19,7 @@ from scoreform.definition.compiler import given_by
 from scoreform.definition.document import Document, dotted
 from scoreform.definition.loading import Definition, read_score
 from scoreform.definition.marks import marks_after
-from scoreform.definition.schema import Confirmation, Example, Retained, Score
+from scoreform.definition.schema import Amendment, Confirmation, Example, Retained, Score
 from scoreform.definition.tree import YamlNode
 from scoreform.definition.validation import validate
 from scoreform.program.answers import VISIT_DATE
@@ -166,7 +166,8 @@ def _changes_results(draft: AdaptedTree, adapted: Definition) -> bool:
 def _decisive(definition: Definition) -> frozenset[str]:
     program = definition.program
     scoring = [*program.decisions, *program.sums, *program.of_kind(Probability)]
-    return program.dependencies([*scoring, *program.questions])
+    scoring += (name for decision in program.decisions.values() for name in decision.quoted)
+    return program.dependencies([*scoring, *program.checks, *program.questions])
 
 
 def _take_own_keys(draft: AdaptedTree) -> None:
@@ -210,6 +211,11 @@ def _record_origin(draft: AdaptedTree) -> None:
         reversed(score["adapted_from"].children.values()), lineage(draft.base)[::-1], strict=False
     ):
         node.line = (earlier.document.file, 1)
+    is_reworded = any(Amendment(**each).rewords_who_or_what_is_asked for each in amendments)
+    if is_reworded or any(draft.original.find(key[:2]) for key in draft.logic_keys):
+        for used in draft.root.entries("uses").values():  # Any of them may read what changed.
+            if used.children["status"].text == "published":
+                used.children["status"] = YamlNode.of("local")
     if draft.logic_keys:
         score.pop("accuracy", None)
         # The other statuses are warnings, which an adaptation must not shed.
@@ -219,7 +225,12 @@ def _record_origin(draft: AdaptedTree) -> None:
 
 def _at_its_change(draft: AdaptedTree, problem: Problem) -> Problem:
     """Point a problem at the change that caused it. The base itself has passed its checks."""
-    if problem.file == draft.document.file or not draft.keys:
+    of_base = {
+        None,
+        draft.base.document.file,
+        *(f for f, _ in draft.base.document.origins.values()),
+    }
+    if problem.file == draft.document.file or problem.file not in of_base or not draft.keys:
         return problem
     faulty = parse_key(problem.place)
     shared = [_steps_shared(faulty, key) for key in draft.keys]

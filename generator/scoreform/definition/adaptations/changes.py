@@ -11,12 +11,15 @@ from scoreform.definition.adaptations.schema import (
     Change,
     entry_of,
     is_logic,
+    is_table_file,
     one_line,
     parse_key,
+    split_key,
 )
 from scoreform.definition.document import Document, dotted
 from scoreform.definition.loading import Definition, read_score
 from scoreform.definition.schema import NOT_FINGERPRINTED, Score
+from scoreform.definition.table_files import with_table_rows
 from scoreform.definition.tree import YamlNode
 from scoreform.program.nodes import Key
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError, did_you_mean
@@ -25,6 +28,12 @@ _FIXED_KEYS = (
     *("format", "id", "version", "language", "languages", "adapted_from", "examples"),
     *NOT_FINGERPRINTED,
 )
+
+
+def _without_files(root: YamlNode) -> YamlNode:
+    for table in root.entries("tables").values():
+        table.children.pop("file", None)
+    return root
 
 
 class AdaptedTree:
@@ -60,10 +69,14 @@ class AdaptedTree:
             self._add_numbered(place, change, key, parent, new)
         elif change.add:
             self._add_named(change, key, parent, new)
-        elif self._base_means(key, change.to):
+        elif self._base_means(key, change.to) and not is_table_file(key):
             return
         else:
             parent.children[key[-1]] = new
+        if new and is_table_file(key):  # It is read anew, even if its name is the same.
+            parent.children.pop("rows", None)
+        elif key[0] == "tables" and key[2:] == ("rows",):
+            parent.children.pop("file", None)
         if is_logic(key, is_replaced=bool(change.set and self.original.find(key))):
             self.logic_keys.append(key)
             self._credit(key, new)
@@ -73,6 +86,9 @@ class AdaptedTree:
             is_own = key[0] in Adaptation.model_fields and key[0] != "format"
             fix = f"Write '{key[0]}:' outside 'changes'." if is_own else "Remove it."
             raise InvalidValueError(f"'{key[0]}' cannot be changed in this way.", fix)
+        if key[0] == "uses" and key[2:] not in (("title",), ("use_for",), ("not_for",)):
+            fix = "Only the title, use_for and not_for of a used score can be reworded."
+            raise InvalidValueError("This records which scores were brought in.", fix)
         if key[0] not in (known := Score.keys()):
             raise InvalidValueError(f"A score has no '{key[0]}'.", did_you_mean(str(key[0]), known))
         mine = self._claim(place)
@@ -84,12 +100,15 @@ class AdaptedTree:
     def _claim(self, place: int) -> Key:
         """The key that a change alters. Adding to a list does not alter the entry at that place."""
         key = self.keys[place]
+        if is_table_file(key):
+            return (*key[:2], "rows")
         is_inserted = self.adaptation.changes[place].add and isinstance(key[-1], int)
         return (*key[:-1], f"new {place}") if is_inserted else key
 
     def _parent_of(self, key: Key) -> YamlNode:
-        if len(key) == 2:
-            self.root.children.setdefault(key[0], YamlNode(list if key[0] in LISTS else dict))
+        outer, own = split_key(key)
+        if len(own) == 2 and (owner := self.root.find(outer)):
+            owner.children.setdefault(own[0], YamlNode(list if own[0] in LISTS else dict))
         parent = self.root.find(key[:-1])
         if parent is None or parent.kind is not (list if isinstance(key[-1], int) else dict):
             raise self._absent(key)
@@ -127,11 +146,15 @@ class AdaptedTree:
         # Compared as text, because the order of questions and of results matters.
         if (old := self.original.find(key)) and repr(old.value()) == repr(value):
             return True
+        if is_table_file(key):  # A score does not keep the name, so any would mean the same.
+            return False
         trial = YamlNode.of({k: v for k, v in self.base.document.data.items() if k != "examples"})
         if (parent := trial.find(key[:-1])) is None:
             return False
         parent.children[key[-1]] = YamlNode.of(value)
         try:
+            if key[0] == "tables":
+                with_table_rows(_without_files(trial), Document({}, self.name))
             score = read_score(Document(trial.value(), self.name))
         except ScoreformError:
             return False
@@ -158,7 +181,7 @@ class AdaptedTree:
         if neighbour and neighbour not in names:
             cause = f"There is no '{neighbour}' to put it next to."
             raise InvalidValueError(cause, did_you_mean(neighbour, names))
-        if not neighbour and key[:-1] == ("results",):
+        if not neighbour and split_key(key)[1][:-1] == ("results",):
             fix = f"Give 'before' with the next milder result: {', '.join(names)}."
             raise InvalidValueError("A new result needs its place in the order of urgency.", fix)
         place = names.index(neighbour) + bool(change.after) if neighbour else len(names)
@@ -166,10 +189,14 @@ class AdaptedTree:
 
     def _credit(self, key: Key, new: YamlNode | None) -> None:
         """Name the adaptation as the source of a number that it changed."""
-        entry = entry_of(key)
-        if key[0] not in SECTIONS or len(key) < 2 or (*entry, "source") in self.keys:
+        outer, own = split_key(key)
+        if own[0] in (*SECTIONS, "classifications") and own[1:]:
+            entry = entry_of(key)
+        elif not (entry := outer):
             return
         node = new if key == entry else self.root.find(entry)
+        if (*entry, "source") in self.keys or (node and "use" in node.children):
+            return
         if node and node.kind is dict and not (node is new and "source" in node.children):
             node.children["source"] = YamlNode.of(f"Adapted in {self.adaptation.id}")
 

@@ -12,16 +12,20 @@ from scoreform.program.nodes import Key
 
 Operation = Literal["set", "add", "drop"]
 
-SECTIONS = ("settings", "questions", "calculated", "points", "rules", "results")
+SCORING_SECTIONS = ("points", "rules", "results")
+"""The sections that a classification has too."""
+SECTIONS = ("settings", "questions", "checks", "tables", "calculated", *SCORING_SECTIONS)
 """The sections whose entries hold the logic, each with its own `source`."""
-LISTS = ("rules", "notes", "accuracy")
+LISTS = ("rules", "notes", "accuracy", "uses")
 OWN_KEYS = ("id", "version", "title", "issued_by", "languages", "examples")
 """An adaptation's keys that take the place of the base's."""
 MAX_CHANGES = 200
 
+_OTHER_LOGIC = ("applies_if", "probability", "prorate", "classifications", "questionnaires", "use")
 _PRESENTATION = frozenset(
     {"ask", "label", "hint", "action", "source"}
     | {"colour", "decimals", "percent", "show", "from_birth_date"}
+    | {"first_unit", "usual", "say", "if_no", "message"}
 )
 
 
@@ -78,9 +82,26 @@ def parse_key(text: str) -> Key:
     """The reverse of `dotted`. Only a list has numbered entries: a choice may be called 1."""
     steps: list[str | int] = []
     for step in map(str.strip, text.split(".")):
-        in_list = steps[2:] in (["cases"], ["questions"]) or (len(steps) == 1 and steps[0] in LISTS)
+        in_list = _is_list(tuple(steps))
         steps.append(int(step) - 1 if in_list and re.fullmatch("[1-9][0-9]{0,5}", step) else step)
     return tuple(steps)
+
+
+def _is_list(outer: Key) -> bool:
+    _, own = split_key(outer)
+    if len(own) == 1:
+        return own[0] in LISTS
+    return own[2:] in (("cases",), ("questions",), ("rows",)) or own == ("prorate", "items")
+
+
+def split_key(whole: Key) -> tuple[Key, Key]:
+    """The classification that a key lies inside, if any, and the rest: a key like a score's own."""
+    is_inside = len(whole) > 2 and whole[0] == "classifications"
+    return (whole[:2], whole[2:]) if is_inside else ((), whole)
+
+
+def is_table_file(changed: Key) -> bool:
+    return changed[0] == "tables" and changed[2:] == ("file",)
 
 
 def one_line(value: Any) -> str:
@@ -94,17 +115,21 @@ def one_line(value: Any) -> str:
 
 def entry_of(inner: Key) -> Key:
     """The question, item, case, rule or the like that a key of `SECTIONS` belongs to."""
-    return inner[:4] if inner[2:3] == ("cases",) and len(inner) > 3 else inner[:2]
+    outer, own = split_key(inner)
+    return outer + (own[:4] if own[2:3] == ("cases",) and len(own) > 3 else own[:2])
 
 
 def is_logic(changed: Key, is_replaced: bool = True) -> bool:
     """Whether replacing this key, or else adding or dropping it, can change points or results."""
+    _, changed = split_key(changed)
     if changed[0] not in SECTIONS:
-        return changed[0] in ("applies_if", "probability")
+        return changed[0] in _OTHER_LOGIC
     match changed[len(entry_of(changed)) :]:
         case ("choices", _):  # Its value is only a label.
             return not is_replaced
         case ("other_units", *_):  # One more unit changes nothing, but another conversion does.
             return is_replaced
+        case ("columns", _, "label" | "decimals"):
+            return False
         case within:
             return _PRESENTATION.isdisjoint(within[:1])

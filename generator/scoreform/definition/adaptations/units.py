@@ -8,7 +8,13 @@ from scoreform.definition.adaptations.alterations import Alteration, values_in
 from scoreform.definition.adaptations.quantities import unit_named
 from scoreform.definition.checks import Fault
 from scoreform.definition.document import dotted
-from scoreform.definition.schema import CalculatedSpec, Confirmation, MeasurementSpec, Score
+from scoreform.definition.schema import (
+    CalculatedSpec,
+    ColumnSpec,
+    Confirmation,
+    MeasurementSpec,
+    Score,
+)
 from scoreform.expressions.nodes import (
     Arithmetic,
     Comparison,
@@ -22,10 +28,14 @@ from scoreform.expressions.nodes import (
 from scoreform.expressions.types import UNKNOWN
 from scoreform.program.nodes import Key
 
+_Measured = MeasurementSpec | CalculatedSpec | ColumnSpec
 _NO_UNIT = "no unit"
 _IN_THE_UNIT = (
     "unit",
     "range",
+    "usual",
+    "too_low",
+    "too_high",
     "if_unknown",
     "if_not_asked",
     "from_birth_date",
@@ -72,8 +82,7 @@ def unit_changes(earlier: Sequence[Score], score: Score) -> Iterator[UnitChange]
             continue
         stated = (pair for pair in known if _unit(part) and _unit(pair[1]))
         base, old = next(stated, known[0])
-        entry = ("questions" if name in score.questions else "calculated", name)
-        if change := _change(old, part, entry):
+        if change := _change(old, part, _entry(score, name)):
             alteration, is_respelling = change
             before = [reading for _, reading in _readers(base, name)]
             same = (key for key, reading in _readers(score, name) if reading in before)
@@ -100,27 +109,34 @@ def _renamed(base: Score, score: Score, name: str) -> Iterator[UnitChange]:
         if dropped not in measured and len(units - {None}) == 2:
             before = list(_readers(base, dropped))
             if same := [found[0] for found in _readers(score, name) if found in before]:
-                key = ("questions" if name in score.questions else "calculated", name, "unit")
+                key = (*_entry(score, name), "unit")
                 change = Alteration(key, key, _unit(old), now)
                 yield UnitChange(change, tuple(dict.fromkeys(same)), is_respelling=False)
 
 
-def _measured(score: Score) -> dict[str, MeasurementSpec | CalculatedSpec]:
+def _entry(score: Score, name: str) -> Key:
+    table, _, column = name.partition(".")
+    if column:
+        return "tables", table, "columns", column
+    return "questions" if name in score.questions else "calculated", name
+
+
+def _measured(score: Score) -> dict[str, _Measured]:
     asked = {name: q for name, q in score.questions.items() if isinstance(q, MeasurementSpec)}
-    return {**asked, **score.calculated}
+    tables = score.tables.items()
+    columns = {f"{t}.{name}": c for t, table in tables for name, c in table.columns.items()}
+    return {**asked, **score.calculated, **columns}
 
 
-def _counted_in(part: MeasurementSpec | CalculatedSpec) -> str | None:
+def _counted_in(part: _Measured) -> str | None:
     return part.from_birth_date if isinstance(part, MeasurementSpec) else None
 
 
-def _unit(part: MeasurementSpec | CalculatedSpec) -> str | None:
+def _unit(part: _Measured) -> str | None:
     return part.unit or _counted_in(part)
 
 
-def _change(
-    old: MeasurementSpec | CalculatedSpec, new: MeasurementSpec | CalculatedSpec, entry: Key
-) -> tuple[Alteration, bool | None] | None:
+def _change(old: _Measured, new: _Measured, entry: Key) -> tuple[Alteration, bool | None] | None:
     counted, was_counted = _counted_in(new), _counted_in(old) or old.unit
     is_put_right = old.unit == new.unit and unit_named(new.unit) == unit_named(counted)
     if counted and not is_put_right and unit_named(was_counted) not in (None, unit_named(counted)):
@@ -137,6 +153,12 @@ def _change(
 
 def _readers(score: Score, name: str) -> Iterator[tuple[Key, object]]:
     """Each key that relies on this unit, with a value that shows whether the key has changed."""
+    for own, table in score.tables.items():
+        key: Key = ("tables", own, "rows")
+        if name in table.by:
+            yield from ((key, (own, band)) for band in {str(row.get(name)) for row in table.rows})
+        elif name.startswith(f"{own}."):
+            yield key, (own, [row.get(name.partition(".")[2]) for row in table.rows])
     for key, value in values_in(score):
         is_own = key[0] in ("questions", "calculated") and key[1] == name
         if is_own and (key[2] in _IN_THE_UNIT or key[-1] == "value"):
