@@ -86,10 +86,11 @@ def _in_section(section: Key, old: list[WrittenEntry], new: list[WrittenEntry]) 
     if section[-1] in ("questions", "results"):
         shared = {entry.key for entry in old} & {entry.key for entry in new}
         was, now = ([str(e.key[-1]) for e in listed if e.key in shared] for listed in (old, new))
+        within = f" of {section[1]}" if section[1:] else ""
         if was != now:
             yield (
                 section,
-                f"Order of the {' of '.join(map(str, section[:0:-1] or section))}",
+                f"Order of the {section[-1]}{within}",
                 ", ".join(was),
                 ", ".join(now),
             )

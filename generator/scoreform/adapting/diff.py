@@ -91,7 +91,7 @@ def diff(before: ScoreLike, after: ScoreLike, patients: Patients | None = None) 
             found = [*_warnings(own.reclassification, own.people)] if own.reclassification else []
             if own.state == "dropped":
                 found.append("It is left out, so nobody gets its actions.")
-            elif patients and own.state != "new" and not own.people:
+            elif patients and own.state == "changed" and not own.people:
                 found.append("No row of the register can be scored for it.")
             warnings += (f"{own.title}: {warning}" for warning in found)
     warnings += (warning for _, warning in doses)

@@ -120,5 +120,5 @@ def changed_actions(
                 label = f"{decision.label}: " * bool(decision.prefix) + words.result(name, result)
                 yield (
                     name,
-                    f"People whose result stays “{label}” may get another dose or number in its action.",
+                    f"Those who stay “{label}” may get another dose or number in the action.",
                 )

@@ -111,17 +111,15 @@ def _add_values(program: Program, joint: Mapping[str, Question], values: _Values
     for name in (name for name in program.order if not program.waits_for_scoring([name])):
         if node := program.formulas.get(name):
             meanings[name] = add(node.answers, *node.branches)
-        elif check := program.checks.get(name):
-            add(YES_NO, Branch(None, check.require))
         elif column := program.lookups.get(name):
             axes = tuple(replace(axis, name=key_for(axis.name)) for axis in column.table.axes)
             column = replace(
                 column, name=f"value {len(values)}", table=replace(column.table, axes=axes)
             )
             meanings[name] = Variable(values.setdefault((axes, column.cells), column).name)
-    for test in watched_in(program):
-        if isinstance(test, Comparison):
-            add(YES_NO, Branch(None, test))
+    comparisons = (test for test in watched_in(program) if isinstance(test, Comparison))
+    for test in *comparisons, *(check.require for check in program.checks.values()):
+        add(YES_NO, Branch(None, test))
     for name, question in program.questions.items():
         if question.ask_if:
             add((), Branch(question.ask_if, Variable(name)), Branch(None, Constant(Decimal(0))))

@@ -141,7 +141,7 @@ def _tally(ranking: Ranking, old: pl.DataFrame, new: pl.DataFrame) -> MoveCounts
 
 def _verdicts(decision: Decision, rows: pl.DataFrame) -> pl.Series:
     possible = (
-        pl.col(possible_field(decision.prefix + name)).alias(possible_field(name))
+        pl.col(possible_field(name, decision)).alias(possible_field(name))
         for name in decision.results
     )
     return rows.select(pl.col(decision.field).alias(RESULT), *possible).to_struct()

@@ -172,11 +172,9 @@ def _entries(words: Words, node: Node) -> Iterator[OutlineEntry]:
             when = _condition(words, (*node.key, "require"), node.require)
             line = Line(("Answers are refused unless ", when), when.words, node.message)
             yield OutlineEntry("Check", node.key, str(node.key[-1]), (line,), node.name)
-        case Lookup():
-            columns = tables_in(words.program)[node.table.name]
-            if node is columns[0]:
-                lines = tuple(_table(words, columns))
-                yield OutlineEntry("Table", node.key, node.table.label, lines, node.name)
+        case Lookup() if node is (columns := tables_in(words.program)[node.table.name])[0]:
+            lines = tuple(_table(words, columns))
+            yield OutlineEntry("Table", node.key, node.table.label, lines, node.name)
         case Calculated() if node.written_cases:
             yield entry("Calculated", *_branches(words, node, "Take", "value"))
         case Calculated():
@@ -194,8 +192,8 @@ def _entries(words: Words, node: Node) -> Iterator[OutlineEntry]:
             mean = "Each counts as the mean of the others" + ", with the sum rounded" * rule.rounds
             line = Line((f"{missing}: {mean.lower()}",), missing, mean)
             yield OutlineEntry("Prorating", (*node.key[:-1], "prorate"), "Missing answers", (line,))
-        case Sum():
-            pass  # Its items say all that there is to say.
+        case Sum() | Lookup():
+            pass  # A total's items, or a table's first column, say all that there is to say.
         case _:
             raise NotImplementedError(f"The outline has no words for a {type(node).__name__}.")
 

@@ -374,7 +374,7 @@ class _Step:
         return _Change(alteration, lost, gained, is_of_text, frozenset(close), frozenset(near))
 
     def _change_of_rows(self, alteration: Alteration) -> _Change:
-        """A number is lost from its column. The actions that give the table's values belong to it."""
+        """The actions that give a table's values belong to a change in its rows."""
         key, new_key, was, to = alteration
         name, cells = str(key[1]), list[set[tuple[str, str]]]()
         for values, outer, is_there in zip(self._values, (key, new_key), (was, to), strict=True):

@@ -9,6 +9,7 @@ from typing import Any
 from scoreform.accuracy.outcomes import SPELLINGS, RowStatus
 from scoreform.adapting.people import Patients
 from scoreform.definition.document import Document
+from scoreform.expressions.nodes import RESULT
 from scoreform.program import fields
 from scoreform.program.nodes import Choice, Measurement, Question
 from scoreform.program.program import Program
@@ -61,6 +62,10 @@ class UploadedTable:
         self.register = Register(data, mapping, [*program.questions, fields.LAB_RESULT])
         self.outcomes = Register(lab, None, [fields.CLIENT_ID]) if lab else self.register
         self.absent = absent_questions(program, self.register)
+        # The page reviews the score's own result, which needs no classification's columns.
+        waited = program.waits_for.get(RESULT, program.questions)
+        needed = program.dependencies(waited)
+        self.questions = {name: q for name, q in program.questions.items() if name in needed}
         self._codes: dict[tuple[str, str], list[str]] = {}
 
     def codes(
@@ -78,7 +83,7 @@ class Matching:
 
     def __init__(self, upload: UploadedTable, chosen: Mapping[str, str]) -> None:
         self.upload, self.chosen = upload, chosen
-        self.matches = [self._outcome(), *starmap(self._question, upload.program.questions.items())]
+        self.matches = [self._outcome(), *starmap(self._question, upload.questions.items())]
 
     @cached_property
     def patients(self) -> Patients | None:

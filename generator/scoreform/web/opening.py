@@ -90,6 +90,10 @@ def from_upload(
             scores[name] = document, content
 
     filed = {name: _filed_as(doc, doc.data.get("id")) for name, (doc, _) in scores.items()}
+    if tables and not scores:
+        raise ScoreformError(
+            Problem("This is no score or translation.", _WHAT_TO_OPEN, min(tables))
+        )
     documents = [document for document, _ in scores.values()]
     files |= _tables_named(documents, tables)
     bases = _scores_used(documents, scores)

@@ -7,6 +7,7 @@ from decimal import Decimal
 from scoreform.accuracy import wording
 from scoreform.accuracy.assessment import CutoffReview
 from scoreform.accuracy.findings import Cutoff
+from scoreform.definition.document import dotted
 from scoreform.expressions.numbers import plain
 from scoreform.formats.html import render
 from scoreform.system.errors import ScoreformError
@@ -81,11 +82,11 @@ def _slider(review: CutoffReview, boxes: Boxes, chosen: Typed) -> Slider | None:
 
 def _adopting(review: CutoffReview, cutoff: Cutoff, boxes: Boxes) -> str | None:
     scale = review.scale
-    condition = scale.score.results[scale.tested_from].condition
-    stated = condition and scale.definition.program.threshold(condition)
-    if not (stated and stated.name == scale.name and stated.operator == ">="):
+    if scale.stated_cutoff is None:
         return None
-    keys = [f"results.{scale.tested_from}.{key}" for key in ("from", "if")]
+    keys = [
+        dotted((*scale.decision.key, "results", scale.tested_from, key)) for key in ("from", "if")
+    ]
     found = (part.boxes[0] for row in boxes.rows for part in row.fields if part.key in keys)
     box = next(found, None)
     return f"{box.name}={plain(Decimal(str(cutoff.from_)) * box.scale)}" if box else None
