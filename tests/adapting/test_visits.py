@@ -1,21 +1,31 @@
 """Adapting, comparing and reviewing classifications, tables and questionnaires."""
 
+import shutil
+from io import BytesIO
 from itertools import product
 
 import pytest
+from openpyxl import load_workbook
+from pypdf import PdfReader, PdfWriter
 
 from scoreform.adapting.diff import diff
 from scoreform.adapting.drafting import Edit, adapt
-from scoreform.adapting.pack import _actions, _numbers
+from scoreform.adapting.pack import _actions, _numbers, pack
 from scoreform.adapting.people import Patients
+from scoreform.adapting.upgrading import upgrade
 from scoreform.authoring.checking import check
 from scoreform.authoring.describing import show
 from scoreform.authoring.scoring import evaluate
+from scoreform.building.bundle import Bundle
+from scoreform.crosstest.run import Run
 from scoreform.definition.library import load
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.words import Words
 from scoreform.program.answers import parse_answer
+from scoreform.releasing.release import prepare
 from scoreform.system.errors import ScoreformError
+from scoreform.system.progress import silently
+from scoreform.targets.xlsform.forms import score_form
 from scoreform.translating.command import translations
 from tests.support import MADE_UP, defined, text_of
 
@@ -285,3 +295,54 @@ def test_the_pack_lists_each_classification():
         "Cough: Pneumonia",
         "Give amoxicillin, [Amoxicillin tablets] tablets twice a day for 5 days.",
     ) in _actions(Words(LocalisedScore(definition.program)))
+
+
+def test_the_pack_has_every_row_of_a_table_and_the_changed_dose():
+    """The cards are the paper's own to test, so a blank page stands for them."""
+    (card := PdfWriter()).add_blank_page(100, 100)
+    card.write(blank := BytesIO())
+    release = prepare(changed(CHILD, ("tables.amoxicillin.rows.3.tablets", "4")).definition)
+    form = score_form(release.localisations)
+    with Run.begun(release, form) as run:
+        bundle = Bundle(
+            release, form, run.passed(silently), None, {"card-en.pdf": blank.getvalue()}
+        )
+    pages = PdfReader(BytesIO(pack(bundle).pdf)).pages
+    text = " ".join(" ".join(page.extract_text() for page in pages).split())
+    assert "may get another dose" in text
+    assert "Weight 4 to under 10 kg Amoxicillin tablets: 1" in text
+    assert "Weight 14 to 19 kg Amoxicillin tablets: 4" in text
+    assert "Refer for a malaria test." in text
+
+
+def test_one_changed_row_of_a_long_table_is_found():
+    base = MADE_UP / "z-score.yaml"
+    found = diff(base, changed(base, ("tables.growth.rows.500.m", "30")).definition)
+    assert found.reclassification.is_sample
+    assert found.reclassification.fully_answered.more_urgent > 0
+    assert {e.answers["sex"] for e in found.reclassification.examples} == {"male"}
+
+
+def test_a_spreadsheet_that_translates_the_name_of_a_dose_is_refused(tmp_path):
+    visit, sheet = written(tmp_path, "visit.yaml", VISIT), tmp_path / "fr.xlsx"
+    translations(visit, ["fr"], export_to=sheet)
+    book = load_workbook(sheet)
+    rows = (row for page in book for row in page.iter_rows())
+    row = next(row for row in rows if row[0].value == "classifications.chest.results.worse.action")
+    row[2].value = "Donnez {sirop.ml} mL, ou 125 mg."
+    book.save(sheet)
+    with pytest.raises(ScoreformError, match=r"lacks \{syrup.ml\}"):
+        translations(visit, import_from=sheet)
+
+
+def test_an_upgrade_keeps_a_new_classification_and_its_table(tmp_path):
+    shutil.copy(MADE_UP / "amoxicillin.csv", tmp_path)
+    results = {"low": {"if": "weight < 15", "action": "Give {doses.tablets}."}, "other": {}}
+    changed(
+        "tb-hiv-auld@1",
+        ("tables.doses", {"file": "amoxicillin.csv", "by": "weight"}, "add"),
+        ("classifications.small", {"results": results}, "add"),
+        out=tmp_path / "ours.yaml",
+    )
+    assert "small" in upgrade(tmp_path / "ours.yaml").diff.classifications
+    assert len(load(tmp_path / "ours.yaml").score.tables["doses"].rows) == 3

@@ -50,7 +50,7 @@ def test_a_translation_alone_can_be_corrected(auld):
 
 
 def test_a_misleading_text_is_shown_before_the_download(auld):
-    auld.type({"results.low.action": "Give {bmi} tablets.", "results.low:why": "Ours"})
+    auld.type({"results.low.action": "Give {bmy} tablets.", "results.low:why": "Ours"})
     assert "would be printed as it stands" in auld.beside("general")
 
 

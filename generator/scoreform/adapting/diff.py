@@ -34,7 +34,8 @@ class ClassificationDiff:
 
     @property
     def remark(self) -> str:
-        return _REMARKS[self.state] + " Its doses or other numbers differ." * self.has_other_doses
+        doses = " The doses or other numbers in its actions may differ." * self.has_other_doses
+        return (_REMARKS[self.state] + doses).strip()
 
 
 _REMARKS = {

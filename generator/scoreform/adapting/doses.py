@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from decimal import Decimal
 from itertools import product
 from typing import Protocol
 
@@ -13,7 +12,7 @@ from scoreform.i18n.outline import without_wordings
 from scoreform.i18n.table_words import band_in_words
 from scoreform.i18n.words import Words
 from scoreform.program.lookup import KeyAxis, Lookup
-from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Key
+from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Given, Key
 from scoreform.program.program import Program
 
 MOST_CELLS = 40
@@ -53,16 +52,34 @@ def _kinds(column: Lookup) -> dict[str, tuple[bool, bool]]:
     return {axis.name: (bool(axis.answers), axis.interpolated) for axis in column.table.axes}
 
 
+def keys_of_changed_rows(old: Program, new: Program) -> Iterator[dict[str, Given]]:
+    """For each row whose number differs, the lowest keys that pick it."""
+    for name, column in new.lookups.items():
+        earlier = old.lookups.get(name)
+        if earlier and earlier != column and _kinds(earlier) == _kinds(column):
+            for _, keys in _grid(column, earlier):
+                rows = ((each, _row(each, keys)) for each in (earlier, column))
+                if len({None if row is None else each.cells[row] for each, row in rows}) > 1:
+                    yield keys
+
+
+def _grid(
+    one: Lookup, other: Lookup
+) -> Iterator[tuple[list[tuple[KeyAxis, int]], dict[str, Given]]]:
+    """The bands into which the two cut each other, each with its lowest keys."""
+    others = {axis.name: axis for axis in other.table.axes}
+    axes = [_finest(axis, others[axis.name]) for axis in one.table.axes]
+    for places in product(*(range(len(axis)) for axis in axes)):
+        bands = list(zip(axes, places, strict=True))
+        yield bands, {axis.name: (axis.answers or axis.edges)[place] for axis, place in bands}
+
+
 def _compared(
     before: Words, after: Words, old: Lookup | None, new: Lookup | None
 ) -> Iterator[_Cell]:
     column = new or old
     assert column
-    others = {axis.name: axis for axis in (old or column).table.axes}
-    axes = [_finest(axis, others[axis.name]) for axis in column.table.axes]
-    for places in product(*(range(len(axis)) for axis in axes)):
-        bands = list(zip(axes, places, strict=True))
-        keys = {axis.name: (axis.answers or axis.edges)[place] for axis, place in bands}
+    for bands, keys in _grid(column, old or column):
         rows = [_row(each, keys) if each else None for each in (old, new)]
         was, now = (
             None if each is None or row is None else words.answer(each.name, each.cells[row])
@@ -83,7 +100,7 @@ def _finest(one: KeyAxis, other: KeyAxis) -> KeyAxis:
     return replace(one, answers=answers, edges=tuple(sorted({*one.edges, *other.edges})))
 
 
-def _row(column: Lookup, keys: dict[str, str | Decimal]) -> int | None:
+def _row(column: Lookup, keys: dict[str, Given]) -> int | None:
     row = 0
     for number, axis in enumerate(column.table.axes):
         key = keys[axis.name]

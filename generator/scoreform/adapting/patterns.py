@@ -12,6 +12,7 @@ from math import prod
 from random import Random
 from typing import NamedTuple
 
+from scoreform.adapting.doses import keys_of_changed_rows
 from scoreform.adapting.joint import joint_factors, joint_program
 from scoreform.cases.levels import any_value
 from scoreform.cases.patterns import (
@@ -23,6 +24,7 @@ from scoreform.cases.patterns import (
 from scoreform.cases.space import joined
 from scoreform.expressions.nodes import Expression, Variable, names
 from scoreform.program.answers import Answer, Answers
+from scoreform.program.lookup import KeyAxis
 from scoreform.program.nodes import Measurement, Question
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Outcome
@@ -137,15 +139,18 @@ class _Side:
         )
 
 
-def _has_rows_out_of_reach(program: Program) -> bool:
-    """Patterns do not visit each row of a curve, or of a table that a total is a key of."""
+def _keys_of_curves(program: Program) -> list[str]:
+    """The questions behind the tables whose rows no list of patterns would all visit."""
     banded = {*program.band_limits}
-    return program.waits_for_scoring(program.lookups) or any(
-        axis.interpolated or not banded.issuperset(axis.limits(place))
-        for column in program.lookups.values()
-        for axis in column.table.axes
-        if axis.edges
-        for place in range(len(axis))
+
+    def is_curve(axis: KeyAxis) -> bool:
+        limits = (limit for place in range(len(axis)) for limit in axis.limits(place))
+        return bool(axis.edges) and (axis.interpolated or not banded.issuperset(limits))
+
+    return program.questions_for(
+        name
+        for name, column in program.lookups.items()
+        if program.waits_for_scoring([name]) or any(map(is_curve, column.table.axes))
     )
 
 
@@ -170,10 +175,10 @@ class Patterns:
         self.joint = joint_program(before, after)
         self.sides = _Side(before, self.joint), _Side(after, self.joint)
         factors = list(joint_factors(self.joint))
+        self.curves = {*_keys_of_curves(before), *_keys_of_curves(after)}
         self.parts = [self._part(factor) for factor in factors]
         self.digits = self._digits()
         self.is_sample = self.digits is None or not all(factor.complete for factor in factors)
-        self.is_sample |= any(map(_has_rows_out_of_reach, (before, after)))
 
     def compared(self) -> Iterator[Compared]:
         seen = set()
@@ -193,6 +198,7 @@ class Patterns:
         questions = factor.questions
         watching = [side.watching(questions) for side in self.sides]
         continuous = any(map(is_continuous, (side.program for side in self.sides), watching))
+        continuous |= not self.curves.isdisjoint(questions)
         refusable = any(s.narrower.keys() & questions or s.checks_on(questions) for s in self.sides)
         only_adds = not (continuous or refusable) and all(
             s.only_adds(questions) for s in self.sides
@@ -263,6 +269,8 @@ class Patterns:
         random = Random(0)
         is_chained = any(len(side.program.decisions) > 1 for side in self.sides)
         share_varied = 5 / len(self.parts)
+        before, after = (side.program for side in self.sides)
+        rows = list(keys_of_changed_rows(before, after))
         for number in range(SAMPLE):
             answers: dict[str, Answer] = {}
             for part in self.parts:
@@ -274,6 +282,12 @@ class Patterns:
                     question = self.joint.questions[name]
                     if isinstance(question, Measurement) and answers[name] is not None:
                         answers[name] = any_value(question, random)
+                    elif name in self.curves and answers[name] is not None:
+                        answers[name] = random.choice(question.answers)
+            # Chance alone would seldom land on the few rows of a long table that differ.
+            for name, key in random.choice(rows).items() if rows and number % 3 == 0 else ():
+                if name in answers and _takes(self.joint.questions[name], key):
+                    answers[name] = key
             yield answers, *self.outcomes(answers), _ALONE
 
 

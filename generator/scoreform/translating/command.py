@@ -17,6 +17,7 @@ from scoreform.i18n.sign_offs import read_sign_offs
 from scoreform.i18n.store import TranslationStore, in_package, language_code
 from scoreform.i18n.texts import checked
 from scoreform.i18n.translation import Translation
+from scoreform.program.nodes import PLACEHOLDER
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.system.files import Output, editing
 from scoreform.translating.sheet import TranslationRow, TranslationSheet, exported, read_sheet
@@ -130,6 +131,7 @@ def _imported(translation: Translation, sheet: TranslationSheet) -> Translation:
         try:
             _check_row(row, (row.place, row.source) in seen)
             text = checked(now.text, row.translation) if now and is_current else row.translation
+            _check_names(row)
         except InvalidValueError as error:
             problems.append(Problem(error.cause, error.fix, sheet.path, None, f"row {row.number}"))
             continue
@@ -152,6 +154,13 @@ def _check_row(row: TranslationRow, is_repeated: bool) -> None:
     if single_value(row.translation) in ERROR_CODES:
         fix = "Excel took it for a formula. Type it again, starting with an apostrophe."
         raise InvalidValueError(f"The translation is {row.translation}.", fix)
+
+
+def _check_names(row: TranslationRow) -> None:
+    """A dose whose name was translated or left out would never be shown."""
+    if lost := {*PLACEHOLDER.findall(row.source)} - {*PLACEHOLDER.findall(row.translation)}:
+        cause = f"The translation lacks {{{min(lost)}}}."
+        raise InvalidValueError(cause, "Keep each name in braces as it is.")
 
 
 def _po_files(translation: Translation) -> Iterator[tuple[Path, str]]:
