@@ -40,7 +40,10 @@ VISIT = """
       cough: {ask: Cough}
       weight: {ask: Weight, unit: kg, range: 2 to 20}
     tables:
-      syrup: {by: weight, columns: {ml: {unit: mL}}, rows: [{weight: under 10, ml: 5}, {weight: 10 or more, ml: 8}]}
+      syrup:
+        by: weight
+        columns: {ml: {unit: mL}}
+        rows: [{weight: under 10, ml: 5}, {weight: 10 or more, ml: 8}]
     classifications:
       danger:
         rules: [{if: fits, result: refer}]
@@ -49,15 +52,12 @@ VISIT = """
           none: {}
       chest:
         applies_if: result.danger is none
-        points: {cough: {if: cough, add: 2}}
+        points: {cough: {if: cough, add: 1}, fast: {if: pulse > 150, add: 1}}
         results:
           worse: {from: 2, action: "Give {syrup.ml} mL, or 125 mg as a tablet."}
           mild: {if: total >= 1, action: Give fluids., also_if_worse: yes}
           well: {}
-""".replace(
-    "points: {cough: {if: cough, add: 2}}",
-    "points: {cough: {if: cough, add: 1}, fast: {if: pulse > 150, add: 1}}",
-)
+"""
 
 
 def changed(base, *edits, **options):
@@ -341,7 +341,7 @@ def test_an_upgrade_keeps_a_new_classification_and_its_table(tmp_path):
     changed(
         "tb-hiv-auld@1",
         ("tables.doses", {"file": "amoxicillin.csv", "by": "weight"}, "add"),
-        ("classifications.small", {"results": results}, "add"),
+        ("classifications.small", {"results": results, "if_undecided": "Weigh."}, "add"),
         out=tmp_path / "ours.yaml",
     )
     assert "small" in upgrade(tmp_path / "ours.yaml").diff.classifications
