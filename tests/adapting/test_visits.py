@@ -337,7 +337,7 @@ def test_a_spreadsheet_that_translates_the_name_of_a_dose_is_refused(tmp_path):
 
 def test_an_upgrade_keeps_a_new_classification_and_its_table(tmp_path):
     shutil.copy(MADE_UP / "amoxicillin.csv", tmp_path)
-    results = {"low": {"if": "weight < 15", "action": "Give {doses.tablets}."}, "other": {}}
+    results = {"low": {"if": "weight < 45", "action": "Give {doses.tablets}."}, "other": {}}
     changed(
         "tb-hiv-auld@1",
         ("tables.doses", {"file": "amoxicillin.csv", "by": "weight"}, "add"),

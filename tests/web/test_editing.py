@@ -1,5 +1,6 @@
 import pytest
 
+from scoreform.definition.document import MAX_BYTES
 from scoreform.definition.library import library_ids, load
 from scoreform.expressions.parser import parse
 from scoreform.releasing.release import prepare
@@ -209,7 +210,7 @@ def test_an_upload_cannot_name_a_file_on_this_machine(opened, tmp_path):
         ({"a.yaml": OURS.replace("id: made-up", "id: ../up")}, "needs an 'id'"),
         ({"a.yaml": OURS.encode("utf-16")}, "UTF-8"),
         ({"a.yaml": OURS, "b.yaml": MINISTRY}, "several scores"),
-        ({"a.yaml": "#" * 2_000_001}, "larger than the limit"),
+        ({"a.yaml": "#" * (MAX_BYTES + 1)}, "larger than the limit"),
         ({"a.zip": "not a zip"}, "damaged"),
         ({"register.csv": "a,b"}, "no score or translation"),
         ({}, "no score to open"),

@@ -3,6 +3,8 @@
 import pytest
 
 from scoreform.definition.library import library_ids
+from scoreform.formats.xlsx import archive
+from scoreform.web.opening import Folder, from_upload
 from tests.support import MADE_UP, text_of
 
 CHILD = {name: (MADE_UP / name).read_bytes() for name in ("sick-child.yaml", "amoxicillin.csv")}
@@ -45,3 +47,10 @@ def test_a_file_that_cannot_be_carried_is_refused(opened, files, cause):
     page = opened(files)
     assert page.status == 422
     assert cause in page.text
+
+
+def test_a_table_goes_into_the_files_of_the_zip_and_a_register_does_not():
+    packed = archive({**CHILD, "register.csv": b"name\nAmina\n"})
+    _, files = from_upload([("ours.zip", packed)], folder := Folder())
+    folder.remove()
+    assert set(files) == {"made-up-sick-child.yaml", "amoxicillin.csv"}
