@@ -99,7 +99,7 @@ class Coverage:
 
     @property
     def blocking(self) -> tuple[str, ...]:
-        """The questions that are lacking, if the score's own result, or every result, needs them."""
+        """The absent questions that leave the score's own result, or every result, empty."""
         if own := self.lacking.get(RESULT):
             return own
         lacking = self.lacking.values()
