@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
@@ -58,6 +59,9 @@ def parse_answer(question: Question, text: str, visit: date | None = None) -> An
         return YES if parse_yes_no(text) else NO
     by_label = {label.casefold(): name for name, label in question.choices.items()}
     choice = text.lower() if text.lower() in question.choices else by_label.get(text.casefold())
+    if choice is None and question.has_yes_and_no:
+        with suppress(InvalidValueError):
+            return YES if parse_yes_no(text) else NO
     if choice is None:
         raise InvalidValueError(f"'{text}' is not a choice.", did_you_mean(text, question.choices))
     return choice

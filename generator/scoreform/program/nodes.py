@@ -94,6 +94,11 @@ class Choice(Question):
     choices: Mapping[str, str]
     """The label of each of its `answers`."""
 
+    @property
+    def has_yes_and_no(self) -> bool:
+        """Then those two may be spelt as they are for a yes/no question."""
+        return self.choices.keys() >= {*YES_NO}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Measurement(Question):

@@ -96,7 +96,8 @@ def spellings(question: Question) -> Mapping[str, str]:
     labels = Counter(label.lower() for label in question.choices.values())
     own = ((label.lower(), name) for name, label in question.choices.items())
     # A label that two choices share could mean either.
-    return {label: name for label, name in own if labels[label] == 1} | names
+    by_label = {label: name for label, name in own if labels[label] == 1}
+    return (cells.YES_NO_WORDS if question.has_yes_and_no else {}) | by_label | names
 
 
 def value_columns(name: str, question: Question) -> list[str]:
