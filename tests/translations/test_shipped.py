@@ -1,6 +1,7 @@
 import pytest
 from babel.messages.pofile import read_po as read_with_babel
 
+from scoreform.definition.adaptations.applying import lineage
 from scoreform.definition.library import load
 from scoreform.definition.texts import score_texts
 from scoreform.i18n.localised import WORDING
@@ -14,16 +15,27 @@ from scoreform.targets.xlsform.forms import score_form
 SHIPPED = {
     "tb-hiv-auld": ["en", "ar", "fr", "pt", "sw"],
     "tb-empiric-baik": ["en", "ar", "fr", "pt", "sw"],
+    "tb-hiv-auld-no-hb": ["en", "ar", "fr", "pt", "sw"],
+    "tb-hiv-visit": ["en", "fr"],
+    "child-wasting-who": ["en", "fr"],
+    "child-imci-who": ["en", "fr"],
     "tbm-screen-dong": ["en", "vi"],
     "hcv-hiv-buyze": ["en", "km"],
 }
 FILES = sorted([*WORDING.glob("*.po"), *SCORES.glob("translations/*.po")])
 
 
+def own_texts(definition):
+    """Not those that come, already translated, from a score that it adapts or uses."""
+    others = *lineage(definition)[:-1], *definition.used
+    brought = {text.source for other in others for text in score_texts(other.score)}
+    return [text for text in score_texts(definition.score) if text.source not in brought]
+
+
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_a_shipped_file_is_in_step_with_its_texts_and_says_how_it_was_made(path):
     *score, language = path.stem.split(".")
-    texts = score_texts(load(*score).score) if score else fixed_texts()
+    texts = own_texts(load(*score)) if score else fixed_texts()
 
     file = read_po(path, language)
 
@@ -50,4 +62,6 @@ def test_a_score_makes_a_form_in_its_languages_and_none_counts_as_reviewed(score
 def test_high_risk_still_forbids_preventive_therapy(language, negation):
     (localised,) = prepare("tb-hiv-auld", [language]).localisations
 
-    assert negation in localised.program.decision.results["high"].action
+    decisions = localised.program.decisions
+    assert negation in decisions["result"].results["high"].action
+    assert negation in decisions["result.serious"].results["serious"].action

@@ -18,7 +18,7 @@ from scoreform.crosstest.report import coverage
 from scoreform.crosstest.run import CrossTest
 from scoreform.definition.adaptations.applying import lineage
 from scoreform.definition.adaptations.schema import is_logic
-from scoreform.definition.library import ScoreLike
+from scoreform.definition.library import ScoreLike, later_versions
 from scoreform.definition.loading import Definition
 from scoreform.definition.marks import texts_of
 from scoreform.definition.schema import Confirmation, Score
@@ -100,6 +100,7 @@ def pack(
         score=definition.score,
         release=release,
         about=words.about(),
+        later_versions=list(later_versions(definition)),
         confirmed=_confirmed(release),
         diff=compared,
         is_compared=bool(against) or original is not definition,

@@ -7,7 +7,7 @@ from pathlib import Path
 from scoreform.adapting.diff import Diff, diff
 from scoreform.definition.adaptations.applying import Adapted, lineage
 from scoreform.definition.document import MAX_BYTES, Document, parse_document
-from scoreform.definition.library import in_library, load
+from scoreform.definition.library import in_library, library_base, load
 from scoreform.definition.versions import corrections_since
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.files import editing, read_text
@@ -25,12 +25,13 @@ class Upgraded:
 def upgrade(file: Path | str, *, version: str | None = None, dry_run: bool = False) -> Upgraded:
     """Only the values of `adapts` and `version` change. By default `version` goes up by one."""
     old = load(file)
-    path, original = Path(old.document.file), lineage(old)[0]
-    if not (isinstance(old, Adapted) and in_library(original)):
+    path, original = Path(old.document.file), library_base(old)
+    if not (isinstance(old, Adapted) and original) or in_library(old):
         fix = "Give the file of an adaptation whose 'adapts' is a library id."
         raise ScoreformError(Problem("This does not adapt a library score.", fix, path))
     if old.base is not original:
-        fix = f"Upgrade '{lineage(old)[1].document.file}'. This one then follows it."
+        first = next(each for each in lineage(old) if not in_library(each))
+        fix = f"Upgrade '{first.document.file}'. This one then follows it."
         raise ScoreformError(Problem("This builds on another adaptation.", fix, path))
     if not (corrections := corrections_since(original.score.id, original.score.version)):
         cause = f"It adapts the latest version of {original.score.id} already."

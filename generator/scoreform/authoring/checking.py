@@ -7,12 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from scoreform.adapting.inherited import inherited_examples
-from scoreform.definition.adaptations.applying import lineage
-from scoreform.definition.library import ScoreLike, in_library, library_ids
-from scoreform.definition.loading import Definition
+from scoreform.definition.library import ScoreLike, later_versions, library_ids
 from scoreform.definition.scalars import ID_FIX, ID_PATTERN
 from scoreform.definition.schema import Score
-from scoreform.definition.versions import corrections_since
 from scoreform.i18n.table_words import tables_in
 from scoreform.i18n.translation import Translation
 from scoreform.releasing.fitness import require_fit_for_use, unconfirmed_texts
@@ -54,7 +51,7 @@ def check(score: ScoreLike) -> Checked:
 
 def remarks(release: Release) -> Iterator[str]:
     definition, score = release.definition, release.definition.score
-    yield from _later_versions(definition)
+    yield from map(str, later_versions(definition))
     for localised in release.localisations:
         yield from map(str, Translation(definition, localised.language).unused())
     for text in unconfirmed_texts(release):
@@ -72,21 +69,6 @@ def remarks(release: Release) -> Iterator[str]:
     for name, columns in tables_in(definition.program).items():
         if used.isdisjoint(column.name for column in columns):
             yield f"Nothing uses the table '{name}'. Read it as {columns[0].name}, or remove it."
-
-
-def _later_versions(definition: Definition, user: Definition | None = None) -> Iterator[str]:
-    """Of the score and of those that it uses. `user` is the score whose `use` names this one."""
-    original, *adaptations = lineage(definition)
-    id, version = original.score.id, original.score.version
-    if in_library(original) and (corrections := corrections_since(id, version)):
-        listed = " ".join(f"Version {later}: {text}" for later, text in corrections.items())
-        how = f"scoreform upgrade {adaptations[0].document.file}" if adaptations else f"use {id}"
-        if user and not adaptations:
-            how = f"write 'use: {id}@{max(corrections, key=int)}' in {user.document.file}"
-        yield f"Version {version} of {id} has been corrected. {listed} To move on: {how}"
-    for each in original, *adaptations:
-        for used in each.used:
-            yield from _later_versions(used, each)
 
 
 def json_schema() -> dict[str, Any]:

@@ -10,7 +10,7 @@ from scoreform.central.config import read_account
 from scoreform.central.connection import TIMEOUT, Project, connect
 from scoreform.central.planning import UploadPlan, plan
 from scoreform.crosstest.run import Run
-from scoreform.definition.library import ScoreLike
+from scoreform.definition.library import ScoreLike, later_versions
 from scoreform.releasing.fitness import require_fit_for_use
 from scoreform.releasing.release import Release, prepare
 from scoreform.system.errors import Problem, ScoreformError
@@ -126,6 +126,7 @@ def _outcome(plan: UploadPlan, release: bool) -> Upload:
 
 
 def _cautions(prepared: Release) -> Iterator[str]:
+    yield from map(str, later_versions(prepared.definition))
     state, by, on = prepared.localisations[0].approval
     if state == "none":
         yield "No approval is recorded, and the form says so."

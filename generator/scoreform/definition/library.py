@@ -1,9 +1,11 @@
 """Finding a score by its library id or its path."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from scoreform.definition.adaptations.applying import apply
+from scoreform.definition.adaptations.applying import apply, lineage
 from scoreform.definition.adaptations.schema import Adaptation
 from scoreform.definition.document import Document, read_document
 from scoreform.definition.loading import Definition, define
@@ -12,7 +14,13 @@ from scoreform.definition.table_files import with_table_rows
 from scoreform.definition.tree import YamlNode
 from scoreform.definition.using import with_used_scores
 from scoreform.definition.validation import validate
-from scoreform.definition.versions import FIRST, is_library_file, library_file
+from scoreform.definition.versions import (
+    FIRST,
+    corrections_since,
+    is_library_file,
+    library_file,
+    versions_of,
+)
 from scoreform.definition.versions import library_ids as library_ids
 from scoreform.program.nodes import Key
 from scoreform.system.errors import Problem, ScoreformError, did_you_mean
@@ -39,6 +47,43 @@ def locate(name: str | Path, folder: Path = Path(), version: str | None = None) 
 def in_library(definition: Definition) -> bool:
     file = definition.document.file
     return isinstance(file, Path) and is_library_file(file)
+
+
+def library_base(definition: Definition) -> Definition | None:
+    """The nearest library score that it adapts, or itself if it is one."""
+    return next(filter(in_library, reversed(lineage(definition))), None)
+
+
+class LaterVersion(NamedTuple):
+    corrected: str
+    """Which version is in use, and what each later one corrects."""
+    how: str
+
+    def __str__(self) -> str:
+        return f"{self.corrected} To move on, {self.how}"
+
+
+def later_versions(definition: Definition) -> Iterator[LaterVersion]:
+    """One for each outdated library score that it is, adapts or uses."""
+    base = library_base(definition)
+    own = [each for each in lineage(definition) if not in_library(each)]
+    if base and (corrected := _corrected(base)):
+        how = f"run: scoreform upgrade {own[0].document.file}" if own else f"use {base.score.id}."
+        yield LaterVersion(corrected, how)
+    for used in (used for each in own for used in each.used):
+        if not in_library(used):
+            yield from later_versions(used)
+        elif corrected := _corrected(used):
+            latest = f"{used.score.id}@{max(versions_of(used.score.id), key=int)}"
+            yield LaterVersion(corrected, f"write 'use: {latest}'.")
+
+
+def _corrected(definition: Definition) -> str | None:
+    id, version = definition.score.id, definition.score.version
+    if not (corrections := corrections_since(id, version)):
+        return None
+    listed = " ".join(f"Version {later}: {text}" for later, text in corrections.items())
+    return f"This uses version {version} of {id}, and a later version corrects it. {listed}"
 
 
 def load(score: ScoreLike) -> Definition:

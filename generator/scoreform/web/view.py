@@ -8,6 +8,7 @@ from scoreform.accuracy import wording
 from scoreform.accuracy.assessment import CutoffReview
 from scoreform.accuracy.findings import Cutoff
 from scoreform.definition.document import dotted
+from scoreform.definition.library import later_versions
 from scoreform.expressions.numbers import plain
 from scoreform.formats.html import render
 from scoreform.system.errors import ScoreformError
@@ -48,6 +49,7 @@ def score_page(
     return render(
         "web/score.html",
         url=url,
+        later_versions=list(later_versions(session.boxes.base)),
         boxes=session.boxes,
         state=state,
         typed=state.typed,
