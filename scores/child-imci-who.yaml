@@ -348,7 +348,7 @@ classifications:
         action: Refer to hospital to find the cause of the fever.
         source: CHE.DT.03.TR53 and TR61
 
-  wasting: {use: child-wasting-who@1, title: Nutrition, applies_if: in_age_range}
+  wasting: {use: child-wasting-who@1, title: Nutrition, applies_if: age >= 2}
 
 examples:
   - case: A boy of 12 months with none of the signs

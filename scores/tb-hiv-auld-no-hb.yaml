@@ -8,6 +8,10 @@ changes:
   - {drop: screens.blood, why: Its only question is gone.}
   - {drop: points.anaemia, why: The paper tried the score without this item.}
   - {drop: classifications.anaemia, why: It reads the haemoglobin.}
+  - set: notes.2
+    was: From a cut-off of 8, some people with a TB symptom are not tested, which is weaker than WHO's symptom screen.
+    to: Keep the cut-off at or below the points for a symptom. Above them it is weaker than WHO's symptom screen.
+    why: The same caution, in words that do not depend on the items.
   - set: notes.3
     was: Nobody is low risk without a haemoglobin result. A site with no meter can use tb-hiv-auld-no-hb.
     to: >-
@@ -20,12 +24,6 @@ changes:
       Only if there is no sign of serious illness and the person is not very pale, assess for preventive
       therapy. If very pale, test for TB and see a clinician today. Screen again at the next visit.
     why: Pallor is the only sign of severe anaemia that is left.
-confirmed:
-  - text: notes.2
-    says: From a cut-off of 8, some people with a TB symptom are not tested, which is weaker than WHO's
-      symptom screen.
-    change: points.anaemia
-    was: "{label: Severe anaemia, if: haemoglobin < 8, add: 3}"
 examples:
   - case: Well, at a site with no meter
     given:

@@ -139,7 +139,7 @@ examples:
     expect:
       total: 0
       result: low
-      results: {serious: none, measured: none, anaemia: none}
+      results: {serious: none, measured: none}
       calculated: {bmi: 23.4}
   - case: Well man, one point under the cut-off
     like: Well woman
@@ -195,10 +195,10 @@ examples:
     like: Well woman
     given: {temperature: 40.5, haemoglobin: 4}
     expect: {total: 9, result: moderate, results: {measured: high_fever, anaemia: severe}}
-  - case: Exactly 39 °C and a BMI of exactly 16, 6 + 2
+  - case: Exactly on 39 °C, a BMI of 16 and a haemoglobin of 8, 6 + 2
     like: Well woman
-    given: {temperature: 39, weight: 40.96}
-    expect: {total: 8, results: {measured: none}}
+    given: {temperature: 39, weight: 40.96, haemoglobin: 8}
+    expect: {total: 8, results: {measured: none, anaemia: none}}
   - case: A haemoglobin of 1.8 is accepted
     like: Well woman
     given: {haemoglobin: 1.8}

@@ -157,7 +157,7 @@ def test_an_age_counts_completed_years(birth, visit, points):
 @pytest.mark.parametrize(
     ("answers", "message"),
     [
-        ({"temperature": 375}, "375 °C is outside the range 30 to 43 °C"),
+        ({"temperature": 375}, "375 °C is outside the range 20 to 46 °C"),
         ({"temperature": "37,5"}, "point for decimals"),
         ({"height": 1.7}, "outside the range"),
         ({"haemoglobin": "80 g/L"}, "Give the number in g/dL"),

@@ -49,10 +49,10 @@ def test_in_any_case_is_said_only_of_the_mildest_result_and_only_if_marked(marke
 
 
 def test_a_child_who_may_need_tb_treatment_is_not_told_to_treat_another_cause():
-    questions = api.load("tb-child-who-b").score.questions
+    questions = api.load("tb-child-who-b@1").score.questions
     child = dict.fromkeys(questions, "no") | {"age": 4, "rapid_test": "negative", "hiv": None}
     found = api.evaluate(
-        "tb-child-who-b", child | {"cough_over_two_weeks": True, "fever_over_two_weeks": True}
+        "tb-child-who-b@1", child | {"cough_over_two_weeks": True, "fever_over_two_weeks": True}
     )
     assert found.actions == ("Test for HIV. If you can't, ask a clinician to decide today.",)
 

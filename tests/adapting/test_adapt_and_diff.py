@@ -157,7 +157,8 @@ def test_diff_still_lists_the_changes_when_patients_cannot_be_compared():
         "questions.haemoglobin.range": "1 to 14",
         "points.anaemia.if": "haemoglobin < 5",
     }
-    found = diff(AULD, ours(*(Edit(key, to, "Test") for key, to in changes.items())))
+    edits = [Edit(key, to, "Test") for key, to in changes.items()]
+    found = diff(f"{AULD}@1", adapt(f"{AULD}@1", edits, id="ours").definition)
     assert found.reclassification is None
     assert "in g/dL in one score" in found.warnings[0]
     assert "questions.haemoglobin.unit" in [change.key for change in found.changes]

@@ -213,7 +213,7 @@ def test_an_example_may_borrow_the_answers_of_one_of_the_bases():
 def test_the_resolved_definition_stands_alone_with_the_same_fingerprint(base):
     definition = adapted("- {add: questions.extra, to: {ask: 'Où: ici, là'}, why: 'A: b'}", base)
     alone = load(parse_document(definition.resolved(), "resolved.yaml"))
-    assert alone.score == definition.score
+    assert alone.score.data() == definition.score.data()
     assert fingerprint([LocalisedScore(alone.score)]) == fingerprint(
         [LocalisedScore(definition.program)]
     )

@@ -106,7 +106,7 @@ def test_a_future_day_a_failing_example_and_a_score_in_no_file_are_refused(cli, 
 
 def test_the_screens_are_read_from_the_form_as_plain_text():
     wording = Edit("questions.cough.ask", "Cough *or* wheeze_now, #2?", "Test")
-    (localised,) = prepare(adapt(AULD, [wording], id="ours").definition).localisations
+    (localised,) = prepare(adapt(f"{AULD}@1", [wording], id="ours").definition).localisations
     screens = {
         screen.title: screen.lines for screen in screens_of(score_form([localised]).xlsx, localised)
     }

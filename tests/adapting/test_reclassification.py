@@ -15,7 +15,7 @@ from scoreform.reference.evaluator import Evaluator
 from scoreform.system.errors import ScoreformError
 from tests.support import defined
 
-AULD = "tb-hiv-auld"
+AULD, FIRST = "tb-hiv-auld", "tb-hiv-auld@1"
 
 
 def changed(base, *edits):
@@ -102,7 +102,7 @@ def test_a_rule_for_a_missing_value_moves_only_patterns_with_unknowns():
 
 
 def test_answers_that_the_new_form_refuses_are_shown_as_such():
-    found = compare(AULD, ("questions.haemoglobin.range", "4 to 22"))
+    found = compare(FIRST, ("questions.haemoglobin.range", "4 to 22"))
     assert counts(found.fully_answered) == (32, 96)
     assert {move.after for move in found.fully_answered.moves} == {"Cannot be entered"}
 
@@ -110,7 +110,7 @@ def test_answers_that_the_new_form_refuses_are_shown_as_such():
 def test_a_change_of_unit_is_not_mistaken_for_a_change_of_threshold():
     with pytest.raises(ScoreformError, match="in g/dL in one score and in mmol/L in the other"):
         compare(
-            AULD,
+            FIRST,
             ("questions.haemoglobin.unit", "mmol/L"),
             ("questions.haemoglobin.range", "1 to 14"),
             ("points.anaemia.if", "haemoglobin < 5"),
@@ -165,17 +165,22 @@ def test_a_result_that_only_one_score_has_is_ranked_by_that_score():
 
 @pytest.mark.parametrize("score", [name for name in library_ids() if "full" not in name])
 def test_a_score_does_not_differ_from_itself(score):
-    assert reclassification(score, score).with_unknowns.moves == ()
+    written = load(score).score
+    for name in [""] if written.results else written.classifications:
+        assert reclassification(score, score, name).with_unknowns.moves == ()
 
 
 @pytest.mark.parametrize(
     ("base", "edits"),
     [
-        (AULD, [("points.underweight.if", "bmi < 17"), ("points.temperature.add", "9")]),
-        (AULD, [("questions.height.if_unknown", "165"), ("points.anaemia.if", "haemoglobin < 11")]),
-        ("tb-empiric-baik", [("questions.hiv.if_unknown", "yes"), ("applies_if", "age >= 18")]),
-        ("tb-child-who-b", [("calculated.high_risk.formula", "age < 5 or hiv")]),
-        ("tb-child-who-b", [("questions.symptoms_persist.ask_if", "age >= 4")]),
+        (FIRST, [("points.underweight.if", "bmi < 17"), ("points.temperature.add", "9")]),
+        (
+            FIRST,
+            [("questions.height.if_unknown", "165"), ("points.anaemia.if", "haemoglobin < 11")],
+        ),
+        ("tb-empiric-baik@1", [("questions.hiv.if_unknown", "yes"), ("applies_if", "age >= 18")]),
+        ("tb-child-who-b@1", [("calculated.high_risk.formula", "age < 5 or hiv")]),
+        ("tb-child-who-b@1", [("questions.symptoms_persist.ask_if", "age >= 4")]),
         ("hcv-hiv-buyze", [("points.apri.cases.1.if", "apri >= 0.7"), ("points.ast.add", "-2")]),
     ],
 )

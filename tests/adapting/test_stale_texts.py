@@ -18,7 +18,7 @@ from scoreform.releasing.stale_texts import suspects
 from scoreform.system.errors import ScoreformError
 from tests.support import defined, text_of
 
-AULD, BAIK, WHO = "tb-hiv-auld", "tb-empiric-baik", "tb-child-who-a"
+AULD, BAIK, WHO = "tb-hiv-auld", "tb-empiric-baik@1", "tb-child-who-a@1"
 SEVEN_DAYS = {"questions.over_two_weeks.ask": "Has any symptom lasted more than 7 days?"}
 BASE = """
     not_for: Older children.

@@ -271,3 +271,10 @@ def test_the_fields_of_a_library_form_are_read_as_central_reads_them():
 
     assert fields_of(xml) == Version(xml).fields
     assert fields_of(xml)["/person/age_birth_date"] == "date"
+
+
+def test_an_earlier_version_goes_up_as_it_was_and_the_later_one_is_named(publish, central):
+    run = publish(score="sepsis-qsofa@1")
+
+    assert "1-eef86a5513e6" in central.forms["sepsis-qsofa"].draft.xml
+    assert "a later version corrects it" in run.out + run.err

@@ -55,7 +55,7 @@ def test_evaluate_asks_again_at_a_terminal(cli, monkeypatch):
     typed = iter(["80", "7.9"])
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     monkeypatch.setattr("typer.prompt", lambda _: next(typed))
-    run = cli("evaluate", "tb-hiv-auld", *WELL_MAN)
+    run = cli("evaluate", "tb-hiv-auld@1", *WELL_MAN)
     assert "80 g/dL is outside the range" in run.out
     assert "Total: 4" in run.out
 
@@ -83,7 +83,7 @@ def test_a_problem_is_one_json_document_too(cli):
 
 
 def test_crosstest_counts_its_cases(cli):
-    found = cli("crosstest", "tb-hiv-auld", "--json").json
+    found = cli("crosstest", "tb-hiv-auld@1", "--json").json
     assert (found["mismatches"], found["cases_by_purpose"]["patterns"]) == (0, 216)
     assert found["cases"] == sum(found["cases_by_purpose"].values())
 

@@ -98,7 +98,9 @@ def test_a_huge_file_is_refused_unread(tmp_path):
 @pytest.mark.parametrize("name", library_ids())
 def test_the_resolved_definition_reads_back_as_the_same_score(name):
     definition = load(name)
-    assert define(parse_document(definition.resolved(), "x")).score == definition.score
+    assert (
+        define(parse_document(definition.resolved(), "x")).score.data() == definition.score.data()
+    )
 
 
 TEXT = st.text(

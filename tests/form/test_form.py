@@ -64,7 +64,7 @@ def test_an_empty_form_shows_no_result():
 
 
 def test_the_action_comes_first_then_the_result_the_total_and_the_reasons():
-    phone = Phone("tb-hiv-auld")
+    phone = Phone("tb-hiv-auld@1")
     phone.enter(**WELL_WOMAN | {"cough": "yes", "weight": "53.4", "height": "170"})
     assert phone.result_screen() == [
         "Test for TB. Wait for the result before starting preventive therapy.\n\n"
@@ -122,7 +122,7 @@ def test_a_slipped_point_or_unit_is_refused(field, slip):
 
 
 def test_baik_shows_the_papers_percentages():
-    phone = Phone("tb-empiric-baik")
+    phone = Phone("tb-empiric-baik@1")
     phone.enter(age=30, sex="male", **NO_SYMPTOMS | {"cough": "yes"})
     phone.enter(over_two_weeks="no", hiv="no", diabetes="no")
     shown = {}
@@ -261,7 +261,7 @@ def test_no_answer_is_preselected_and_no_name_is_asked():
 
 
 def test_each_row_of_a_checklist_is_a_required_field_of_its_own():
-    rows = [row for row in survey_of("tbm-screen-dong") if row["appearance"] == "list"]
+    rows = [row for row in survey_of("tbm-screen-dong@1") if row["appearance"] == "list"]
     assert [row["name"] for row in rows] == [
         "headache",
         "fever",

@@ -113,7 +113,7 @@ def test_nothing_is_downloaded_but_what_the_page_showed(auld):
         ("points.temperature.if:0", "37,5", "points.temperature.if", "'37,5' is not a number"),
         ("points.temperature.if:0", "", "points.temperature.if", "Type a number"),
         ("points.male.add:0", "1 or fever", "points.male.add", "not a number"),
-        ("points.anaemia.if:0", "80", "points.anaemia.if", "2 to 22 g/dL"),
+        ("points.anaemia.if:0", "80", "points.anaemia.if", "0.5 to 25 g/dL"),
         ("results.high.from:0", "2", "results.high.from", "Moderate risk: Nobody can reach"),
         ("results.low.action", " ", "results.low.action", "Say what"),
         ("id", "../up", "id", "cannot be an id"),

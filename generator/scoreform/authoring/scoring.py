@@ -80,8 +80,11 @@ def evaluate(
                 for c in checks
             )
         )
-    if not any(verdict.result for verdict in outcome.verdicts.values()):
-        cause = f"There is no answer to: {', '.join(outcome.unanswered)}."
+    # A classification beside a score's own result is no answer in its place.
+    wanted = [RESULT] if RESULT in program.decisions else [*program.decisions]
+    if not any(outcome.verdicts[name].result for name in wanted):
+        lacking = (q for q in outcome.unanswered if any(q in program.waits_for[d] for d in wanted))
+        cause = f"There is no answer to: {', '.join(lacking)}."
         raise ScoreformError(
             Problem(cause, "Give each as name=value. 'scoreform show' lists them.")
         )

@@ -14,7 +14,7 @@ import polars as pl
 
 from scoreform.definition.library import ScoreLike, load
 from scoreform.definition.loading import Definition
-from scoreform.expressions.nodes import PROBABILITY
+from scoreform.expressions.nodes import PROBABILITY, RESULT
 from scoreform.program.lookup import Lookup
 from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, FirstMatch, Item, Probability, Sum
 from scoreform.program.program import Program
@@ -54,7 +54,7 @@ class Batch:
     results: Mapping[str, int]
     """How many rows have each result. A classification's is named as in `fever.malaria`."""
     unscored: int
-    """The rows with a problem and no result."""
+    """The rows without the score's own result. If it has none, those without any result."""
     with_problems: int
     """The rows with a problem, whether or not they have some results."""
     left_empty: Mapping[str, tuple[str, ...]]
@@ -214,7 +214,8 @@ class _Tally:
             for column, decision in self.decisions.items()
             for result, count in rows[column].drop_nulls().value_counts().iter_rows()
         }
-        unscored = reduce(and_, (rows[column].is_null() for column in self.decisions)).sum()
+        wanted = [RESULT] if RESULT in self.decisions else self.decisions
+        unscored = reduce(and_, (rows[column].is_null() for column in wanted)).sum()
         problems = rows[PROBLEM].drop_nulls()
         each = problems.str.split(BETWEEN_PROBLEMS).explode().value_counts()
         with self.lock:

@@ -1,0 +1,54 @@
+from itertools import product
+
+import pytest
+
+from scoreform import api
+
+
+@pytest.fixture(scope="module")
+def imci():
+    return api.load("child-imci-who")
+
+
+def child(imci, **signs):
+    """A boy of 12 months and 10 kg, with only these signs."""
+    return api.evaluate(imci, {**imci.program.examples[0], **signs})
+
+
+def test_dehydration_needs_two_signs_of_its_row(imci):
+    states = ["calm", "restless", "lethargic"]
+    pinches, drinks = ["at_once", "slowly", "very_slowly"], ["normally", "eagerly", "poorly"]
+    for state, eyes, pinch, drink in product(range(3), [0, 2], range(3), range(3)):
+        grades = state, eyes, pinch, drink
+        expected = "severe" if grades.count(2) >= 2 else "some" if grades.count(0) <= 2 else "none"
+        found = child(
+            imci,
+            diarrhoea=True,
+            long_diarrhoea=False,
+            blood_in_stool=False,
+            restless=states[state] == "restless",
+            lethargic=states[state] == "lethargic",
+            sunken_eyes=bool(eyes),
+            skin_pinch=pinches[pinch],
+            drinking=drinks[drink],
+        )
+        assert found.results["dehydration"] == expected, grades
+
+
+def test_a_dose_follows_the_weight_and_is_never_guessed(imci):
+    def action(weight):
+        signs = {"fever": True, "stiff_neck": False, "long_fever": False}
+        found = child(imci, **signs, malaria_test="positive", weight=weight)
+        return next(action for action in found.actions if "artemether" in action)
+
+    assert "20/120 mg, 1 tablet" in action(14.9)
+    assert "20/120 mg, 2 tablet" in action(15)
+    assert "not known" in action(25)
+    assert "not known" in action(None)
+
+
+def test_a_child_with_oedema_is_still_weighed_for_a_dose(imci):
+    found = child(imci, oedema=True, fever=True, stiff_neck=True, long_fever=False, weight=8)
+
+    assert (found.results["wasting"], found.calculated["z"]) == ("oedema", None)
+    assert any("ceftriaxone, 800 mg" in action for action in found.actions)
