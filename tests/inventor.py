@@ -283,6 +283,8 @@ class Inventor:
             data["classifications"] = {}
             for name in ("one", "two")[: self.pick([1, 2, 2])]:
                 keys = self.scoring(names[: self.pick([0, 0, 2])]) | self.texts("title", "source")
+                if "if_not_applicable" in keys or self.sometimes():
+                    keys["for_everyone"] = "yes"
                 data["classifications"][name] = keys
                 self.tests.append(f"result.{name} is {self.pick(['high', 'low'])}")
             if self.sometimes(0.15):

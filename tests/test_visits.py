@@ -104,6 +104,7 @@ def test_used_scores_share_their_questions_and_bring_their_examples():
     assert api.check(visit).examples == sum(used)
 
 
+SELDOM_WEIGHED = "ask: Weight, unit: kg, range: 15 to 250, ask_if: walks"
 OTHER = """
     questions:
       weight: {ask: Weight, unit: %s, range: 15 to 250}
@@ -119,6 +120,8 @@ OTHER = """
         ("kg", "", "", "Define 'weight' under 'questions' in this file, or keep them apart"),
         ("kg", "weight: {ask: Weight, unit: kg, range: 15 to 250}", "", None),
         ("lb", "weight: {ask: Weight, unit: kg, range: 15 to 250}", "", "differ in unit"),
+        ("kg", "weight: {ask: Weight, unit: kg, range: 2 to 250}", "", "differ in range"),
+        ("kg", f"weight: {{{SELDOM_WEIGHED}, if_not_asked: 60}}", "", "differ in ask_if"),
         ("lb", "", ", rename: {weight: pounds}", None),
     ],
 )
@@ -132,6 +135,84 @@ def test_a_shared_question_must_mean_the_same(tmp_path, unit, own, beside, refus
     else:
         thin = MAN | {"pounds" if beside else "weight": 39}
         assert api.evaluate(tmp_path / "visit.yaml", thin).results["other"] == "thin"
+
+
+ADULTS = """
+    settings: {limit: {value: 38, range: 37 to 39}}
+    questions:
+      age: {ask: Age, range: 0 to 99}
+      heat: {ask: Temperature, range: 30 to 45}
+    applies_if: age >= 15
+    if_not_applicable: Use the chart for children.
+    results: {hot: {if: heat >= limit, action: Test.}, well: {action: Praise.}}
+    classifications:
+      pain: {results: {treat: {if: heat >= 39, action: Give the adult dose.}, none: {}}}
+      danger: {for_everyone: yes, results: {refer: {if: heat >= 41, action: Refer.}, none: {}}}
+"""
+
+
+@pytest.mark.parametrize("is_used", [False, True])
+def test_a_files_limit_holds_for_its_classifications_unless_one_is_for_everyone(tmp_path, is_used):
+    (tmp_path / "adults.yaml").write_text(text_of(ADULTS))
+    (tmp_path / "visit.yaml").write_text(text_of("classifications: {a: {use: adults.yaml}}\n"))
+    file = tmp_path / ("visit.yaml" if is_used else "adults.yaml")
+    child, adult = (api.evaluate(file, {"age": age, "heat": 41}).actions for age in (3, 30))
+    assert {*child} == {"Use the chart for children.", "Refer."}
+    assert {*adult} == {"Test.", "Give the adult dose.", "Refer."}
+
+
+@pytest.mark.parametrize(
+    ("keys", "refusal"),
+    [
+        ("applies_if: age >= 20", "'applies_if' goes with 'results'"),
+        ("settings: {limit: {value: 5, range: 1 to 9}}", "each have their own 'limit'"),
+    ],
+)
+def test_a_visits_own_key_that_would_misfire_is_refused(tmp_path, keys, refusal):
+    (tmp_path / "adults.yaml").write_text(text_of(ADULTS))
+    body = f"{keys}\nclassifications: {{a: {{use: adults.yaml}}}}\n"
+    (tmp_path / "visit.yaml").write_text(text_of(body))
+    with pytest.raises(ScoreformError, match=refusal):
+        api.load(tmp_path / "visit.yaml")
+
+
+def test_a_used_scores_check_holds_only_where_the_score_applies(tmp_path):
+    check = "    checks: {adult: {require: weight >= 30, message: Weigh again.}}\n"
+    (tmp_path / "other.yaml").write_text(text_of(OTHER % "kg" + check))
+    body = "questions: {adult: {ask: Adult}}\n"
+    body += "classifications: {a: {use: other.yaml, applies_if: adult}}\n"
+    (visit := tmp_path / "visit.yaml").write_text(text_of(body))
+    assert api.evaluate(visit, {"adult": False, "weight": 20}).results == {"a": "not_applicable"}
+    with pytest.raises(ScoreformError, match="Weigh again"):
+        api.evaluate(visit, {"adult": True, "weight": 20})
+
+
+DOSED = """
+    questions:
+      weight: {ask: Weight, range: 2 to 20}
+    calculated:
+      dose: {%s}
+    results:
+      small: {if: weight < 10, action: "Give {dose} ml."}
+      big: {action: Refer.}
+"""
+
+
+def test_a_small_dose_is_not_rounded_away():
+    score = defined(DOSED % "formula: weight * 0.01")
+    assert api.evaluate(score, {"weight": 3.5}).actions == ("Give 0.035 ml.",)
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ("formula: weight * 0.01", "0.02 as 0"),
+        ("cases: [{if: weight < 5, value: 0.75}, {value: 1}]", "0.75 as 0.8"),
+    ],
+)
+def test_decimals_that_would_change_a_dose_are_refused(keys, cause):
+    with pytest.raises(ScoreformError, match=f"An action would give {cause}"):
+        defined(DOSED % f"decimals: 1, {keys}")
 
 
 def test_a_visit_cannot_use_itself(tmp_path):

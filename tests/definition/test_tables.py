@@ -108,11 +108,17 @@ def test_a_fault_is_named_with_its_file_and_line(saved, old, new, line, cause):
     assert cause in problem.cause
 
 
-def test_a_point_that_could_mark_thousands_in_a_file_with_semicolons_is_refused(saved):
-    with pytest.raises(ScoreformError, match=r"line 2: The mark in '1\.250'"):
-        api.load(
-            saved("weight;tablets\n4 or more;1.250\n", SCORE.replace("[sex, weight]", "weight"))
-        )
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("weight;tablets\n4 or more;1.250\n", r"The mark in '1\.250'"),
+        ("weight\ttablets\n4 or more\t1.250\n", r"The mark in '1\.250'"),
+        ("weight,tablets,note\n4 or more,1,250\n", "This row .* a bare number as its note"),
+    ],
+)
+def test_a_mark_that_could_be_for_thousands_is_refused(saved, table, cause):
+    with pytest.raises(ScoreformError, match=f"line 2: {cause}"):
+        api.load(saved(table, SCORE.replace("[sex, weight]", "weight")))
 
 
 def test_bands_of_whole_numbers_meet_and_those_of_other_numbers_do_not(saved):

@@ -34,7 +34,7 @@ class _Change(Protocol):
 def changed_cells(old: Program, new: Program) -> Iterator[_Cell]:
     """Band by band, also where the bands themselves have moved."""
     before, after = (Words(LocalisedScore(without_wordings(p))) for p in (old, new))
-    doses = new.dependencies(name for d in new.decisions.values() for name in d.quoted)
+    doses = new.dependencies(new.quoted)
     for name, column in new.lookups.items():
         earlier = old.lookups.get(name)
         if earlier and _kinds(earlier) == _kinds(column):

@@ -39,7 +39,7 @@ def parts_to_compare(old: Program, new: Program, name: str) -> Parts:
 
 def _unquoted(program: Program) -> Program:
     """A value in an action decides nothing, so it must not split the patterns."""
-    if not any(decision.quoted for decision in program.decisions.values()):
+    if not program.quoted:
         return program
     plain = (replace(decision, quoted=()) for decision in program.decisions.values())
     return program.with_nodes([*program.nodes.values(), *plain])

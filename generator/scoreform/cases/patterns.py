@@ -110,7 +110,7 @@ def watched_in(program: Program) -> list[Expression]:
         for part in branch
         if part
     )
-    waiting += (Variable(name) for d in program.decisions.values() for name in d.quoted)
+    waiting += map(Variable, program.quoted)
     watched = []
     for expression in waiting:
         is_atom = isinstance(expression, Variable | Is | Comparison)

@@ -54,7 +54,7 @@ class Fault(NamedTuple):
 
 def faults_in_parts(score: Score) -> Iterator[Fault]:
     """Those that stand in the way of working out what depends on what."""
-    for check in _names, _questions, _screens, _examples:
+    for check in _names, _questions, _screens, _examples, _who_it_is_for:
         yield from check(score)
     for name, scoring in score.scorings.items():
         around = ("classifications", name) if name else ()
@@ -253,6 +253,20 @@ def _results(score: Scoring) -> Iterator[Fault]:
         key_given = "applies_if" if score.applies_if else "if_not_applicable"
         fix = "Say who the score applies to, and what to do for everyone else."
         yield Fault((key_given,), "'applies_if' and 'if_not_applicable' go together.", fix)
+
+
+def _who_it_is_for(score: Score) -> Iterator[Fault]:
+    if "" not in score.scorings:
+        for key in "applies_if", "if_not_applicable", "if_undecided", "probability":
+            if getattr(score, key):
+                cause = f"'{key}' goes with 'results', and the file has none of its own."
+                yield Fault((key,), cause, "Move it into each classification that it is meant for.")
+        return
+    for name, spec in score.classifications.items():
+        if score.applies_if and spec.if_not_applicable and not spec.for_everyone:
+            cause = "This would also be said to those whom the file's own 'applies_if' leaves out."
+            fix = "Add 'for_everyone: yes' if that is meant, or remove this."
+            yield Fault(("classifications", name, "if_not_applicable"), cause, fix)
 
 
 def _examples(score: Score) -> Iterator[Fault]:

@@ -8,6 +8,7 @@ from typing import Any
 from scoreform.definition.declarations import qualified
 from scoreform.definition.schema import (
     ChoiceSpec,
+    ClassificationSpec,
     Example,
     ItemSpec,
     MeasurementSpec,
@@ -21,6 +22,7 @@ from scoreform.expressions.nodes import (
     PROBABILITY,
     RESULT,
     TOTAL,
+    And,
     Constant,
     Expression,
     Is,
@@ -75,7 +77,8 @@ def compile_score(score: Score) -> Program:
         )
     wordings: dict[Expression, str] = {}
     for name, scoring in score.scorings.items():
-        compiler = _Scoring(name, scoring, wordings)
+        is_limited = isinstance(scoring, ClassificationSpec) and not scoring.for_everyone
+        compiler = _Scoring(name, scoring, wordings, score.applies_if if is_limited else None)
         nodes |= {node.name: node for node in compiler.nodes()}
     numbers = {
         name for name, node in nodes.items() if not (node.answers or isinstance(node, Check))
@@ -184,6 +187,8 @@ class _Scoring:
     name: str
     spec: Scoring
     wordings: dict[Expression, str]
+    limit: Expression | None
+    """The file's own `applies_if`, where it holds for this classification too."""
 
     @property
     def key(self) -> Key:
@@ -235,13 +240,14 @@ class _Scoring:
         rules = tuple(Rule(self.expression(rule.if_, rule.say), rule.stop) for rule in spec.rules)
         own = ((self.condition(r.condition, r.say), name) for name, r in spec.results.items())
         others = self.text(spec.if_not_applicable), self.text(spec.if_undecided)
+        limits = tuple(filter(None, (self.limit, self.condition(spec.applies_if))))
         actions = " ".join([*others, *(result.action for result in results.values())])
         return Decision(
             name=qualified(RESULT, self.name),
             key=self.key,
             label=spec.title,
             prefix=f"{self.name}__" if self.name else "",
-            answers=(*results, *[NOT_APPLICABLE] * bool(spec.applies_if)),
+            answers=(*results, *[NOT_APPLICABLE] * bool(limits)),
             results=results,
             branches=(
                 *(
@@ -252,7 +258,7 @@ class _Scoring:
                 Branch(None, list(results)[-1]),
             ),
             rules=rules,
-            applies_if=self.condition(spec.applies_if),
+            applies_if=And(limits) if limits[1:] else next(iter(limits), None),
             if_not_applicable=others[0] or None,
             if_undecided=others[1] or None,
             total=total,

@@ -24,7 +24,8 @@ def declared_types(data: Mapping[str, Any]) -> TypeEnvironment:
     for own, keys in ("", data), *_entries(data, "classifications").items():
         answers |= dict.fromkeys(qualified(name, own) for name in scoring_names(keys))
         if results := _entries(keys, "results"):
-            others = [NOT_APPLICABLE] * ("applies_if" in keys)
+            inherits = "applies_if" in data and "for_everyone" not in keys
+            others = [NOT_APPLICABLE] * ("applies_if" in keys or inherits)
             answers[qualified(RESULT, own)] = (*results, *others)
     formulas = {}
     for name, keys in _entries(data, "calculated").items():

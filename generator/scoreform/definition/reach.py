@@ -1,6 +1,7 @@
 """Faults in a definition's numbers: what can never happen, and what must never happen."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import pairwise
 from random import Random
 
@@ -9,7 +10,9 @@ from scoreform.expressions.intervals import Interval
 from scoreform.expressions.nodes import Expression, walk
 from scoreform.expressions.numbers import plain
 from scoreform.program.bounds import Bounds, Box, Domain
-from scoreform.program.nodes import Decision, Item, Key, Probability, Sum
+from scoreform.program.display import display_of, figure, numbers_listed
+from scoreform.program.lookup import Lookup
+from scoreform.program.nodes import Calculated, Decision, Item, Key, Probability, Sum
 from scoreform.program.program import Program
 from scoreform.system.errors import InvalidValueError
 
@@ -30,6 +33,7 @@ def faults_in_numbers(program: Program) -> Iterator[Fault]:
         for decision in program.decisions.values():
             faults += _unreachable(bounds, decision)
         faults += _too_large(bounds)
+        faults += _amounts_lost_in_rounding(bounds)
         for probability in program.of_kind(Probability).values():
             faults += _misbehaving_probability(bounds, probability)
     # A threshold out of range also makes its case unreachable; the cause is enough.
@@ -106,6 +110,20 @@ def _too_large(bounds: Bounds) -> Iterator[Fault]:
             cause = f"This can exceed {LARGEST_VALUE:g}, which a phone cannot add up exactly."
             yield Fault(node.key, cause, "Narrow the ranges, or scale it down.")
             return
+
+
+def _amounts_lost_in_rounding(bounds: Bounds) -> Iterator[Fault]:
+    program = bounds.program
+    for name in program.quoted:
+        node, display = program.nodes[name], display_of(program, name)
+        if display is None or display.percent or not isinstance(node, Calculated | Lookup):
+            continue
+        changed = [n for n in numbers_listed(program, name) if display.rounded(n) != n]
+        least = Decimal(f"{bounds.of(name).low:.3g}")
+        changed += [least] * (least > 0 and not display.rounded(least))
+        if changed:
+            cause = f"An action would give {plain(changed[0])} as {figure(changed[0], display)}."
+            yield Fault(node.key, cause, "Raise 'decimals', or use a smaller unit.")
 
 
 def _misbehaving_probability(bounds: Bounds, node: Probability) -> Iterator[Fault]:

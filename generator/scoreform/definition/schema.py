@@ -404,6 +404,7 @@ class ClassificationSpec(Sourced):
     rename: Mapping[Name, Name] = key("New names for its questions and values, with 'use'.", {})
     applies_if: Condition | None = key("When false, the result is not_applicable.", None)
     if_not_applicable: Text | None = key("What to do then. Without it, nothing is said.", None)
+    for_everyone: Flag = key("Also for those whom the file's own 'applies_if' leaves out.", False)
     points: Items = key("The items whose points add up to its total.", {})
     prorate: ProratingSpec | None = key("Written by scoreform, from a questionnaire.", None)
     probability: Formula | None = key("A formula that stays within 0 and 1.", None)

@@ -92,11 +92,15 @@ def _read(path: Path, by: Sequence[str]) -> YamlNode:
         for cells in filter(lambda cells: "".join(cells).strip(), reader):
             line = (path, start + reader.line_num)
             named = list(zip_longest(header, cells, fillvalue=""))
-            if any(text.strip() and not column for column, text in named):
-                fix = (
-                    "Give each column a heading. With decimal commas, separate cells by semicolons."
-                )
-                raise ScoreformError(Problem("This row has more cells than headings.", fix, *line))
+            # An unquoted comma in a number pushes its last digits into the remarks.
+            spare = (
+                text.strip() for column, text in named if column in _REMARKS and column not in by
+            )
+            is_pushed = separator == "," and any(map(str.isdigit, spare))
+            if is_pushed or any(text.strip() and not column for column, text in named):
+                fix = "Head each column, and put notes in words. Decimal commas need semicolons."
+                cause = "This row has more cells than headings, or a bare number as its note."
+                raise ScoreformError(Problem(cause, fix, *line))
             own = {
                 column: YamlNode(str, text, line=line)
                 for column, text in named
@@ -136,7 +140,7 @@ def _with_decimal_points(cells: list[YamlNode], separator: str) -> None:
     found = [(cell, match) for cell in cells for match in _WITH_MARK.finditer(cell.text)]
     decimal_marks = {match[1] for _, match in found if not _THOUSANDS.fullmatch(match[0])}
     for cell, match in found:
-        is_usual = match[1] == "." and separator != ";" and "," not in decimal_marks
+        is_usual = match[1] == "." and separator == "," and "," not in decimal_marks
         if _THOUSANDS.fullmatch(match[0]) and not (is_usual or decimal_marks == {match[1]}):
             cause = f"The mark in '{match[0]}' could be for decimals or for thousands."
             fix = "Write thousands with no mark. Give a decimal another number of places."

@@ -1,6 +1,7 @@
 """`use`: another score, copied into a visit as one of its classifications."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
@@ -21,9 +22,11 @@ from scoreform.expressions.nodes import (
     rewritten,
     to_text,
 )
+from scoreform.expressions.numbers import parse_span
 from scoreform.expressions.parser import parse
+from scoreform.expressions.types import UNKNOWN
 from scoreform.program.nodes import PLACEHOLDER
-from scoreform.system.errors import ScoreformError, did_you_mean
+from scoreform.system.errors import InvalidValueError, ScoreformError, did_you_mean
 
 _SHARED = ("settings", "record", "questions", "tables", "calculated", "checks")
 _SCORING = (
@@ -40,8 +43,9 @@ _EXPRESSIONS = ("if", "ask_if", "applies_if", "formula", "value", "add", "probab
 _WITH_PLACEHOLDERS = ("action", "if_undecided", "if_not_applicable", "say")
 _MEANING = ("unit", "if_unknown", "too_low", "too_high")
 """The keys in which a visit's own question must agree with that of a score which it uses."""
-_AS_PUBLISHED = ("ask", "hint", "choices", "value")
-"""If a visit's own question or setting differs in one of these, it has adapted the score."""
+_ASKED = ("questions", "record")
+_AS_PUBLISHED = ("ask", "hint", "choices")
+"""If a visit's own question differs in one of these, it has adapted the score."""
 
 
 def with_used_scores(
@@ -79,14 +83,17 @@ class _Visit:
             return replace(YamlNode.of(value), line=line)
 
         new, is_reworded = [], False
+        limit = node.children.get("applies_if")
         for section in _SHARED:
             for old, keys in data.get(section, {}).items():
                 entry, keys = renames.get(old, old), renamer.renamed(keys, inside=None)
+                if section == "checks" and limit:
+                    keys["require"] = f"not ({limit.text}) or ({keys['require']})"
                 stem = used.program.stem_of(old) if section == "questions" else None
                 if self._is_new(name, score.id, section, entry, keys, stem):
                     self.root.section(section)[entry] = placed(keys)
                     new += [entry] * (section == "questions")
-                elif section in ("questions", "settings") and entry in self.own[section]:
+                elif section == "questions" and entry in self.own[section]:
                     mine = self.root.entries(section)[entry].value()
                     is_reworded |= any(mine.get(key) != keys.get(key) for key in _AS_PUBLISHED)
         for screen, keys in data.get("screens", {}).items():
@@ -100,6 +107,8 @@ class _Visit:
         for own in parts.values():
             own |= renamer.renamed({key: data[key] for key in _SCORING if key in data}, inside="")
         for other, keys in data.get("classifications", {}).items():
+            if not keys.pop("for_everyone", False) and "applies_if" in data:
+                keys["applies_if"] = _both(data["applies_if"], keys.get("applies_if"))
             parts[f"{name}_{other}"] = renamer.renamed(keys, inside=other)
         self._place(name, node, {own: placed(keys) for own, keys in parts.items()})
         credits = _credits(used, is_reworded)
@@ -111,7 +120,7 @@ class _Visit:
         self, name: str, node: YamlNode, used: Definition, renames: Mapping[str, str]
     ) -> None:
         score = used.score
-        if extra := node.children.keys() - {"title", "applies_if", "source"}:
+        if extra := node.children.keys() - {"title", "applies_if", "for_everyone", "source"}:
             cause = f"'{min(extra)}' cannot stand beside 'use'."
             self.refuse(name, cause, "To change the score, adapt it and use the adaptation.")
         language = self.root.children.get("language")
@@ -133,7 +142,7 @@ class _Visit:
         apart = f"keep them apart with 'rename: {{{entry}: {name}_{entry}}}' beside 'use'."
         if entry in self.own[section]:
             mine = self.root.entries(section)[entry].value()
-            if section in ("questions", "record", "settings"):
+            if section in _ASKED:
                 if section == "questions" and (key := _first_difference(mine, keys)):
                     cause = f"This file's '{entry}' and that of {id} differ in {key}."
                     self.refuse(name, cause, f"Make them agree, or {apart}")
@@ -148,7 +157,7 @@ class _Visit:
         if theirs != said:
             here = (
                 f"Define '{entry}' under '{section}' in this file, or"
-                if section in ("questions", "record", "settings")
+                if section in _ASKED
                 else "To go on,"
             )
             self.refuse(
@@ -165,7 +174,11 @@ class _Visit:
             self.refuse(name, f"It brings a classification '{min(taken)}'.", "Rename yours.")
         limit = node.children.pop("applies_if", None)
         for own, part in parts.items():
-            part.children |= node.children if own == name else {}
+            part.children |= {
+                key: value
+                for key, value in node.children.items()
+                if own == name or key == "for_everyone"
+            }
             if limit and "if_not_applicable" in part.children:
                 # That action is meant for those whom the score itself leaves out.
                 cause = f"'{own}' has an 'applies_if' with an action, so it cannot take another."
@@ -173,14 +186,17 @@ class _Visit:
                     name, cause, "Adapt the score's own 'applies_if', and use the adaptation."
                 )
             if limit:
-                tests = (each.text for each in (limit, part.children.get("applies_if")) if each)
-                part.children["applies_if"] = replace(
-                    limit, text=" and ".join(f"({t})" for t in tests)
-                )
+                theirs = part.children.get("applies_if")
+                text = _both(limit.text, theirs.text if theirs else None)
+                part.children["applies_if"] = replace(limit, text=text)
         entries = [
             pair for own in listed.items() for pair in (parts.items() if own[0] == name else [own])
         ]
         self.root.children["classifications"].children = dict(entries)
+
+
+def _both(first: str, second: str | None) -> str:
+    return f"({first}) and ({second})" if second else first
 
 
 def _first_difference(mine: Any, theirs: dict[str, Any]) -> str | None:
@@ -188,9 +204,24 @@ def _first_difference(mine: Any, theirs: dict[str, Any]) -> str | None:
         return "kind"
     if {*mine.get("choices", ())} != {*theirs.get("choices", ())}:
         return "choices"
-    if mine.get("if_not_asked") != theirs.get("if_not_asked") and "ask_if" in theirs:
-        return "if_not_asked"
-    return next((key for key in _MEANING if mine.get(key) != theirs.get(key)), None)
+    # Asking fewer people is safe only where the others stay unknown.
+    skips_safely = "ask_if" not in theirs and mine.get("if_not_asked") in (None, UNKNOWN)
+    for key in *_MEANING, *(() if skips_safely else ("ask_if", "if_not_asked")):
+        if _meaning(mine.get(key), key) != _meaning(theirs.get(key), key):
+            return key
+    with suppress(InvalidValueError, KeyError, TypeError):
+        own, published = parse_span(mine["range"]), parse_span(theirs["range"])
+        if own.low < published.low or own.high > published.high:
+            return "range"
+    return None
+
+
+def _meaning(written: Any, key: str) -> object:
+    """Whatever its spaces and brackets. A slip in it is reported when the file is validated."""
+    with suppress(InvalidValueError):
+        if isinstance(written, str) and key in _EXPRESSIONS:
+            return parse(written)
+    return written
 
 
 def _credits(used: Definition, is_reworded: bool) -> list[dict[str, Any]]:

@@ -1,7 +1,7 @@
 """How a computed number is rounded for display."""
 
 from decimal import ROUND_HALF_UP, Context, Decimal
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from scoreform.expressions.nodes import COMPARED_PLACES, RELATIONS, Constant, Variable
@@ -73,7 +73,9 @@ def display_of(program: Program, name: str) -> Display | None:
     elif isinstance(node, Calculated | Lookup) and node.decimals is not None:
         wanted = node.decimals
     else:
-        wanted = 0 if percent else max(_CALCULATED_PLACES, _places_listed(program, name))
+        # An action may give it as a dose, and 0.04 ml must not read as 0.
+        usual = _TYPED_PLACES if name in program.quoted else _CALCULATED_PLACES
+        wanted = 0 if percent else max(usual, _places_listed(program, name))
     scale = 100 if percent else 1
     thresholds = tuple(t._replace(value=t.value * scale) for t in program.thresholds[name])
     limits = sorted({threshold.value for threshold in thresholds})
@@ -84,14 +86,19 @@ def display_of(program: Program, name: str) -> Display | None:
 
 
 def _places_listed(program: Program, name: str) -> int:
-    """Of the numbers that it takes as they are listed, so that a quarter tablet is not 0.3."""
+    """So that a quarter tablet is not 0.3."""
+    unlisted = _POINTS_PLACES if isinstance(program.nodes[name], Lookup) else 0
+    return max(map(places, numbers_listed(program, name)), default=unlisted)
+
+
+def numbers_listed(program: Program, name: str) -> list[Decimal]:
+    """Those that it takes just as a table or a case gives them."""
     node = program.nodes[name]
     if isinstance(node, Lookup):
-        return max(map(places, node.literals), default=_POINTS_PLACES)
+        return list(node.literals)
     formulas = [then for _, then in node.branches] if isinstance(node, FirstMatch) else []
-    listed = [places(then.value) for then in formulas if isinstance(then, Constant)]
-    listed += (_places_listed(program, t.name) for t in formulas if isinstance(t, Variable))
-    return max(listed, default=0)
+    read = (numbers_listed(program, then.name) for then in formulas if isinstance(then, Variable))
+    return [*(then.value for then in formulas if isinstance(then, Constant)), *chain(*read)]
 
 
 def has_fixed_values(program: Program, name: str) -> bool:

@@ -148,7 +148,12 @@ class Program:
     def used(self) -> frozenset[str]:
         """The names that some expression reads."""
         read = (r for name, r in self.reads.items() if name not in self.sums)
-        return frozenset().union(*read, *(d.quoted for d in self.decisions.values()))
+        return frozenset().union(*read, self.quoted)
+
+    @cached_property
+    def quoted(self) -> tuple[str, ...]:
+        """The numbers that some action gives."""
+        return tuple(dict.fromkeys(n for d in self.decisions.values() for n in d.quoted))
 
     def own_dependencies(self, read: Iterable[str]) -> set[str]:
         """Like `dependencies`, but without what lies behind a decision among them."""

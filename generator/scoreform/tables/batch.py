@@ -163,7 +163,7 @@ def _as_written(rows: pl.LazyFrame, programs: Sequence[Program]) -> pl.LazyFrame
             own = _is_whole(program, name) if name else column != PROBABILITY
             is_whole[column] = own and is_whole.get(column, True)
     return rows.with_columns(
-        pl.col(column).cast(pl.Int64) if whole else rounded(pl.col(column))
+        pl.col(column).cast(pl.Int64) if whole else rounded(pl.col(column)).replace(-0.0, 0.0)
         for column, whole in is_whole.items()
     )
 

@@ -166,7 +166,7 @@ def _changes_results(draft: AdaptedTree, adapted: Definition) -> bool:
 def _decisive(definition: Definition) -> frozenset[str]:
     program = definition.program
     scoring = [*program.decisions, *program.sums, *program.of_kind(Probability)]
-    scoring += (name for decision in program.decisions.values() for name in decision.quoted)
+    scoring += program.quoted
     return program.dependencies([*scoring, *program.checks, *program.questions])
 
 
