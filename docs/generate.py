@@ -8,6 +8,7 @@ from pathlib import Path
 from scoreform.authoring.checking import json_schema
 from scoreform.authoring.describing import library
 from scoreform.definition import schema as model
+from scoreform.definition.versions import FIRST, corrections_since
 
 DOCS = Path(__file__).parent
 NOTICE = "<!-- Written by `python -m docs.generate`. Do not edit. -->"
@@ -41,14 +42,20 @@ def library_page() -> Iterator[str]:
     scores = library()
     yield "# The library"
     yield "In each table of cases, the first line that holds wins."
-    overview = ([f"[{score.id}](#{score.id})", score.title, score.status] for score in scores)
-    yield table(["Id", "Score", "Status"], overview)
+    yield (
+        "An id alone on the command line means the latest version. Earlier ones stay, as in "
+        "`tb-hiv-auld@1`: see [versions](adapting.md#versions-of-the-library)."
+    )
+    overview = ([f"[{s.id}](#{s.id})", s.title, s.version, s.status] for s in scores)
+    yield table(["Id", "Score", "Version", "Status"], overview)
     for score in scores:
         yield f"## {score.id}"
         yield f"**{score.title}**"
         yield "\n".join(f"- **{heading}:** {text}" for heading, text in score.about[:-1])
         yield from (table(each.header, each.rows) for each in score.tables)
         yield "\n".join(f"- {note}" for note in score.notes)
+        for version, corrected in corrections_since(score.id, FIRST).items():
+            yield f"**New in version {version}.** {corrected}"
 
 
 def keys_page() -> Iterator[str]:

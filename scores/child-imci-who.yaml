@@ -128,7 +128,8 @@ screens:
   counts: {title: Breathing and oxygen, questions: [respiratory_rate, oximeter, oxygen]}
   stool: {title: Diarrhoea, questions: [long_diarrhoea, blood_in_stool]}
   fluids: {title: Dehydration, questions: [sunken_eyes, restless, skin_pinch, drinking]}
-  heat: {title: Fever, questions: [stiff_neck, long_fever, malaria_test]}
+  neck: {title: Fever, questions: [stiff_neck, long_fever]}
+  malaria: {title: Malaria, questions: [malaria_test]}
 
 tables:
   antimalarial:

@@ -15,7 +15,7 @@ def test_a_visit_is_told_of_a_later_version_of_a_score_that_it_uses(tmp_path):
     (remark,) = api.check(file).remarks
 
     assert remark.startswith(LATER)
-    assert remark.endswith("To move on, write 'use: sepsis-qsofa@2'.")
+    assert remark.endswith(f"To move on, write 'use: sepsis-qsofa@2' in {file}")
 
 
 def test_the_local_page_tells_of_it_only_while_there_is_one(tmp_path, monkeypatch):

@@ -92,7 +92,7 @@ def test_more_lymphocytes_than_white_cells_are_refused():
 def test_an_old_register_of_children_may_spell_fast_pulse_and_breathing_as_yes_or_no(tmp_path):
     first = api.load("tb-child-who-b@1").program
     child = dict.fromkeys(first.questions, "N") | {"age": "1", "rapid_test": "not_done"}
-    spellings = ("Y", "N"), ("0", "1"), ("true", "yes")
+    spellings = ("Y", "N"), ("0", "1"), ("true", "yes"), ("counted", "N")
     with (tmp_path / "in.csv").open("w", newline="") as file:
         writer = csv.DictWriter(file, child)
         writer.writeheader()
@@ -100,8 +100,9 @@ def test_an_old_register_of_children_may_spell_fast_pulse_and_breathing_as_yes_o
 
     api.batch("tb-child-who-b", tmp_path / "in.csv", tmp_path / "out.csv")
 
-    rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8").splitlines())
-    assert [row["total"] for row in rows] == ["4", "2", "6"]
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8").splitlines()))
+    assert [row["total"] for row in rows] == ["4", "2", "6", ""]
+    assert rows[-1]["problem"] == "pulse: an answer is needed, and the table has no column for it"
     assert api.evaluate("tb-child-who-b", child | {"tachycardia": "Y"}).total == 4
 
 

@@ -137,7 +137,7 @@ def test_an_export_of_two_versions():
         "cough: blank or unknown, but an answer is needed",
         "result_danger: the stored value differs from this one",
     ]
-    assert (done.differing, done.unscored, done.with_problems) == (1, 0, 1)
+    assert (done.differing, done.unscored, done.with_problems) == (1, 1, 1)
 
 
 NEWBORN = {"age": "9", "temperature": "37", "glucose": "", "white_cells": "9", "lymphocytes": "5"}

@@ -70,12 +70,12 @@ def later_versions(definition: Definition) -> Iterator[LaterVersion]:
     if base and (corrected := _corrected(base)):
         how = f"run: scoreform upgrade {own[0].document.file}" if own else f"use {base.score.id}."
         yield LaterVersion(corrected, how)
-    for used in (used for each in own for used in each.used):
+    for user, used in ((each, used) for each in own for used in each.used):
         if not in_library(used):
             yield from later_versions(used)
         elif corrected := _corrected(used):
             latest = f"{used.score.id}@{max(versions_of(used.score.id), key=int)}"
-            yield LaterVersion(corrected, f"write 'use: {latest}'.")
+            yield LaterVersion(corrected, f"write 'use: {latest}' in {user.document.file}")
 
 
 def _corrected(definition: Definition) -> str | None:

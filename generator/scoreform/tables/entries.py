@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from scoreform.expressions.nodes import names
 from scoreform.expressions.types import NO, UNKNOWN, YES
 from scoreform.logic.compile import Logic
 from scoreform.logic.terms import Term
@@ -30,6 +31,7 @@ from scoreform.tables import cells
 from scoreform.tables.columns import NOT_NUMBER, NOT_YES_NO, Register
 from scoreform.targets.polars.to_polars import Stage, to_polars
 
+_NO_COLUMN = "an answer is needed, and the table has no column for it"
 _BLANK = "blank or unknown, but an answer is needed"
 _BEYOND = {
     spelling: answer
@@ -111,6 +113,21 @@ def absent_questions(program: Program, register: Register) -> list[str]:
     return [n for n, q in questions if not any(map(register.has, value_columns(n, q)))]
 
 
+def absent_follow_ups(program: Program, register: Register) -> list[str]:
+    """Those absent questions that only some answer to a choice calls for, as a count may be.
+
+    The table needs no column for them. A row that does call for one has a problem.
+    """
+    absent = absent_questions(program, register)
+    choices = program.of_kind(Choice).keys() - absent
+    return [
+        name
+        for name in absent
+        if (ask_if := program.questions[name].ask_if) and not program.questions[name].optional
+        if not choices.isdisjoint(names(ask_if))
+    ]
+
+
 class Entries:
     def __init__(self, program: Program, logic: Logic, register: Register) -> None:
         self.logic, self.register, self.words = logic, register, words_of(program)
@@ -129,6 +146,8 @@ class Entries:
         absent = absent_questions(program, register)
         for name, question in program.questions.items():
             (self.leave_out if name in absent else self.enter)(name, question)
+        for name in absent_follow_ups(program, register):
+            self._faults[self.fault(name).meta.output_name()] = pl.lit(f"{name}: {_NO_COLUMN}")
 
     @property
     def stages(self) -> list[Stage]:

@@ -11,7 +11,7 @@ from scoreform.program.nodes import Decision
 from scoreform.program.program import Program
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables.columns import Register
-from scoreform.tables.entries import absent_questions
+from scoreform.tables.entries import absent_follow_ups, absent_questions
 
 PROBLEM = "problem"
 
@@ -80,7 +80,8 @@ class Coverage:
 
     @classmethod
     def of(cls, program: Program, register: Register, only: str | None = None) -> Self:
-        return cls(program, frozenset(absent_questions(program, register)), only)
+        absent = frozenset(absent_questions(program, register))
+        return cls(program, absent.difference(absent_follow_ups(program, register)), only)
 
     def _waited_for(self, decision: str) -> set[str]:
         """The decision and all that it waits for, through other decisions too."""

@@ -55,7 +55,7 @@ def score_rows(
 
 def refuse_ones_and_twos(coverage: Coverage, register: Register) -> None:
     yes_no = coverage.program.of_kind(YesNo)
-    register.refuse_ones_and_twos(name for name in coverage.questions if name in yes_no)
+    register.refuse_ones_and_twos(q for q in coverage.questions if q in yes_no and register.has(q))
 
 
 def score_rows_unguarded(

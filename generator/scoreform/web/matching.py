@@ -16,7 +16,7 @@ from scoreform.program.program import Program
 from scoreform.program.units import unit_code
 from scoreform.tables.columns import Register
 from scoreform.tables.drafting import codes_to_explain
-from scoreform.tables.entries import spellings
+from scoreform.tables.entries import absent_follow_ups, spellings
 from scoreform.tables.scoring import absent_questions
 from scoreform.tables.source import TableSource
 
@@ -64,7 +64,7 @@ class UploadedTable:
         self.absent = absent_questions(program, self.register)
         # The page reviews the score's own result, which needs no classification's columns.
         waited = program.waits_for.get(RESULT, program.questions)
-        needed = program.dependencies(waited)
+        needed = program.dependencies(waited).difference(absent_follow_ups(program, self.register))
         self.questions = {name: q for name, q in program.questions.items() if name in needed}
         self._codes: dict[tuple[str, str], list[str]] = {}
 
