@@ -107,7 +107,7 @@ questions:
     ask_if: not cannot_drink and not vomits_everything
     if_not_asked: poorly
 
-  stiff_neck: {ask: Stiff neck, hint: "The child cannot bend the neck forward, even with gentle help."}
+  stiff_neck: {ask: Stiff neck, if_no: No stiff neck, hint: "The child cannot bend the neck forward, even with gentle help."}
   long_fever: {ask: Fever every day for more than 7 days, ask_if: fever, if_not_asked: no}
   malaria_test:
     ask: Malaria test
@@ -116,6 +116,8 @@ questions:
       negative: Negative
       not_done: Needed, but could not be done
       no_risk: Not needed, with no malaria here or where the child has been
+    ask_if: not stiff_neck and not danger_sign
+    if_not_asked: not_done
 
 screens:
   child: {title: The child, questions: [age]}
@@ -128,8 +130,7 @@ screens:
   counts: {title: Breathing and oxygen, questions: [respiratory_rate, oximeter, oxygen]}
   stool: {title: Diarrhoea, questions: [long_diarrhoea, blood_in_stool]}
   fluids: {title: Dehydration, questions: [sunken_eyes, restless, skin_pinch, drinking]}
-  neck: {title: Fever, questions: [stiff_neck, long_fever]}
-  malaria: {title: Malaria, questions: [malaria_test]}
+  heat: {title: Fever, questions: [stiff_neck, long_fever, malaria_test]}
 
 tables:
   antimalarial:
@@ -303,17 +304,16 @@ classifications:
     title: Fever
     source: CHE.DT.01.CL84 to CL115, and CHE.DT.03.TR46 to TR62
     applies_if: fever
-    rules:
-      - {if: stiff_neck, result: stiff_neck, stop: yes}
-      - {if: danger_sign, result: very_severe, stop: yes}
     results:
       stiff_neck:
+        if: stiff_neck
         label: Very severe febrile disease with a stiff neck
         colour: red
         action: >-
           Refer urgently to hospital. First inject ceftriaxone, {ceftriaxone} mg into a muscle, in place of
           ampicillin and gentamicin. Give artesunate if malaria is possible, and prevent low blood sugar.
       very_severe:
+        if: danger_sign
         label: Very severe febrile disease
         colour: red
         action: If malaria is possible, give the first dose of artesunate before the child leaves for hospital.
