@@ -25,7 +25,7 @@ def test_bmi_becomes_a_strip_with_every_height():
     strip = looked_up(page)
     # 18.5 × 1.7² = 53.465. At 200 cm, 74.0 kg is exactly 18.5, which is not below it.
     assert (len(strip), strip["170"], strip["160"], strip["200"]) == (121, "53.4", "47.3", "73.9")
-    assert texts(page, "how") == ["Applies if Weight is the number shown or less."]
+    assert texts(page, "how") == ["Applies if Weight (kg) is the number shown or less."]
 
 
 def test_each_total_is_in_one_band_with_the_most_severe_first():
@@ -178,7 +178,7 @@ def test_the_paths_of_a_tree_are_joined_into_a_flow_chart_that_asks_each_questio
           - {if: not hiv and age >= 60, result: test}
         results: {refer: {action: Refer.}, test: {action: Test.}, home: {action: Go home.}}
     """)
-    assert texts(page, "when") == ["HIV", "Cough", "Age 60 or more"]
+    assert texts(page, "when") == ["HIV?", "Cough?", "Age 60 or more?"]
     (if_hiv,) = every(page, "branch")
     assert texts(if_hiv, "result") == ["Refer", "Test"]
     assert texts(page, "result")[2:] == ["Test", "Home"]
@@ -186,7 +186,7 @@ def test_the_paths_of_a_tree_are_joined_into_a_flow_chart_that_asks_each_questio
 
 def test_the_card_says_what_to_do_without_a_measurement_only_if_that_can_matter():
     (advice,) = texts(card("tb-hiv-auld"), "missing")
-    assert "lowest and the highest total" in advice
+    assert "Haemoglobin not known? Total 2 to 7: Moderate risk." in advice
     assert "If you can't, test for TB before preventive therapy." in advice
     assert not texts(card("tb-symptoms-who"), "missing")
 

@@ -12,6 +12,8 @@ from scoreform.program.program import Program
 
 TRIES = 250
 """Changes tried at random, and again on the way to each number that is wanted."""
+_FEWEST_HOSTS = 6
+"""How many patients each limit is tried on."""
 
 Written = Mapping[str, Given | None]
 """Answers as they are written on paper: in the main unit, and at the recorded precision."""
@@ -27,7 +29,7 @@ def examples_written_down(program: Program, most: int) -> list[Written]:
         {
             name: grid_of(program, name).nearest(a) if isinstance(a, Decimal) else a
             for name, a in answers.items()
-            if isinstance(a, Given | None)
+            if isinstance(a, Decimal | None) or (isinstance(a, str) and program.nodes[name].answers)
         }
         for answers in given
     ]
@@ -40,6 +42,8 @@ def middling(program: Program, name: str) -> Given:
     if answers := program.nodes[name].answers:
         return answers[-1]
     grid = grid_of(program, name)
+    if usual := program.measurements[name].usual:
+        return grid.nearest((usual.low + usual.high) / 2)
     return grid[len(grid) // 2]
 
 
@@ -66,10 +70,15 @@ class PatientSearch(Generic[T]):
             self._changes += ({name: option} for option in options)
         for start in starts:
             self._try(start)
-        for limit in limits[:TRIES]:
-            self._try({**self.random.choice(self.found)[0], **limit})
         for _ in range(TRIES):
             self._try(self._changed(self.random.choice(self.found)[0], self.random.randint(1, 4)))
+        # A limit or a gap shows only in a patient who gets as far as its question.
+        gaps = [{name: None} for name, question in program.questions.items() if question.optional]
+        for changes in limits[:TRIES], gaps[:TRIES]:
+            for change in changes:
+                hosts = min(len(self.found), max(TRIES // 2 // len(changes), _FEWEST_HOSTS))
+                for answers, _ in self.random.sample(self.found, hosts):
+                    self._try({**answers, **change})
 
     def walk(self, distance: Callable[[T], Decimal]) -> None:
         """Goes downhill from the nearest patient so far, until the distance is zero."""

@@ -1,25 +1,44 @@
 """Every cell of every printed table, against the evaluator."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 
 from scoreform.crosstest.paper.text import MisprintError
-from scoreform.expressions.nodes import PROBABILITY, TOTAL, Expression, Variable, names, to_text
+from scoreform.expressions.nodes import Expression, Variable, names, to_text
 from scoreform.expressions.numbers import plain
-from scoreform.expressions.types import NO, YES
+from scoreform.program.bounds import Bounds
 from scoreform.program.display import display_of, figure
 from scoreform.program.grid import Grid
-from scoreform.reference.evaluator import Evaluator, Value, number
-from scoreform.targets.paper.sheet import PointsTable, Probabilities, Sheet, Strip
+from scoreform.program.nodes import Given
+from scoreform.program.program import Program
+from scoreform.reference.evaluator import OPERATIONS, Evaluator, Value, number
+from scoreform.targets.paper.bands import pieces
+from scoreform.targets.paper.sheet import (
+    Answered,
+    Band,
+    PointsTable,
+    Probabilities,
+    Prorated,
+    Sheet,
+    Strip,
+    ValueTable,
+    Within,
+    names_read,
+)
+from scoreform.targets.paper.tables import sample
+from scoreform.targets.paper.values import PRORATED_STEP, as_measurement
 
 SLACK = Decimal("1e-9")
 
 
-def check_cells(evaluator: Evaluator, sheet: Sheet) -> int:
+def check_cells(evaluator: Evaluator, decision: str, sheet: Sheet) -> int:
     """How many there are. Raises `MisprintError` at the first that is wrong."""
-    cells = _Cells(evaluator, sheet)
-    count = sum(cells.strip(table) for table in sheet.tables if isinstance(table, Strip))
+    cells = _Cells(evaluator, decision, sheet)
+    count = sum(cells.strip(table) for table in sheet.leaves if isinstance(table, Strip))
+    count += sum(map(cells.values, sheet.value_tables))
+    count += _prorated(evaluator.program, sheet.total, sheet.prorated) if sheet.prorated else 0
     error = Decimal(0)
     for item in sheet.items:
         tables = [line.points for line in item.lines if isinstance(line.points, PointsTable)]
@@ -36,8 +55,30 @@ def recorded_grids(evaluator: Evaluator, sheet: Sheet) -> dict[str, Grid]:
     return {name: Grid.between(*questions[name].range, step) for name, step in sheet.precision}
 
 
+def as_shown(program: Program, name: str, value: Value) -> Decimal | None:
+    """The number that the phone's screen gives."""
+    if not isinstance(value, Decimal):
+        return None
+    display = display_of(program, name)
+    return display.rounded(value).scaleb(-2 if display.percent else 0) if display else value
+
+
+def _prorated(program: Program, total: str, table: Prorated) -> int:
+    rule = program.sums[total].prorated
+    if not rule or ({*rule.items}, rule.up_to) != ({*table.items}, len(table.rows)):
+        raise MisprintError("It is wrong about which answers may be missing.")
+    for missing, row in enumerate(table.rows, 1):
+        for known, cell in zip(table.sums, row, strict=False):
+            exact = known * len(rule.items) / (len(rule.items) - missing)
+            exact = OPERATIONS["round"](exact) if rule.rounds else exact
+            if cell is not None and abs(cell - exact) > PRORATED_STEP / 2:
+                raise MisprintError(f"With {missing} missing, {known} does not count as {cell}.")
+    return len(table.sums) * len(table.rows)
+
+
 class _Cells:
-    def __init__(self, evaluator: Evaluator, sheet: Sheet) -> None:
+    def __init__(self, evaluator: Evaluator, decision: str, sheet: Sheet) -> None:
+        self.probability = evaluator.program.decisions[decision].probability or ""
         self.evaluator, self.program, self.sheet = evaluator, evaluator.program, sheet
         self.grids = recorded_grids(evaluator, sheet)
         self.settings = {name: part.value for name, part in evaluator.program.settings.items()}
@@ -48,8 +89,10 @@ class _Cells:
         onward, start = (grid.step, grid[0]) if strip.at_most else (-grid.step, grid[-1])
         count = 0
         for cell in product(*(enumerate(axis.values) for axis in strip.axes)):
-            keys = {axis.name: value for axis, (_, value) in zip(strip.axes, cell, strict=True)}
-            limit = strip.limit(*(place for place, _ in cell))
+            listed = zip(strip.axes, cell, strict=True)
+            keys = {axis.name: sample(self.program, value) for axis, (_, value) in listed}
+            if isinstance(limit := strip.limit(*(place for place, _ in cell)), str):
+                continue
             expected = {start: False} if limit is None else {limit: True, limit + onward: False}
             for value, holds in expected.items():
                 if holds or grid[0] <= value <= grid[-1]:
@@ -59,6 +102,41 @@ class _Cells:
                         raise _wrong(strip.condition, given, "holds" if holds else "fails")
             count += 1
         return count
+
+    def values(self, table: ValueTable) -> int:
+        """Each cell, and along each axis both sides of every limit, printed or not."""
+        program, formula = self.program, Variable(table.name)
+        table = replace(table, keys=())  # Those are strips, and are checked as such.
+        steps, axes = self._steps(formula, names_read(table)), [*map(self._tried, table.axes)]
+        inside = [
+            [next((v for v in tried if band.holds({band.name: v})), tried[0]) for band in axis]
+            for axis, tried in zip(table.axes, axes, strict=True)
+        ]
+        along = (product(*inside[:at], tried, *inside[at + 1 :]) for at, tried in enumerate(axes))
+        for keys in dict.fromkeys(chain(*along)):
+            given = dict(zip(names_read(table), keys, strict=True))
+            exact = as_shown(program, table.name, self._values(steps, given)[table.name])
+            if (printed := table.value(given)) != exact:
+                raise _wrong(
+                    formula, given, "is not known" if printed is None else f"is {plain(printed)}"
+                )
+        return len(table.cells)
+
+    def _tried(self, axis: Sequence[Band]) -> list[Given]:
+        program, name = self.program, axis[0].name
+        if program.nodes[name].answers:
+            return [
+                answer for band in axis if isinstance(band, Answered) for answer in band.answers
+            ]
+        printed = [t.value for band in axis if isinstance(band, Within) for t in band.limits]
+        if grid := self.grids.get(name):
+            near = (grid.nearest(limit + n * grid.step) for limit in printed for n in (-1, 0, 1))
+            return [*sorted({grid[0], grid[-1], *near})]
+        question = program.measurements.get(name) or as_measurement(
+            Bounds(program), program.nodes[name]
+        )
+        limits = [*printed, *(limit.value for limit in program.thresholds[name])]
+        return [value for _, value in pieces(question, limits)]
 
     def errors(self, table: PointsTable, for_all: bool) -> Iterator[Decimal]:
         """At both ends of each band. Its first value must round to the points printed.
@@ -76,35 +154,33 @@ class _Cells:
                 yield abs(exact - points)
 
     def probabilities(self, table: Probabilities) -> int:
-        display = display_of(self.program, PROBABILITY)
-        steps = self._steps(Variable(PROBABILITY))
+        display = display_of(self.program, self.probability)
+        steps = self._steps(Variable(self.probability))
         for value, shares in table.rows:
             for total, share in zip(table.totals, shares, strict=True):
-                given = {TOTAL: total} | ({table.setting: value} if table.setting else {})
-                exact = self._values(steps, given)[PROBABILITY]
+                given = {self.sheet.total: total} | (
+                    {table.setting: value} if table.setting else {}
+                )
+                exact = self._values(steps, given)[self.probability]
                 assert isinstance(exact, Decimal)
                 shown = figure(exact, display)
                 if {"<": "0", ">": "100"}.get(shown[0], shown) != plain(share * 100):
-                    raise _wrong(Variable(PROBABILITY), given, f"is {plain(share * 100)}%")
+                    raise _wrong(Variable(self.probability), given, f"is {plain(share * 100)}%")
         return len(table.rows) * len(table.totals)
 
-    def _steps(self, expression: Expression) -> list[str]:
+    def _steps(self, expression: Expression, given: Sequence[str] = ()) -> list[str]:
         """The calculated values that it needs, short of what the total is made of."""
         program, wanted = self.program, set(names(expression))
+        computed = (program.formulas.keys() | program.lookups.keys()) - {*given}
         for name in reversed(program.order):
-            if name in wanted and name in program.formulas:
+            if name in wanted and name in computed:
                 wanted.update(program.reads[name])
-        return [name for name in program.order if name in wanted and name in program.formulas]
+        return [name for name in program.order if name in wanted and name in computed]
 
     def _values(self, steps: list[str], given: Mapping[str, Value]) -> dict[str, Value]:
         values: dict[str, Value] = {**self.settings, **given}
         for name in steps:
-            branches = self.program.formulas[name].branches
-            formula = branches[next(self.evaluator.possible(branches, values))[0]].then
-            if self.program.nodes[name].answers:
-                values[name] = YES if self.evaluator.truth(formula, values) else NO
-            else:
-                values[name] = number(formula, values)
+            values[name] = self.evaluator._functions[name](values)
         return values
 
 

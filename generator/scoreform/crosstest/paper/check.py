@@ -1,27 +1,29 @@
 """The paper's cross-test: score patients from what is printed, and compare with the evaluator."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
-from xml.etree.ElementTree import fromstring
+from dataclasses import dataclass, replace
+from itertools import product
+from xml.etree.ElementTree import Element, fromstring
 
-from scoreform.crosstest.paper.cells import SLACK, check_cells, recorded_grids
-from scoreform.crosstest.paper.reading import PageReader, Worked
-from scoreform.crosstest.paper.text import MisprintError, Reader, tidy
-from scoreform.expressions.nodes import TOTAL, Expression
+from scoreform.crosstest.paper.cells import check_cells, recorded_grids
+from scoreform.crosstest.paper.pdf import check_pdf
+from scoreform.crosstest.paper.reading import PageReader
+from scoreform.crosstest.paper.readings import NO_POINTS, Readings
+from scoreform.crosstest.paper.text import MisprintError, Reader, every
+from scoreform.crosstest.paper.worked import Worked, worked_patients
+from scoreform.expressions.nodes import Expression
 from scoreform.expressions.numbers import Span
 from scoreform.i18n.localised import LocalisedScore
-from scoreform.i18n.words import Words
 from scoreform.program.answers import Answer, Answers, answer_text
-from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Decision, Given, Measurement
+from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Given
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Outcome, convert
-from scoreform.reference.explain import actions
 from scoreform.system.errors import Problem, ScoreformError
+from scoreform.targets.paper.booklet import parts_of
 from scoreform.targets.paper.pen import PaperVerdict, score_by_pen
-from scoreform.targets.paper.sheet import PHONE, FlowStep, PhoneAnswers, Sheet
+from scoreform.targets.paper.sheet import PHONE, Asking, FlowStep, PhoneAnswers, Sheet, Value
 
-_NONE = Span(Decimal(0), Decimal(0))
+_DOCUMENTS = ("card", "wall-chart", "training")
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,21 @@ class PaperCheck:
     worked_patients: int
     """Of the wall charts and the training sheets."""
 
+    unread_pdfs: tuple[str, ...] = ()
+    """The languages in whose PDFs only the numbers and the Latin words can be read back."""
+
     @property
     def not_compared(self) -> Iterator[str]:
         if self.left_to_phone:
             yield f"the paper's result in {self.left_to_phone:,} cases that it leaves to the phone"
         if self.untried:
             yield f"{self.untried:,} of the paper's arrows or rows, which no case reached"
+        if self.unread_pdfs:
+            yield f"the letters of the PDFs in {', '.join(self.unread_pdfs)} with their HTML"
+
+
+Sheets = tuple[tuple[str, Sheet], ...]
+"""Each decision's name, and what one document says about it."""
 
 
 def check_paper(
@@ -55,31 +66,53 @@ def check_paper(
     files: Mapping[str, bytes],
     cases: Iterable[Answers],
 ) -> PaperCheck:
-    """`files` holds what `print_documents` gave for each edition. Raises `ScoreformError`."""
+    """`files` holds what `print_documents` gave for each language. Raises `ScoreformError`."""
     evaluator = Evaluator(program)
-    sheets: dict[Sheet, str] = {}
+    printed: dict[Sheets, str] = {}
     """Pages that give the same instructions are scored once."""
-    worked, file = 0, ""
+    pages: dict[str, Element] = {}
+    worked, file, unread = 0, "", []
     try:
         for localised in localisations:
-            reader, card = Reader(localised), fromstring(files[f"card-{localised.language}.html"])
-            for document in "card", "wall-chart", "training":
+            parts = {name: Reader(part) for name, part in parts_of(localised).items()}
+            cards: dict[str, PageReader] = {}
+            for document in _DOCUMENTS:
                 file = f"{document}-{localised.language}.html"
-                page = PageReader(reader, fromstring(files[file]), card)
+                pages[file] = page = fromstring(files[file])
                 if document != "training":
-                    sheets.setdefault(sheet := page.sheet(), file)
-                for patient in page.worked():
-                    _check_worked(evaluator, localised, sheet, patient)
+                    readers = _readers(parts, page, cards)
+                    cards = cards or readers
+                    noted: dict[str, Asking] = {}
+                    sheets = tuple((name, reader.sheet(noted)) for name, reader in readers.items())
+                    printed.setdefault(sheets, file)
+                for patient in worked_patients(Reader(localised), parts, page):
+                    _check_worked(evaluator, parts, dict(sheets), patient)
                     worked += 1
         listed, checks = list(cases), []
-        for sheet, file in sheets.items():  # noqa: B007
-            cells = check_cells(evaluator, sheet)
-            counts = _check_cases(evaluator, sheet, listed)
+        for sheets, file in printed.items():  # noqa: B007
+            cells = sum(check_cells(evaluator, name, sheet) for name, sheet in sheets)
+            counts = _check_cases(evaluator, sheets, listed)
             checks.append(PaperCheck(2 * len(localisations), *counts, cells, worked))
+        for localised, document in product(localisations, _DOCUMENTS):
+            file = f"{document}-{localised.language}.pdf"
+            if not check_pdf(files[file], pages[f"{document}-{localised.language}.html"]):
+                unread.append(localised.language)
     except MisprintError as error:
         fix = "Do not print it. This is a fault in scoreform: please report it with the definition."
         raise ScoreformError(Problem(str(error), fix, file)) from None
-    return max(checks, key=lambda check: check.untried)
+    check = max(checks, key=lambda check: check.untried)
+    return replace(check, unread_pdfs=tuple(dict.fromkeys(unread)))
+
+
+def _readers(
+    parts: Mapping[str, Reader], page: Element, cards: Mapping[str, PageReader]
+) -> dict[str, PageReader]:
+    sections: dict[str, Element] = {}
+    for part in every(page, "decision", "tables"):
+        sections.setdefault(part.get("data-name", ""), Element("div")).append(part)
+    if list(sections) != list(parts):
+        raise MisprintError("A classification is missing, or stands before one that it needs.")
+    return {name: PageReader(parts[name], sections[name], cards.get(name)) for name in parts}
 
 
 @dataclass
@@ -100,42 +133,48 @@ class _EvaluatorAsPhone(PhoneAnswers):
 
 
 def _check_cases(
-    evaluator: Evaluator, sheet: Sheet, cases: Iterable[Answers]
+    evaluator: Evaluator, sheets: Sheets, cases: Iterable[Answers]
 ) -> tuple[int, int, int, int]:
     """Each is first written down as the paper asks: in the main unit, and in its steps."""
-    questions, grids = evaluator.program.questions, recorded_grids(evaluator, sheet)
-    exits = list(_exits([*sheet.flow, *sheet.results]))
-    printed = {step.then for step in exits} | {UNDECIDED, NOT_APPLICABLE}
-    untried = {id(step) for step in exits if step.then != PHONE}
+    program = evaluator.program
+    grids = {n: g for _, sheet in sheets for n, g in recorded_grids(evaluator, sheet).items()}
+    exits = {name: list(_exits([*sheet.flow, *sheet.results])) for name, sheet in sheets}
+    printed = {name: {s.then for s in exits[name]} | {UNDECIDED, NOT_APPLICABLE} for name in exits}
+    untried = {id(step) for steps in exits.values() for step in steps if step.then != PHONE}
+    blank = dict.fromkeys(program.questions)
 
     def written_down(name: str, answer: Answer) -> Given | None:
-        question = questions[name]
         if answer is None or isinstance(answer, str):
             return answer
-        assert isinstance(question, Measurement)
-        number = convert(question, answer)
+        number = convert(program.measurements[name], answer)
         return grids[name].nearest(number) if name in grids else number
 
     scored = sent_to_phone = left_to_phone = 0
     for case in cases:
         answers = {name: written_down(name, answer) for name, answer in case.items()}
         outcome = evaluator.evaluate(answers)
-        if outcome.verdict.result is None:
-            continue
-        phone = _EvaluatorAsPhone(evaluator, outcome)
-        verdict = score_by_pen(sheet, {**dict.fromkeys(questions), **answers}, phone)
-        if fault := (
-            _disagreement(sheet, verdict, outcome)
-            or _in_any_case_fault(evaluator.program.decision, sheet, verdict, outcome)
-            or _short_rule_fault(sheet, verdict)
-        ):
-            raise MisprintError(f"{fault} The patient: {_described(answers)}.")
-        if outcome.verdict.result not in printed:
-            raise MisprintError(f"The result '{outcome.verdict.result}' is nowhere on the page.")
-        untried.difference_update(map(id, verdict.reached))
-        scored += 1
-        sent_to_phone += phone.is_used or verdict.result == PHONE
-        left_to_phone += verdict.result == PHONE
+        phone, results = _EvaluatorAsPhone(evaluator, outcome), []
+        # Each decision is compared, so one that reads another may take the phone's result for it.
+        known: dict[str, Value] = {**blank, **answers, **{n: outcome.values[n] for n in exits}}
+        for name, question in program.measurements.items():
+            known[name] = (
+                question.beyond.get(str(known[name]), known[name])
+                if question.beyond
+                else known[name]
+            )
+        for name, sheet in sheets:
+            if (result := outcome.verdicts[name].result) is None:
+                continue
+            verdict = score_by_pen(sheet, dict(known), phone)
+            if fault := Readings(program, name, sheet, verdict, outcome).fault():
+                raise MisprintError(f"{fault} The patient: {_described(answers)}.")
+            if result not in printed[name]:
+                raise MisprintError(f"The result '{result}' is nowhere on the page.")
+            untried.difference_update(map(id, verdict.reached))
+            results.append(verdict.result)
+        scored += bool(results)
+        sent_to_phone += phone.is_used or PHONE in results
+        left_to_phone += PHONE in results
     return scored, sent_to_phone, left_to_phone, len(untried)
 
 
@@ -145,77 +184,17 @@ def _exits(steps: Iterable[FlowStep]) -> Iterator[FlowStep]:
 
 
 def _check_worked(
-    evaluator: Evaluator, localised: LocalisedScore, sheet: Sheet, patient: Worked
+    evaluator: Evaluator, parts: Mapping[str, Reader], sheets: Mapping[str, Sheet], patient: Worked
 ) -> None:
-    outcome = evaluator.evaluate(patient.answers)
-    items = evaluator.program.items if patient.total else ()
-    points = {name: patient.points.get(name, _NONE) for name in items}
-    verdict = PaperVerdict(
-        patient.result, frozenset(outcome.verdict.possible), points, patient.total
-    )
-    if fault := _disagreement(sheet, verdict, outcome) or _key_fault(localised, patient, outcome):
-        raise MisprintError(f"{fault} The worked patient: {_described(patient.answers)}.")
-
-
-def _key_fault(localised: LocalisedScore, patient: Worked, outcome: Outcome) -> str | None:
-    if patient.actions is None or patient.result == PHONE:
-        return None
-    labels = (localised.program.decision.results[name].label for name in outcome.verdict.possible)
-    maybe = {tidy(localised.say("form.maybe", result=label)) for label in labels}
-    if (
-        patient.actions != tuple(map(tidy, actions(Words(localised), outcome)))
-        or {*patient.maybe} - maybe
-    ):
-        return f"The key says '{' '.join((*patient.maybe, *patient.actions))}', unlike the phone."
-    return None
-
-
-def _in_any_case_fault(
-    decision: Decision, sheet: Sheet, verdict: PaperVerdict, outcome: Outcome
-) -> str | None:
-    if verdict.result != UNDECIDED:
-        return None
-    mildest = max(verdict.possible - {PHONE}, key=decision.answers.index)
-    on_paper = mildest if mildest in sheet.in_any_case else None
-    if on_paper == decision.in_any_case(outcome.verdict.possible) or (
-        PHONE in verdict.possible and not on_paper
-    ):
-        return None
-    return "The paper and the phone differ on what to do in any case."
-
-
-def _disagreement(sheet: Sheet, verdict: PaperVerdict, outcome: Outcome) -> str | None:
-    if verdict.result not in (PHONE, outcome.verdict.result):
-        return (
-            f"The paper gives '{verdict.result}' where the phone gives '{outcome.verdict.result}'."
-        )
-    if verdict.result == UNDECIDED and PHONE not in verdict.possible:
-        # A row that no total can reach is not printed.
-        mildest = outcome.verdict.possible[-1]
-        if mildest not in verdict.possible or not verdict.possible <= {*outcome.verdict.possible}:
-            return f"The paper leaves {sorted(verdict.possible)} possible, unlike the phone."
-    if not (verdict.points and outcome.verdict.scored):
-        return None
-    error = sheet.rounding.error if sheet.rounding else SLACK
-    printed = [*verdict.points.items()]
-    for name, found in *printed, (TOTAL, verdict.total):
-        exact = outcome.span(name)
-        if found == exact:
-            continue
-        if not (found and exact) or any(
-            abs(a - b) > error for a, b in zip(found, exact, strict=True)
-        ):
-            return f"The paper gives {found} for {name} where the phone gives {exact}."
-    return None
-
-
-def _short_rule_fault(sheet: Sheet, verdict: PaperVerdict) -> str | None:
-    if not (sheet.short_rule and verdict.total and verdict.total.exact is not None):
-        return None
-    applies = any(all(verdict.points[name] != _NONE for name in set_) for set_ in sheet.short_rule)
-    last = sheet.results[-1].test
-    agrees = last is not None and applies != last.holds({TOTAL: verdict.total})
-    return None if agrees else "The quick check disagrees with the total."
+    program, outcome = evaluator.program, evaluator.evaluate(patient.answers)
+    for name, working in patient.decisions.items():
+        items = program.items_of(program.decisions[name]) if working.total else ()
+        points = {item.name: working.points.get(item.name, NO_POINTS) for item in items}
+        possible = frozenset(outcome.verdicts[name].possible)
+        verdict = PaperVerdict(working.result, possible, points, working.total)
+        readings = Readings(program, name, sheets[name], verdict, outcome)
+        if fault := readings.disagreement() or readings.key_fault(parts[name].words, working):
+            raise MisprintError(f"{fault} The worked patient: {_described(patient.answers)}.")
 
 
 def _described(answers: Answers) -> str:

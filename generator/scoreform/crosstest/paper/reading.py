@@ -5,32 +5,47 @@ how the parts nest and which question each is about, and that is checked against
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
-from typing import NamedTuple
+from itertools import groupby, product
 from xml.etree.ElementTree import Element
 
+from scoreform.crosstest.paper.tables import (
+    is_part_of,
+    look_up_table,
+    probabilities,
+    prorated,
+    value_table,
+)
 from scoreform.crosstest.paper.text import (
     MisprintError,
     Reader,
     every,
     first,
+    require,
     says,
     text_of,
     the,
+    tidy,
 )
-from scoreform.expressions.nodes import PROBABILITY
-from scoreform.expressions.numbers import Span
 from scoreform.expressions.parser import parse
 from scoreform.expressions.types import NO, YES
-from scoreform.program.nodes import NOT_APPLICABLE, Given
-from scoreform.targets.paper.page import DASH
+from scoreform.i18n.words import filled_in
+from scoreform.program.nodes import NOT_APPLICABLE
+from scoreform.program.program import Threshold
+from scoreform.targets.paper.conditions import Conditions, key_limits
+from scoreform.targets.paper.formulas import Formulas
+from scoreform.targets.paper.missing import RULES, USE_IT
 from scoreform.targets.paper.sheet import (
     PHONE,
+    SKIPPED,
     Answered,
     Asking,
     ByPhone,
     FlowStep,
+    Found,
     Group,
+    IfMissing,
     ItemLine,
     PointsByPhone,
     PointsTable,
@@ -38,97 +53,194 @@ from scoreform.targets.paper.sheet import (
     Rounding,
     Sheet,
     SheetItem,
+    Shortcut,
     Strip,
-    TableAxis,
     Test,
+    ValueTable,
+    names_read,
 )
+from scoreform.targets.paper.wording import RELATIONS_IN_WORDS, untabled
 
-_TESTS = ("otherwise", "sentence", "group", "answered", "within", "looked-up", "by-phone")
-
-
-class Worked(NamedTuple):
-    """A made-up patient, and what the paper says that they score."""
-
-    answers: Mapping[str, Given | None]
-    result: str
-    total: Span | None
-    points: Mapping[str, Span | None]
-    actions: tuple[str, ...] | None
-    """None in a wall chart's example, which gives only the result."""
-    maybe: tuple[str, ...]
+_TESTS = (
+    "otherwise",
+    "sentence",
+    "group",
+    "answered",
+    "within",
+    "looked-up",
+    "found",
+    "said",
+    "by-phone",
+)
+_BESIDE = ("note", "values")
+"""What stands beside a test and is no part of it."""
 
 
 class PageReader:
-    def __init__(self, reader: Reader, page: Element, card: Element) -> None:
-        """A wall chart may leave its look-up tables to the card."""
-        self.read, self.say, self.page = reader, reader.say, page
-        self.words = reader.words
-        self.reference = card if first(page, "strip", "bands") is None else page
-        printed = every(self.reference, "strip", "bands")
-        self.tables = {text_of(the(table, "reference")): self._table(table) for table in printed}
+    def __init__(self, reader: Reader, page: Element, card: "PageReader | None" = None) -> None:
+        """Of one decision's part. A wall chart may leave its tables, or parts, to the card."""
+        self.read, self.say, self.page, self.words = reader, reader.say, page, reader.words
+        self.decision, self.card = reader.program.decision, card
+        self.tables = {
+            text_of(the(table, "reference")): look_up_table(reader, table)
+            for table in every(page, "strip", "bands")
+        }
+        if card:
+            for name, own in self.tables.items():
+                if not is_part_of(own, card.tables.get(name)):
+                    raise MisprintError(f"{name} is not the same as on the card.")
+        self.tables = card.tables if card else self.tables
+        self.lettered: dict[str, ValueTable] = dict(card.lettered) if card else {}
+        self.colours: set[tuple[str, Decimal | None, str]] = set()
+        for element in every(page, "values"):
+            letter, (table, colours) = text_of(the(element, "letter")), value_table(reader, element)
+            self.lettered[letter] = replace(table, keys=tuple(self._keys(table)))
+            self.colours |= {(letter, *pair) for pair in colours}
 
-    def sheet(self) -> Sheet:
+    def _keys(self, table: ValueTable) -> Iterator[tuple[Threshold, Strip]]:
+        """The strips that give the bands of the calculated values that a table goes by."""
+        strips = (
+            strip for found in self.tables.values() if isinstance(found, tuple) for strip in found
+        )
+        by_limit = {self.read.program.threshold(strip.condition): strip for strip in strips}
+        for limit in key_limits(self.read.program, table):
+            if limit not in by_limit:
+                raise MisprintError(f"No table gives the bands of {self.words.name(limit.name)}.")
+            yield limit, by_limit[limit]
+
+    def sheet(self, noted: dict[str, Asking]) -> Sheet:
+        """`noted` has the latest note on each question from the earlier parts, and gains these."""
         page, read = self.page, self.read
-        applies, rounded = first(page, "applies"), first(page, "rounded")
-        notes = (note for note in page.iter("p") if note.get("data-about"))
-        askings = {asking.name: asking for asking in map(self._asking, notes)}
-        if (undecided := first(page, "undecided")) is not None:
-            self._result(undecided)
-        elif read.program.decision.name in read.program.uncertain:
-            raise MisprintError("It does not say what to do when an answer is missing.")
+        notes = [note for note in page.iter("p") if note.get("data-about")]
+        askings = {a.name: a for a in map(self._asking, notes) if a != Asking(a.name)}
+        items = tuple(
+            item
+            for table in every(page, "item", "questionnaire", "signs")
+            for item in self._items(table)
+        )
         rounding = None
-        if rounded is not None:
+        if (rounded := first(page, "rounded")) is not None:
             numbers = read.filled("paper.rounded", text_of(rounded), "step", "error")
             rounding = Rounding(*map(read.number, numbers))
+        precise = every((self.card or self).page, "precision")
+        listed = [item.name for item in items]
         sheet = Sheet(
-            askings=tuple(
-                askings[name]
-                for name in read.program.questions
-                if askings.get(name, Asking(name)) != Asking(name)
-            ),
-            applies_if=None if applies is None else self._applies_if(applies),
+            total=self.decision.total or "",
+            askings=tuple(askings.values()),
+            excluded=next(map(self._excluded, every(page, "applies", "only-for")), None),
             flow=tuple(step for flow in every(page, "flow") for step in self._flow(flow)),
-            items=tuple(map(self._item, every(page, "item"))),
+            items=items,
             results=tuple(
-                FlowStep(self._test_in(row), self._result(row))
+                FlowStep(self._test_in(the(row, "when")), self._result(row))
                 for table in every(page, "results")
-                for row in table
+                for row in table.findall("tr")
             ),
-            precision=tuple(
-                sorted(dict(map(self._precision, every(self.reference, "precision"))).items())
-            ),
+            precision=tuple(sorted(dict(map(self._precision, precise)).items())),
             rounding=rounding,
-            probabilities=next(map(self._probabilities, every(page, "probabilities")), None),
-            short_rule=tuple(tuple(map(self._item_named, part)) for part in every(page, "enough")),
-            in_any_case=tuple(map(self._in_any_case, every(page, "in-any-case"))),
+            probabilities=self._probabilities(),
+            short_rule=self._short_rule(),
+            quoted=tuple(t for t in self.lettered.values() if t.name in self.decision.quoted),
+            prorated=next((prorated(read, part, listed) for part in every(page, "prorated")), None),
+            if_missing=next(map(self._if_missing, every(page, "missing")), None),
         )
-        if sheet.short_rule:
-            mildest = self._label_and_action(str(sheet.results[-1].then))[0]
-            _require(the(page, "rules-out"), self.say("paper.short_rule", result=mildest))
+        for name in reversed([*read.program.questions]):
+            if name not in askings and name in noted and sheet.can_inherit(noted[name]):
+                sheet = replace(sheet, askings=(*sheet.askings, noted[name]))
+        in_order = sorted(sheet.askings, key=lambda asking: read.program.place[asking.name])
+        sheet = replace(sheet, askings=tuple(in_order))
+        noted |= askings
+        if (rule := first(page, "rules-out")) is not None:
+            mildest = read.result_label(str(sheet.results[-1].then))
+            require(rule, self.say("paper.short_rule", result=mildest))
+        if (title := first(page, "part")) is not None:
+            require(the(title, "called"), self.words.name(self.decision.name))
         self._check_stems(page)
+        self._check_colours(sheet)
+        self._check_beyond(sheet, {note.get("data-about", ""): note for note in notes})
         return sheet
+
+    def _probabilities(self) -> Probabilities | None:
+        if (table := first(self.page, "probabilities")) is None:
+            return self.card._probabilities() if self.card else None
+        return probabilities(self.read, table)
+
+    def _short_rule(self) -> tuple[tuple[str, ...], ...]:
+        sets = every((self.card or self).page, "enough")
+        return tuple(tuple(map(self.read.item_named, part)) for part in sets)
+
+    def _check_colours(self, sheet: Sheet) -> None:
+        for letter, number, colour in self.colours:
+            result = self.decision.results.get(
+                sheet.result_for(self.lettered[letter], number) or ""
+            )
+            if colour != (result.colour if result else ""):
+                raise MisprintError(
+                    f"In table {letter}, {number} has the colour of another result."
+                )
+
+    def _check_beyond(self, sheet: Sheet, notes: Mapping[str, Element]) -> None:
+        for name in {name for leaf in sheet.leaves for name in names_read(leaf)}:
+            printed = (
+                [text_of(line) for line in every(notes[name], "beyond")] if name in notes else []
+            )
+            if printed != [*map(tidy, self.words.beyond(name))]:
+                raise MisprintError(
+                    f"It is wrong about a reading of {self.words.name(name)} that is off the scale."
+                )
 
     def _check_stems(self, element: Element, stem: str = "") -> None:
         """Each question that is ticked stands under the title of its own screen."""
         if (own := element.get("data-stem")) is not None:
             stem = own
             if own:
-                _require(the(element, "stem"), own)
-        if element.get("class") in ("answered", "within"):
+                require(the(element, "stem"), own)
+        if element.get("class") in ("answered", "within", "asked"):
             wanted = self.read.program.stem_of(element.get("data-name", "")) or ""
             if wanted != stem:
                 raise MisprintError(f"'{text_of(element)}' belongs under '{wanted}', not '{stem}'.")
         for child in element:
             self._check_stems(child, stem)
 
-    def _in_any_case(self, line: Element) -> str:
-        label, action = self._label_and_action(name := line.get("data-result", ""))
-        _require(line, self.say("paper.in_any_case", result=label, action=action))
-        return name
+    def _if_missing(self, box: Element) -> IfMissing:
+        rules = {tidy(self.say(f"paper.{rule}")): rule for rule in (*RULES, "add_the_rest")}
+        given = [rules.get(text_of(rule)) for rule in every(box, "rule")]
+        if None in given:
+            raise MisprintError(f"'{text_of(box)}' cannot be understood.")
+        if (undecided := first(box, "undecided")) is not None:
+            self._result(undecided)
+        elif given != [USE_IT]:
+            raise MisprintError("It does not say what to do when an answer is missing.")
+        phrases = {}
+        for line in every(box, "in-any-case"):
+            label, action = self._label_and_action(name := line.get("data-result", ""))
+            phrases[name] = says(line, self.say("paper.already", result=label, action=action))
+            if not phrases[name]:
+                require(line, self.say("paper.in_any_case", result=label, action=action))
+        always = [self._still(text_of(row)) for row in every(box, "always")]
+        shortcuts = tuple(self._shortcut(line, always) for line in every(box, "shortcut"))
+        listed = tuple(rule for rule in RULES if rule in given)
+        return IfMissing(listed, shortcuts, tuple(phrases), any(phrases.values()))
+
+    def _shortcut(self, line: Element, always: Sequence[FlowStep]) -> Shortcut:
+        program, items = self.read.program, tuple(line.get("data-items", "").split())
+        (lacking,) = self.read.filled("paper.lacking", text_of(the(line, "lacking")), "names")
+        for item in items:
+            behind = [self.words.name(name) for name in program.questions_for([item])]
+            if not any(tidy(name) in lacking for name in (program.nodes[item].label, *behind)):
+                raise MisprintError(f"'{lacking}' is not what '{program.nodes[item].label}' needs.")
+        return Shortcut(items, (*always, *map(self._still, map(text_of, every(line, "still")))))
+
+    def _still(self, text: str) -> FlowStep:
+        for name, result in self.decision.results.items():
+            if band := self.read.filled(
+                "paper.still", text, "total", required=False, result=result.label
+            ):
+                return FlowStep(self.read.within(self.decision.total or "", band[0], ""), name)
+        raise MisprintError(f"'{text}' names no result.")
 
     def _test_in(self, element: Element, label: str = "") -> Test | None:
-        found = first(element, *_TESTS, "note")
-        return None if found is None or found.get("class") == "note" else self._test(found, label)
+        found = first(element, *_TESTS, *_BESIDE)
+        return None if found is None or found.get("class") in _BESIDE else self._test(found, label)
 
     def _test(self, element: Element, label: str) -> Test | None:
         name = element.get("data-name", "")
@@ -139,36 +251,97 @@ class PageReader:
                 return self._answered(element, name, label)
             case "looked-up":
                 table = self.tables.get(text_of(the(element, "reference")))
-                if not isinstance(table, Strip):
-                    raise MisprintError(f"'{text_of(element)}' points to no such table.")
-                _require(the(element, "condition"), self.words.condition(table.condition))
-                return table
+                for strip in table if isinstance(table, tuple) else ():
+                    if says(the(element, "condition"), self.words.strip(strip)):
+                        return strip
+                raise MisprintError(f"'{text_of(element)}' points to no such table.")
             case "by-phone":
                 condition = parse(element.get("data-formula", ""))
-                _require(the(element, "condition"), self.words.condition(condition))
+                require(the(element, "condition"), self.words.condition(condition))
                 return ByPhone(condition)
+            case "found":
+                return self._found(text_of(element), name)
+            case "said":
+                condition = parse(element.get("data-formula", ""))
+                require(element, self.words.condition(condition))
+                return Conditions(Formulas(self.read.program)).test(condition)
             case "otherwise":
                 return None
         word = text_of(element.find("*[@class='joined']"))
-        all_of = self.say("words.answered", name=self.say("paper.all_of"), answer="")
-        parts = (self._test(part, label) for part in every(element, *_TESTS))
-        is_every = word in (" ".join(all_of.split()), self.say("words.and"))
-        return Group(is_every, tuple(filter(None, parts)))
+        parts = tuple(filter(None, (self._test(part, label) for part in every(element, *_TESTS))))
+        headings = {
+            self.say("paper.so_many_of", number=n): (False, n) for n in range(2, len(parts))
+        }
+        headings |= {self.say("paper.all_of"): (True, 1), self.say("paper.any_of"): (False, 1)}
+        meanings = {tidy(self.say("words.and")): (True, 1), tidy(self.say("words.or")): (False, 1)}
+        for heading, meaning in headings.items():
+            meanings[tidy(self.say("words.answered", name=heading, answer=""))] = meaning
+            meanings[tidy(self.say("paper.question", text=heading))] = meaning
+        if word in meanings:
+            return Group(meanings[word][0], parts, meanings[word][1])
+        raise MisprintError(f"'{word}' cannot be understood.")
+
+    def _found(self, text: str, measured: str) -> Found:
+        for (letter, table), (relation, key) in product(
+            self.lettered.items(), RELATIONS_IN_WORDS.items()
+        ):
+            if measured:
+                limit = self.say(f"words.{key}", value=letter)
+                if text == tidy(
+                    self.say("words.limited", name=self.words.name(measured), limit=limit)
+                ):
+                    return Found(table, relation, measured)
+                continue
+            named = self.say("words.explained", name=self.words.name(table.name), reason=letter)
+            for limit in self.read.filled(
+                "words.limited", text, "limit", required=False, name=named
+            ):
+                for value in self.read.filled(f"words.{key}", limit, "value", required=False):
+                    return Found(table, relation, self.read.amount(table.name, value))
+        raise MisprintError(f"'{text}' points to no such table.")
 
     def _answered(self, element: Element, name: str, label: str) -> Answered:
-        words, answers = self.read.words, tuple(element.get("data-answers", "").split())
-        listed = f" {self.say('words.or')} ".join(words.answer(name, a) for a in answers)
-        wordings = [self.say("words.answered", name=words.name(name), answer=listed)]
-        wordings += [listed] * (label == " ".join(words.name(name).split()))
-        wordings += [words.name(name)] * (answers == (YES,))
+        test = Answered(name, tuple(element.get("data-answers", "").split()))
+        wordings = [self.words.test(test)]
+        wordings += [self.words.test(test, named=False)] * (label == tidy(self.words.name(name)))
         if not any(says(element, wording) for wording in wordings):
             raise MisprintError(f"'{text_of(element)}' stands for '{wordings[0]}'.")
-        return Answered(name, answers)
+        return test
+
+    def _items(self, table: Element) -> Iterator[SheetItem]:
+        if table.get("class") == "item":
+            yield self._item(table)
+            return
+        read_row = self._sign if table.get("class") == "signs" else self._question
+        columns = [text_of(cell) for cell in the(table, "columns").iter("td")]
+        for name, listed in groupby(table[1:], lambda row: row.get("data-name", "")):
+            rows = list(listed)
+            lines = tuple(line for row in rows for line in read_row(row, columns))
+            yield SheetItem(name, lines, self._if_unknown(rows[0]))
+
+    def _question(self, row: Element, choices: Sequence[str]) -> Iterator[ItemLine]:
+        name = (asked := the(row, "asked")).get("data-name", "")
+        require(asked, self.read.program.questions[name].ask)
+        for choice, cell in zip(choices, row.iter("td"), strict=False):
+            yield ItemLine(self.read.band(name, choice), self.read.number(text_of(cell)))
+
+    def _sign(self, row: Element, columns: Sequence[str]) -> Iterator[ItemLine]:
+        name = (asked := the(row, "asked")).get("data-name", "")
+        require(asked, self.words.heading(name))
+        given = [self._test_in(scale) for scale in every(row, "scale")]
+        for points, cell in zip(columns, row.iter("td"), strict=False):
+            for band in cell:
+                tests = filter(None, [*given, self._test(band, tidy(self.words.name(name)))])
+                yield ItemLine(Group(True, tuple(tests)), self.read.number(points))
+
+    def _if_unknown(self, element: Element) -> Decimal | None:
+        rule = self._stated(element, "points-if-unknown", "paper.points_if_unknown")
+        return self.read.number(rule) if rule else None
 
     def _item(self, table: Element) -> SheetItem:
         label = the(table, "label")
-        if (named := " ".join((label.text or "").split())) and not self._is_label(table, named):
-            raise MisprintError(f"'{named}' is not the label of its item.")
+        if named := tidy(label.text or ""):
+            self.read.item_named(table, named)
         lines = (
             ItemLine(
                 self._test_in(the(row, "label")) or self._test_in(the(row, "detail"), named), points
@@ -176,10 +349,7 @@ class PageReader:
             for row in table
             if (points := self._points(the(row, "worth"))) is not None
         )
-        rule = self._stated(table, "points-if-unknown", "paper.points_if_unknown")
-        return SheetItem(
-            table.get("data-name", ""), tuple(lines), self.read.number(rule) if rule else None
-        )
+        return SheetItem(table.get("data-name", ""), tuple(lines), self._if_unknown(table))
 
     def _points(self, cell: Element) -> Decimal | PointsTable | PointsByPhone | None:
         if says(cell, self.say("paper.use_phone")):
@@ -187,14 +357,6 @@ class PageReader:
         if isinstance(table := self.tables.get(text := text_of(cell)), PointsTable):
             return table
         return self.read.number(text) if text else None
-
-    def _is_label(self, element: Element, text: str) -> bool:
-        return text.split() == self.read.program.items[element.get("data-name", "")].label.split()
-
-    def _item_named(self, element: Element) -> str:
-        if not self._is_label(element, text_of(element)):
-            raise MisprintError(f"'{text_of(element)}' is not the label of its item.")
-        return element.get("data-name", "")
 
     def _stated(self, element: Element, part: str, phrase: str) -> str | None:
         text = text_of(first(element, part))
@@ -204,40 +366,50 @@ class PageReader:
         name, only_if = note.get("data-about", ""), first(note, "only-if")
         skipped = self._stated(note, "if-not-asked", "paper.if_not_asked")
         unknown = self._stated(note, "if-unknown", "paper.if_unknown")
-        stand_ins = (self.read.value(name, text) if text else None for text in (skipped, unknown))
-        return Asking(name, None if only_if is None else self._test_in(only_if), *stand_ins)
+        if_unknown = self.read.value(name, unknown) if unknown else None
+        if only_if is None:
+            return Asking(name, if_unknown=if_unknown)
+        if_not_asked = self.read.value(name, skipped) if skipped else SKIPPED
+        return Asking(name, self._test_in(only_if), if_not_asked, if_unknown)
 
     def _precision(self, note: Element) -> tuple[str, Decimal]:
         name = note.get("data-name", "")
         named = self.read.words.name(name)
         (step,) = self.read.filled("paper.precision", text_of(note), "step", name=named)
-        return name, _number(self.read.value(name, step))
+        return name, self.read.amount(name, step)
 
-    def _applies_if(self, element: Element) -> Test | None:
-        if self._exit(element, NO) != NOT_APPLICABLE:
-            raise MisprintError("Someone to whom the score does not apply is given a result.")
-        return self._test_in(the(element, "when"))
+    def _excluded(self, element: Element) -> FlowStep:
+        if element.get("class") == "applies":
+            step = self._step(the(element, "step"))
+            if step.then != NOT_APPLICABLE:
+                raise MisprintError("Someone to whom the score does not apply is given a result.")
+            return step
+        require(the(element, "only"), self.say("paper.only_if"))
+        if action := self._label_and_action(NOT_APPLICABLE)[1]:
+            otherwise = self.say("words.answered", name=self.say("paper.otherwise"), answer=action)
+            require(the(element, "if-not"), otherwise)
+        return FlowStep(self._test_in(the(element, "when")), NOT_APPLICABLE, on_yes=False)
 
     def _flow(self, flow: Element) -> Iterator[FlowStep]:
         for part in flow:
             if part.get("class") == "outcome":
                 yield FlowStep(None, self._result(part))
             elif part.get("class") == "step":
-                yield FlowStep(self._test_in(the(part, "when")), self._exit(part, YES))
+                yield self._step(part)
             else:
-                self._check_arrows(the(part, "branch"), part[-1], YES)
-                yield FlowStep(
-                    self._test_in(the(part, "when")), tuple(self._flow(the(part, "flow")))
-                )
+                test, then = self._test_in(the(part, "when")), tuple(self._flow(the(part, "flow")))
+                yield FlowStep(test, then, self._on_yes(the(part, "branch"), part[-1]))
 
-    def _exit(self, step: Element, answer: str) -> str:
-        self._check_arrows(the(step, "across"), the(step, "down"), answer)
-        return self._result(the(step, "outcome"))
+    def _step(self, step: Element) -> FlowStep:
+        test, result = self._test_in(the(step, "when")), self._result(the(step, "outcome"))
+        return FlowStep(test, result, self._on_yes(the(step, "across"), the(step, "down")))
 
-    def _check_arrows(self, aside: Element, onward: Element, answer: str) -> None:
-        for arrow, word in (aside, answer), (onward, NO if answer == YES else YES):
-            if not says(the(arrow, "answer"), self.say(f"paper.arrow_{word}")):
-                raise MisprintError(f"An arrow says '{text_of(the(arrow, 'answer'))}' wrongly.")
+    def _on_yes(self, aside: Element, onward: Element) -> bool:
+        arrows = [text_of(the(arrow, "answer")) for arrow in (aside, onward)]
+        answers = [tidy(self.say(f"paper.arrow_{answer}")) for answer in (YES, NO)]
+        if sorted(arrows) != sorted(answers):
+            raise MisprintError(f"An arrow says '{arrows[0]}' and the other '{arrows[1]}'.")
+        return arrows == answers
 
     def _result(self, element: Element) -> str:
         name = element.get("data-result", "")
@@ -245,119 +417,13 @@ class PageReader:
         if not (says(the(element, "result"), label) and says(the(element, "action"), action)):
             raise MisprintError(f"'{text_of(element)}' is not the result '{name}' and its action.")
         if result := self.read.program.decision.results.get(name):
-            _require(the(element, "shape"), self.say(f"paper.{result.colour}"))
+            require(the(element, "shape"), self.say(f"paper.{result.colour}"))
         return name
 
     def _label_and_action(self, name: str) -> tuple[str, str]:
+        """Each value in the action is the letter of the table that gives it."""
         if name == PHONE:
-            return self.say("paper.use_phone"), self.say("paper.too_close")
-        decision = self.read.program.decision
-        return self.words.result(decision.name, name), decision.action(name)
-
-    def _table(self, element: Element) -> Strip | PointsTable:
-        read, formula = self.read, parse(element.get("data-formula", ""))
-        *keys, name = element.get("data-names", "").split()
-        (_, top), *rows = _rows(element)
-        if not keys:
-            starts, points = (tuple(map(read.number, cells)) for cells in (top, rows[0][1]))
-            return PointsTable(formula, name, starts, points)
-        how, named = the(element, "how"), read.words.name(name)
-        at_most, at_least = (
-            says(how, self.say(f"paper.at_{end}", name=named)) for end in ("most", "least")
-        )
-        if at_most == at_least:
-            raise MisprintError(f"'{text_of(how)}' cannot be understood.")
-        listed = zip(keys, (top, [heading for heading, _ in rows]), strict=False)
-        axes = tuple(
-            TableAxis(key, tuple(_given(read.value(key, t)) for t in texts))
-            for key, texts in listed
-        )
-        limits = tuple(
-            tuple(None if cell == DASH else read.number(cell) for cell in cells)
-            for _, cells in rows
-        )
-        return Strip(formula, name, at_most, axes, limits)
-
-    def _probabilities(self, element: Element) -> Probabilities:
-        read, setting = self.read, element.get("data-setting") or None
-        (_, totals), *rows = _rows(element)
-
-        def share(text: str) -> Decimal:
-            """Nil and certainty are printed as "below 1%" and "above 99%"."""
-            for phrase, end in ("words.below", 0), ("words.above", 1):
-                if read.filled(phrase, text, "value", required=False):
-                    return Decimal(end)
-            return _number(read.value(PROBABILITY, text)) / 100
-
-        def value(text: str) -> Decimal | None:
-            is_percent = read.filled("words.percent", text, "number", required=False)
-            return (share(text) if is_percent else read.number(text)) if setting else None
-
-        marked = [value(text_of(row[0][0])) for row in every(element, "marked")]
-        if setting and {*marked} != {read.program.settings[setting].value}:
-            raise MisprintError("The row marked as this site's is another's.")
-        listed = tuple((value(heading), tuple(map(share, cells))) for heading, cells in rows)
-        return Probabilities(tuple(map(read.number, totals)), setting, listed)
-
-    def worked(self) -> Iterator[Worked]:
-        """A wall chart's example, or a training sheet's patients with their key."""
-        for example in every(self.page, "example"):
-            answers: dict[str, Given | None] = dict.fromkeys(self.read.program.questions, NO)
-            for given in every(example, "given"):
-                name = given.get("data-name", "")
-                named = self.read.words.name(name)
-                (text,) = self.read.filled("words.answered", text_of(given), "answer", name=named)
-                answers[name] = self.read.value(name, text)
-            yield self._working(example, answers)
-        patients = [p for table in every(self.page, "patients") for p in self._patients(table)]
-        key = [row for table in every(self.page, "key") for row in every(table, "answer")]
-        if len(key) != len(patients):
-            raise MisprintError("The key does not have one line for each patient.")
-        yield from map(self._working, key, patients)
-
-    def _patients(self, table: Element) -> Iterator[dict[str, Given | None]]:
-        rows = {name: row[1:] for row in table if (name := row.get("data-name"))}
-        for cells in zip(*rows.values(), strict=True):
-            yield {
-                n: self.read.value(n, text_of(cell)) for n, cell in zip(rows, cells, strict=True)
-            }
-
-    def _working(self, element: Element, answers: Mapping[str, Given | None]) -> Worked:
-        result, total = the(element, "result"), text_of(first(element, "total"))
-        name = result.get("data-result", "")
-        if not says(result, self._label_and_action(name)[0]):
-            raise MisprintError(f"'{text_of(result)}' is not the result '{name}'.")
-        earned = every(element, "earned")
-        points = {part.get("data-name", ""): self.read.span(text_of(part[-1])) for part in earned}
-        actions, maybe = (tuple(map(text_of, every(element, part))) for part in ("action", "maybe"))
-        in_key = element.get("class") == "answer"
-        span = self.read.span(total) if total else None
-        return Worked(answers, name, span, points, actions if in_key else None, maybe)
-
-
-def _require(element: Element, expected: str) -> None:
-    if not says(element, expected):
-        raise MisprintError(f"'{text_of(element)}' stands where '{expected}' should.")
-
-
-def _rows(element: Element) -> list[tuple[str, Sequence[str]]]:
-    """Each row's heading and cells, joined across the blocks that a table is cut into."""
-    return [
-        (
-            text_of(parts[0][0][0]),
-            [text for row in parts for cell in row[1:] if (text := text_of(cell))],
-        )
-        for parts in zip(*every(element, "block"), strict=True)
-    ]
-
-
-def _given(value: Given | None) -> Given:
-    if value is None:
-        raise MisprintError("A table lists a value that is not known.")
-    return value
-
-
-def _number(value: Given | None) -> Decimal:
-    if not isinstance(value, Decimal):
-        raise MisprintError(f"'{value}' stands where a number should.")
-    return value
+            return self.read.result_label(name), self.say("paper.too_close")
+        values = {value: untabled(self.words, value) for value in self.decision.values_in(name)}
+        values |= {t.name: letter for letter, t in self.lettered.items() if t.name in values}
+        return self.read.result_label(name), filled_in(self.decision.action(name), values)

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from xml.etree.ElementTree import Element
 
 from scoreform.expressions.numbers import Span
 from scoreform.i18n.localised import LocalisedScore
-from scoreform.program.nodes import Given
+from scoreform.program.nodes import NOT_APPLICABLE, Given
 from scoreform.program.program import Threshold
-from scoreform.targets.paper.page import MINUS, PaperWords, script_of
-from scoreform.targets.paper.sheet import Within
+from scoreform.targets.paper.layout import MAY_BREAK
+from scoreform.targets.paper.page import JOINER, LEFT_TO_RIGHT, MINUS, script_of
+from scoreform.targets.paper.sheet import PHONE, Answered, Band, Within
+from scoreform.targets.paper.wording import PaperWords
 
 _GAP = "\0"
+_UNSEEN = re.compile(f"[{LEFT_TO_RIGHT}{JOINER}{MAY_BREAK}]")
 _ONE_SIDED = {
     "below": ["<"],
     "or_less": ["<="],
@@ -56,11 +60,16 @@ def text_of(element: Element | None) -> str:
 
 
 def tidy(text: str) -> str:
-    return " ".join(text.replace("\u200e", "").split())
+    return " ".join(_UNSEEN.sub("", text).split())
 
 
 def says(element: Element | None, expected: str) -> bool:
     return text_of(element) == tidy(expected)
+
+
+def require(element: Element, expected: str) -> None:
+    if not says(element, expected):
+        raise MisprintError(f"'{text_of(element)}' stands where '{expected}' should.")
 
 
 def filling(phrase: str, text: str, gap: str = ".+") -> tuple[str, ...]:
@@ -73,6 +82,7 @@ class Reader:
     def __init__(self, localised: LocalisedScore) -> None:
         self.say, self.program = localised.say, localised.program
         self.words = PaperWords(localised, script_of(localised.language).number)
+        self.bare = replace(self.words, with_units=False)
         self._mark = script_of(localised.language).decimal_mark
         self._number = rf"[+{MINUS}]?[0-9]+(?:{re.escape(self._mark)}[0-9]+)?"
 
@@ -100,7 +110,7 @@ class Reader:
 
     def value(self, name: str, text: str) -> Given | None:
         """`Male`, `37.5 °C`, `37.5` or `not known`."""
-        answers = self.words.program.nodes[name].answers
+        answers = self.program.nodes[name].answers if name in self.program.nodes else ()
         for answer in answers:
             if text == tidy(self.words.answer(name, answer)):
                 return answer
@@ -108,6 +118,35 @@ class Reader:
             return None
         with_unit = filling(self.words.with_unit(name, _GAP), text, self._number)
         return self.number(with_unit[0] if with_unit else text)
+
+    def amount(self, name: str, text: str) -> Decimal:
+        """A percentage comes back as the share that it stands for."""
+        if not isinstance(value := self.value(name, text), Decimal):
+            raise MisprintError(f"'{text}' stands where a number should.")
+        return (
+            value.scaleb(-2)
+            if name in self.program.nodes and self.program.nodes[name].percent
+            else value
+        )
+
+    def item_named(self, element: Element, text: str | None = None) -> str:
+        name, text = element.get("data-name", ""), text or text_of(element)
+        if name not in self.program.items or text != tidy(self.program.items[name].label):
+            raise MisprintError(f"'{text}' is not the label of its item.")
+        return name
+
+    def result_label(self, name: str) -> str:
+        if name == NOT_APPLICABLE and self.program.decision.prefix:
+            return self.say("paper.skipped")
+        if name == PHONE:
+            return self.say("paper.use_phone")
+        return self.words.result(self.program.decision.name, name)
+
+    def band(self, name: str, text: str) -> Band:
+        """Under a heading that names the question."""
+        if not self.program.nodes[name].answers:
+            return self.within(name, text, tidy(self.words.name(name)))
+        return Answered(name, (str(self.value(name, text)),))
 
     def within(self, name: str, text: str, label: str) -> Within:
         """It need not name the measurement if the `label` beside it does."""

@@ -1,15 +1,14 @@
 """First-match lists, reworded so that each value falls on exactly one line."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import combinations, groupby, pairwise
 
-from scoreform.expressions.nodes import NEGATED, TOTAL
+from scoreform.expressions.nodes import NEGATED
 from scoreform.program.nodes import Given, Measurement
 from scoreform.program.program import Program, Threshold
-from scoreform.targets.paper.conditions import overlap, within
-from scoreform.targets.paper.sheet import Answered, Test, Within, leaves
+from scoreform.targets.paper.sheet import Answered, Band, Test, Values, Within, leaves, within
 
 
 def item_bands(program: Program, tests: Sequence[Test]) -> list[tuple[Test | None, int]]:
@@ -19,33 +18,43 @@ def item_bands(program: Program, tests: Sequence[Test]) -> list[tuple[Test | Non
     if len(read) != 1 or (name := read.pop()) not in program.questions:
         return as_written
 
-    def case(value: Given) -> int:
-        return next((at for at, test in enumerate(tests) if test.holds({name: value})), len(tests))
-
-    lines: list[tuple[Test | None, int]] = []
-    if isinstance(question := program.questions[name], Measurement):
-        pieces = groupby(_pieces(name, question, tests), lambda piece: case(piece[1]))
-        runs = [(at, next(run)[0]) for at, run in pieces]
-        lowers = [None, *(start for _, start in runs[1:]), None]
-        for (at, _), (lower, following) in zip(runs, pairwise(lowers), strict=True):
-            band = Within(name, lower, _opposite(following) if following else None)
-            is_closed = question.whole and len(band.limits) == 2
-            lines.append((_in_steps(band, Decimal(1)) if is_closed else band, at))
-    else:
-        for at, answers in groupby(sorted(question.answers, key=case), case):
-            lines.append((Answered(name, tuple(answers)), at))
+    lines: list[tuple[Test | None, int]] = [*bands_of(program, name, tests, {})]
     # Without an answer, the phone allows for every case, even one that no answer reaches.
     drops_a_case = len({at for _, at in lines}) <= len(tests)
     return as_written if len(lines) < 2 or (drops_a_case and name in program.uncertain) else lines
 
 
-def _pieces(
-    name: str, question: Measurement, tests: Sequence[Test]
-) -> Iterator[tuple[Threshold, Decimal]]:
+def bands_of(
+    program: Program, name: str, tests: Sequence[Test], given: Values
+) -> list[tuple[Band, int]]:
+    """Each band of a question, with the place of the first test that it meets."""
+
+    def case(value: Given) -> int:
+        values = {**given, name: value}
+        return next((at for at, test in enumerate(tests) if test.holds(values)), len(tests))
+
+    if not isinstance(question := program.questions[name], Measurement):
+        listed = groupby(sorted(question.answers, key=case), case)
+        return [(Answered(name, tuple(answers)), at) for at, answers in listed]
+    own = (leaf for leaf in leaves(*tests) if isinstance(leaf, Within) and leaf.name == name)
+    cut = pieces(question, [limit.value for leaf in own for limit in leaf.limits])
+    runs = [(at, next(run)[0]) for at, run in groupby(cut, lambda piece: case(piece[1]))]
+    bands = bands_from(question, [start for _, start in runs])
+    return [(band, at) for band, (at, _) in zip(bands, runs, strict=True)]
+
+
+def bands_from(question: Measurement, starts: Sequence[Threshold]) -> Iterator[Within]:
+    """Each runs up to the next. The first and the last are open at the end of the range."""
+    first = starts[0] if len(starts) == 1 else None
+    for lower, following in pairwise([first, *starts[1:], None]):
+        band = Within(question.name, lower, opposite_limit(following) if following else None)
+        yield _in_steps(band, Decimal(1)) if question.whole and len(band.limits) == 2 else band
+
+
+def pieces(question: Measurement, limits: Iterable[Decimal]) -> Iterator[tuple[Threshold, Decimal]]:
     """Each limit, and each stretch between two: where it starts, and a value in it."""
-    low, high = question.range
-    limits = (limit for leaf in leaves(*tests) for limit in getattr(leaf, "limits", ()))
-    cuts = sorted({low, high, *(limit.value for limit in limits if low < limit.value < high)})
+    name, (low, high) = question.name, question.range
+    cuts = sorted({low, high, *(limit for limit in limits if low < limit < high)})
     for cut, following in pairwise([*cuts, high]):
         if not (question.whole and cut % 1):
             yield Threshold(name, ">=", cut), cut
@@ -54,31 +63,42 @@ def _pieces(
             yield Threshold(name, ">", cut), inside
 
 
-def total_bands(tests: Sequence[Test], step: Decimal | None, from_zero: bool) -> list[Test | None]:
+def total_bands(
+    total: str, tests: Sequence[Test], step: Decimal | None, from_zero: bool
+) -> list[Test | None]:
     """The tests, and one for the rest. Cut-offs at the end of the list become bands of totals."""
     earlier = list(tests)
     cutoffs: list[Threshold] = []
     while earlier and isinstance(last := earlier[-1], Within):
-        if last.name != TOTAL or len(last.limits) > 1:
+        if last.name != total or len(last.limits) > 1:
             break
         cutoffs[:0] = last.limits
         earlier.pop()
-    rest, bands = Within(TOTAL, Threshold(TOTAL, ">=", Decimal(0)) if from_zero else None), []
+    rest, bands = Within(total, Threshold(total, ">=", Decimal(0)) if from_zero else None), []
     for cutoff in cutoffs:
         bands.append(_in_steps(overlap(rest, within(cutoff)), step))
-        rest = overlap(rest, within(_opposite(cutoff)))
+        rest = overlap(rest, within(opposite_limit(cutoff)))
     return [*earlier, *bands, _in_steps(rest, step) if cutoffs else None]
 
 
-def can_overlap(tests: Sequence[Test | None]) -> bool:
+def can_overlap(total: str, tests: Sequence[Test | None]) -> bool:
     """False only for bands of totals that are all apart."""
-    bands = [test for test in tests if isinstance(test, Within) and test.name == TOTAL]
+    bands = [test for test in tests if isinstance(test, Within) and test.name == total]
     shared = (overlap(a, b) for a, b in combinations(bands, 2))
     apart = (both.lower and both.upper and both.lower.value > both.upper.value for both in shared)
     return len(bands) < len(tests) or not all(apart)
 
 
-def _opposite(limit: Threshold) -> Threshold:
+def overlap(a: Within, b: Within) -> Within:
+    lowers, uppers = filter(None, (a.lower, b.lower)), filter(None, (a.upper, b.upper))
+    return Within(
+        a.name,
+        max(lowers, key=lambda limit: (limit.value, limit.operator == ">"), default=None),
+        min(uppers, key=lambda limit: (limit.value, limit.operator == "<="), default=None),
+    )
+
+
+def opposite_limit(limit: Threshold) -> Threshold:
     return limit._replace(operator=NEGATED[limit.operator])
 
 

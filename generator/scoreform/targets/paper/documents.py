@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -13,10 +13,9 @@ from scoreform.formats.html import render
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.targets.paper import imposition, layout
+from scoreform.targets.paper.booklet import Booklet
 from scoreform.targets.paper.imposition import SIZES, Size
-from scoreform.targets.paper.page import Page
 from scoreform.targets.paper.pdf import Layout, lay_out, to_pdf, written
-from scoreform.targets.paper.planning import plan_sheet
 from scoreform.targets.paper.practice import Practice, practice_for
 from scoreform.targets.paper.register import register_sheets, under_stems
 
@@ -26,9 +25,19 @@ ChartSize = Literal["A3", "A2", "A1"]
 CARD_TYPE = (9, 10, 11, 13)
 """The sizes of the main text, in points. The largest that fits on one page is used."""
 SMALL_CARD_TYPE = (8, 9)
-CHART_TYPE = (20, 22, 24, 27, 30, 35)
+CHART_TYPE = (20, 22, 24, 27, 30, 34)
 """On A2, and in proportion on the other sizes. At 20 points a capital is 5 mm high."""
 
+_CHART_EXTRAS = (
+    (("tables", "hints", "example"), 30),
+    (("tables", "hints"), 24),
+    (("tables",), 22),
+    (("hints",), 22),
+    ((), 20),
+)
+"""What a chart holds beside its steps, and the smallest type that each is worth."""
+_CHART_AIR = (0, 0.12, 0.35)
+"""More room above and below each line, in ems, so that a short chart fills its page."""
 _REGISTER_TYPE = 7
 _REGISTER_ROWS = (6, 9, 12, 15)
 _LARGEST_LOGO = 2_000_000
@@ -65,7 +74,7 @@ def card_html(
 ) -> str:
     """The card alone, for a screen, as one page that needs no other file."""
     printer = _Printer(localised, fingerprint, options or PaperOptions())
-    return printer.html("card", printer.office, CARD_TYPE[1])
+    return printer.html("card", printer.office, CARD_TYPE[1], slip="foot")
 
 
 def print_documents(
@@ -100,12 +109,12 @@ class _Printer:
     options: PaperOptions
 
     @cached_property
-    def page(self) -> Page:
-        return Page(self.localised, plan_sheet(self.localised.program))
+    def booklet(self) -> Booklet:
+        return Booklet(self.localised)
 
     @cached_property
     def practice(self) -> Practice:
-        return practice_for(self.page.words.program, self.page.sheet)
+        return practice_for(self.booklet.program, self.booklet.sheets)
 
     @cached_property
     def logo(self) -> str | None:
@@ -116,28 +125,45 @@ class _Printer:
         return SIZES["Letter" if self.options.card_size == "Letter" else "A4"]
 
     def html(self, template: str, size: Size, type_size: float, **values: object) -> str:
-        return render(
+        html = render(
             f"paper/{template}.html",
-            page=self.page,
+            booklet=self.booklet,
             size=size,
             type_size=type_size,
             fingerprint=self.fingerprint,
             logo=self.logo,
-            introduced=set(),
             layout=layout,
             to_text=to_text,
+            new_set=set,
             **values,
         )
+        return layout.with_breaks(html)
 
     def printed(self, template: str, size: Size, type_size: float, **values: object) -> _Printed:
         html = self.html(template, size, type_size, **values)
         return _Printed(html, lay_out(html))
 
     def card(self) -> _Printed:
-        return _fitted(lambda points: self.printed("card", self.office, points), CARD_TYPE)
+        """Nothing is printed on the back of the referral slip."""
+        at = cache(partial(self.printed, "card", self.office, slip="foot"))
+        if (card := _fitted(at, CARD_TYPE)).layout.pages == 1:
+            return card
+        if card.layout.pages == 2:
+            sizes = CARD_TYPE[: CARD_TYPE.index(int(_largest(at, CARD_TYPE[:3], pages=2))) + 1]
+            for html in (side for points in reversed(sizes) for side in self._two_sided(points)):
+                if (pages := lay_out(html)).pages == 2:
+                    return _Printed(html, pages)
+        return card if card.layout.pages % 2 else at(CARD_TYPE[0], slip="apart")
+
+    def _two_sided(self, points: float) -> Iterator[str]:
+        """With the slip at the head of the front, and a gap behind it. The fullest front first."""
+        parts = self.html("card", self.office, points, slip="head").split(layout.TURN)
+        for front in reversed(range(1, len(parts))):
+            yield "".join([*parts[:front], '<div class="back-of-slip"></div>', *parts[front:]])
 
     def small_card(self) -> _Printed | None:
-        card = _fitted(lambda points: self.printed("card", SIZES["A5"], points), SMALL_CARD_TYPE)
+        """Without a slip: there is no room for one."""
+        card = _fitted(partial(self.printed, "card", SIZES["A5"], slip=None), SMALL_CARD_TYPE)
         return card if card.layout.pages == 1 else None
 
     def training(self) -> _Printed:
@@ -145,41 +171,44 @@ class _Printer:
 
     def register(self) -> _Printed:
         size = self.office.turned
-        columns = register_sheets(self.page, size.text_width(_REGISTER_TYPE))
+        columns = register_sheets(self.booklet, size.text_width(_REGISTER_TYPE))
         sheets = [(part, list(under_stems(part))) for part in columns]
-        return _fitted(
-            lambda rows: self.printed("register", size, _REGISTER_TYPE, sheets=sheets, rows=rows),
-            _REGISTER_ROWS,
-            pages=len(columns),
-        )
+        for rows in reversed(_REGISTER_ROWS):
+            register = self.printed("register", size, _REGISTER_TYPE, sheets=sheets, rows=rows)
+            if register.layout.pages <= len(columns):
+                break
+        return register
 
     def chart(self) -> _Printed:
-        """To stay on one page it leaves the look-up tables to the card, then hints and example."""
-        size, example = SIZES[self.options.chart_size], self.practice.example
-        sizes = [points * size.width / SIZES["A2"].width for points in CHART_TYPE]
+        """The steps come first. The rest is added only while the type stays large."""
+        size = SIZES[self.options.chart_size]
+        scale = size.width / SIZES["A2"].width
 
         @cache
-        def at(tables: bool, hints: bool, worked: bool, points: float) -> _Printed:
-            shown = {"example": worked and example, "with_tables": tables, "with_hints": hints}
-            return self.printed("wall-chart", size, points, **shown)
+        def at(extras: tuple[str, ...], points: float, air: float) -> _Printed:
+            example = self.practice.example if "example" in extras else None
+            shown = {"with_tables": "tables" in extras, "with_hints": "hints" in extras}
+            return self.printed(
+                "wall-chart", size, points * scale, air=air, example=example, **shown
+            )
 
-        has_tables = bool(self.page.sheet.tables)
-        for kept in (
-            (has_tables, True, True),
-            (False, True, True),
-            (False, False, True),
-            (False,) * 3,
-        ):
-            if at(*kept, sizes[0]).layout.pages == 1:
-                return _fitted(partial(at, *kept), sizes)
-        return at(False, True, True, sizes[0])
+        for extras, least in _CHART_EXTRAS:
+            if at(extras, least, 0).layout.pages == 1:
+                sizes = CHART_TYPE[CHART_TYPE.index(least) :]
+                points = _largest(partial(at, extras, air=0), sizes)
+                return at(extras, points, _largest(partial(at, extras, points), _CHART_AIR))
+        longer = (at(extras, CHART_TYPE[0], 0) for extras in (("tables", "hints"), ("tables",), ()))
+        return min(longer, key=lambda chart: chart.layout.pages)
 
 
-def _fitted(at: Callable[[float], _Printed], sizes: Sequence[float], pages: int = 1) -> _Printed:
-    """At the largest size that fits on so many pages, or else at the smallest."""
+def _fitted(at: Callable[[float], _Printed], sizes: Sequence[float]) -> _Printed:
     at = cache(at)
-    too_large = bisect_left(sizes, True, 1, key=lambda size: at(size).layout.pages > pages)
-    return at(sizes[too_large - 1])
+    return at(_largest(at, sizes))
+
+
+def _largest(at: Callable[[float], _Printed], sizes: Sequence[float], pages: int = 1) -> float:
+    """The largest size that fits on so many pages, or else the smallest."""
+    return sizes[bisect_left(sizes, True, 1, key=lambda size: at(size).layout.pages > pages) - 1]
 
 
 def _image_address(path: Path) -> str:

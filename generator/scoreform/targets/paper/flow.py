@@ -1,12 +1,14 @@
 """A list of rules as the tree that it came from, so that each question is asked once."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from scoreform.expressions.nodes import And, Expression
 from scoreform.program.nodes import Branch
-from scoreform.targets.paper.conditions import Conditions, grouped
-from scoreform.targets.paper.sheet import FlowStep, Test
+from scoreform.program.program import Program
+from scoreform.targets.paper.conditions import Conditions, grouped, is_negative, opposite
+from scoreform.targets.paper.sheet import FlowStep, Test, leaves
 
 _DEEPEST = 5
 
@@ -56,3 +58,17 @@ def _knowing(rules: list[_Rule], true: Test, false: Test) -> list[_Rule]:
             if not left[-1].needs:
                 break
     return left
+
+
+def asked_plainly(program: Program, step: FlowStep) -> FlowStep:
+    """A box of negatives is asked the other way round, and left by its No arrow."""
+
+    def negatives(test: Test) -> int:
+        return sum(is_negative(program, leaf) for leaf in leaves(test))
+
+    if not isinstance(step.then, str):
+        step = replace(step, then=tuple(asked_plainly(program, inner) for inner in step.then))
+    turned = step.test and opposite(program, step.test)
+    if step.test and turned and negatives(turned) < negatives(step.test):
+        return FlowStep(turned, step.then, not step.on_yes)
+    return step

@@ -5,6 +5,7 @@ A table takes thousands of evaluations. The cross-test checks each cell against 
 
 import math
 import operator
+from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -26,10 +27,13 @@ from scoreform.expressions.nodes import (
 )
 from scoreform.expressions.types import NO, YES
 from scoreform.program.bounds import Bounds
+from scoreform.program.lookup import Lookup
 from scoreform.program.program import Program
 from scoreform.system.errors import InvalidValueError
 
 Function = Callable[[Mapping[str, Any]], Any]
+Curved = Callable[[Decimal], Any]
+"""A function of one measurement."""
 Signs = frozenset[int]
 """Which of -1 and 1 are possible."""
 
@@ -50,8 +54,8 @@ OPERATIONS: Mapping[str, Operation] = {
     "/": Operation(operator.truediv, rises=False),
     "^": Operation(math.pow, rises=False),
     "negate": Operation(operator.neg, rises=False),
-    "min": Operation(min, rises=True),
-    "max": Operation(max, rises=True),
+    "min": Operation(lambda *x: math.nan if math.isnan(sum(x)) else min(x), rises=True),
+    "max": Operation(lambda *x: math.nan if math.isnan(sum(x)) else max(x), rises=True),
     "abs": Operation(abs, rises=False),
     "sqrt": Operation(math.sqrt, rises=True),
     "exp": Operation(math.exp, rises=True),
@@ -68,6 +72,7 @@ class Formulas:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.bounds = Bounds(program)
+        self.computed = program.formulas.keys() | program.lookups.keys()
         self._trends: dict[tuple[str, str], Signs] = {}
 
     def reached(self, expression: Expression) -> list[str]:
@@ -76,7 +81,7 @@ class Formulas:
         while waiting:
             if (name := waiting.pop()) not in seen:
                 seen.add(name)
-                waiting += self.program.reads[name] if name in self.program.formulas else ()
+                waiting += self.program.reads[name] if name in self.computed else ()
         return [name for name in self.program.order if name in seen]
 
     def inputs(self, expression: Expression) -> list[str]:
@@ -87,11 +92,37 @@ class Formulas:
             if name in questions or name in self.program.sums
         ]
 
+    def limits_on(self, expression: Expression, name: str) -> list[Decimal] | None:
+        """The only values of a measurement at which it can change. None if it can at any."""
+        program, found = self.program, []
+        waiting = [expression]
+        for read in self.reached(expression):
+            if read in program.formulas:
+                waiting += (
+                    part for branch in program.formulas[read].branches for part in branch if part
+                )
+            for axis in program.lookups[read].table.axes if read in program.lookups else ():
+                if axis.name == name and axis.interpolated:
+                    return None
+                if axis.name == name:
+                    waiting += (limit for at in range(len(axis)) for limit in axis.limits(at))
+        while waiting:
+            if (limit := program.threshold(part := waiting.pop())) and limit.name == name:
+                found.append(limit.value)
+            elif part == Variable(name):
+                return None
+            else:
+                waiting += operands(part)
+        return found
+
     def function(self, expression: Expression) -> Function:
-        """Of a value for each input. It may be given other values for the settings too."""
+        """Of a value for each input. It may be given other values for the settings too.
+
+        Beyond the rows of a look-up table its value is NaN, or it raises `ValueError`.
+        """
         settings = {name: float(part.value) for name, part in self.program.settings.items()}
-        between = [name for name in self.reached(expression) if name in self.program.formulas]
-        steps = [(name, self._first_match(name)) for name in between]
+        between = [name for name in self.reached(expression) if name in self.computed]
+        steps = [(name, self._step(name)) for name in between]
         last = self._compiled(expression)
 
         def worked_out(given: Mapping[str, Any]) -> Any:
@@ -104,7 +135,32 @@ class Formulas:
 
         return worked_out
 
-    def _first_match(self, name: str) -> Function:
+    def along(self, expression: Expression, name: str) -> Callable[[Mapping[str, Any]], Curved]:
+        """Given the other inputs, it works out once all that this one does not move."""
+        settings = {own: float(part.value) for own, part in self.program.settings.items()}
+        steps = {own: self._step(own) for own in self.reached(expression) if own in self.computed}
+        moving = {own: step for own, step in steps.items() if name in self.inputs(Variable(own))}
+        last = self._compiled(expression)
+
+        def with_others(given: Mapping[str, Any]) -> Curved:
+            values: dict[str, Any] = settings.copy()
+            values |= {own: float(v) if isinstance(v, Decimal) else v for own, v in given.items()}
+            for own, step in steps.items():
+                values[own] = None if own in moving else step(values)
+
+            def at(value: Decimal) -> Any:
+                values[name] = float(value)
+                for own, step in moving.items():
+                    values[own] = step(values)
+                return last(values)
+
+            return at
+
+        return with_others
+
+    def _step(self, name: str) -> Function:
+        if name in self.program.lookups:
+            return _looked_up(self.program.lookups[name])
         branches = self.program.formulas[name].branches
         last = self._compiled(branches[-1].then)
         if self.program.nodes[name].answers:
@@ -135,7 +191,7 @@ class Formulas:
             return lambda values: apply(*(part(values) for part in parts))
         a, b = parts
         if isinstance(expression, Comparison):
-            return lambda v: apply(round(a(v), COMPARED_PLACES), round(b(v), COMPARED_PLACES))
+            return lambda v: apply(_compared(a(v)), _compared(b(v)))
         return lambda values: apply(a(values), b(values))
 
     def trend(self, formula: Expression, name: str) -> Signs:
@@ -161,6 +217,8 @@ class Formulas:
         return frozenset().union(*map(_times, trends, along))
 
     def _trend_of_name(self, read: str, name: str) -> Signs:
+        if read in self.program.lookups:
+            return _EITHER if name in self.inputs(Variable(read)) else frozenset()
         if read == name or read not in self.program.formulas:
             return frozenset([1] if read == name else [])
         if (read, name) not in self._trends:
@@ -176,6 +234,38 @@ class Formulas:
         except InvalidValueError:
             return _EITHER
         return frozenset([-1] * (low < above) + [1] * (high > above))
+
+
+def _compared(number: float) -> float:
+    if math.isnan(number):
+        raise ValueError("A table has no row for these answers.")
+    return round(number, COMPARED_PLACES)
+
+
+def _looked_up(node: Lookup) -> Function:
+    """NaN and no error beyond its rows, since another case may be the one that counts."""
+    cells = [float(cell) for cell in node.cells]
+    axes = [
+        (axis, [float(edge) for edge in axis.edges], node.table.stride(at))
+        for at, axis in enumerate(node.table.axes)
+    ]
+
+    def look_up(values: Mapping[str, Any]) -> float:
+        row, share, onward = 0, 0.0, 0
+        for axis, edges, stride in axes:
+            if axis.answers:
+                row += stride * axis.answers.index(values[axis.name])
+                continue
+            key = round(values[axis.name], COMPARED_PLACES)
+            place = bisect_right(edges, key) - 1 - (axis.interpolated and key == edges[-1])
+            if not 0 <= place < len(edges) - 1:
+                return math.nan
+            row += stride * place
+            if axis.interpolated:
+                share, onward = (key - edges[place]) / (edges[place + 1] - edges[place]), stride
+        return cells[row] + share * (cells[row + onward] - cells[row])
+
+    return look_up
 
 
 def _times(a: Signs, b: Signs) -> Signs:

@@ -4,32 +4,39 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import ROUND_CEILING, Decimal
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from scoreform.expressions.nodes import COMPARED_PLACES, names
 from scoreform.expressions.numbers import places
-from scoreform.program.grid import round_numbers
-from scoreform.program.nodes import Branch
+from scoreform.program.grid import grid_of, round_numbers
+from scoreform.program.nodes import NOT_APPLICABLE, Branch
 from scoreform.program.program import Program
+from scoreform.targets.paper.askings import askings_for
 from scoreform.targets.paper.bands import item_bands, total_bands
-from scoreform.targets.paper.conditions import Conditions
-from scoreform.targets.paper.flow import tree
+from scoreform.targets.paper.conditions import Conditions, grouped, is_negative
+from scoreform.targets.paper.flow import asked_plainly, tree
 from scoreform.targets.paper.formulas import Formulas
+from scoreform.targets.paper.missing import if_missing
 from scoreform.targets.paper.sheet import (
+    HIGHEST_ITEM,
     PHONE,
-    Asking,
     FlowStep,
+    Group,
     ItemLine,
     PointsByPhone,
     PointsTable,
     Rounding,
     Sheet,
     SheetItem,
+    Test,
+    Within,
+    fixed_points,
     leaves,
-    names_read,
+    within,
 )
 from scoreform.targets.paper.tables import Curve, curve_for
 from scoreform.targets.paper.totals import Totals, short_rule
+from scoreform.targets.paper.values import prorated, stepped_inputs
 
 _BANDS_PER_TABLE = 80
 """On average, at most. Finer points would make the tables longer than they are worth."""
@@ -40,49 +47,96 @@ _FINE = Decimal("0.01")
 _Term = Decimal | Curve | PointsByPhone
 
 
-def plan_sheet(program: Program) -> Sheet:
+def plan_sheet(program: Program, whole: Program) -> Sheet:
+    """The program has one of the decisions of `whole`."""
     decision, formulas = program.decision, Formulas(program)
-    conditions = Conditions(formulas)
+    conditions = Conditions(formulas, whole)
+    in_visit = len(whole.decisions) > 1
     terms = {name: list(_terms(formulas, name)) for name in program.items}
     items, rounding = _items(conditions, terms)
 
-    early = list(
-        takewhile(lambda rule: not program.waits_for_scoring(names(rule.condition)), decision.rules)
-    )
-    flow: Sequence[FlowStep] = [
-        FlowStep(conditions.test(rule.condition), result)
-        for rule, (_, result) in zip(early, decision.branches, strict=False)
-    ]
+    def steps(branches: Sequence[Branch[str]]) -> list[FlowStep]:
+        return [FlowStep(conditions.test(test) if test else None, then) for test, then in branches]
+
+    flow: Sequence[FlowStep] = ()
     results: Sequence[FlowStep] = ()
     probabilities = None
     if decision.total:
+        rules = (names(rule.condition) for rule in decision.rules)
+        early = len(list(takewhile(lambda read: not program.waits_for_scoring(read), rules)))
+        flow = steps(decision.branches[:early])
         step = rounding.step if rounding else _common_step(items)
-        in_steps = PointsByPhone() not in leaves(*items)
+        rule = program.sums[decision.total].prorated
+        in_steps = PointsByPhone() not in leaves(*items) and (not rule or rule.rounds)
         totals = Totals(formulas, step, rounding.error if rounding else Decimal(0), in_steps)
-        results = _results(conditions, totals, decision.branches[len(early) :])
+        results = _results(conditions, totals, decision.branches[early:])
+        results = [replace(row, test=_for_any_item(items, row.test)) for row in results]
         probabilities = totals.probabilities()
+    elif in_visit or not program.lookups.keys().isdisjoint(program.dependencies(decision.reads)):
+        results = _joined(steps(decision.branches))
     elif decision.name in program.uncertain:
-        flow = [FlowStep(conditions.test(t) if t else None, then) for t, then in decision.branches]
+        flow = steps(decision.branches)
     else:
         flow = tree(conditions, decision.branches)
 
-    applies_if = conditions.test(decision.applies_if) if decision.applies_if else None
-    read = (n for leaf in leaves(applies_if, *flow, *items, *results) for n in names_read(leaf))
-    askings = tuple(_askings(conditions, [name for name in read if name in program.questions]))
-    curves = (term for listed in terms.values() for term in listed if isinstance(term, Curve))
-    precision = conditions.precision | {curve.name: curve.step for curve in curves}
-    return Sheet(
-        askings=askings,
-        applies_if=applies_if,
-        flow=tuple(flow),
+    excluded = None
+    if decision.applies_if:
+        excluded = FlowStep(conditions.test(decision.applies_if), NOT_APPLICABLE, on_yes=False)
+        excluded = excluded if in_visit else asked_plainly(program, excluded)
+    total = decision.total or ""
+    sheet = Sheet(
+        total=total,
+        askings=(),
+        excluded=excluded,
+        flow=tuple(asked_plainly(program, step) for step in flow),
         items=items,
         results=tuple(results),
-        precision=tuple(sorted(precision.items())),
+        precision=(),
         rounding=rounding,
         probabilities=probabilities,
-        short_rule=() if rounding else short_rule(items, results),
-        in_any_case=decision.sure_actions if decision.name in program.uncertain else (),
+        short_rule=() if rounding or in_visit else short_rule(total, items, results),
+        quoted=tuple(filter(None, map(conditions.table_of, decision.quoted))),
+        prorated=prorated(program, items),
     )
+    askings = askings_for(conditions, sheet)
+    curves = (term for listed in terms.values() for term in listed if isinstance(term, Curve))
+    precision = conditions.precision | {curve.name: curve.step for curve in curves}
+    stepped = (name for table in sheet.quoted for name in stepped_inputs(formulas, table))
+    precision |= {name: grid_of(program, name).step for name in stepped}
+    sheet = replace(sheet, askings=askings, precision=tuple(sorted(precision.items())))
+    return replace(sheet, if_missing=if_missing(program, sheet))
+
+
+def _joined(rows: Sequence[FlowStep]) -> list[FlowStep]:
+    """Neighbours with the same result become one row."""
+    joined = []
+    for result, same in groupby(rows, lambda row: row.then):
+        tests = [row.test for row in same]
+        joined.append(FlowStep(grouped(False, filter(None, tests)) if all(tests) else None, result))
+    return joined
+
+
+def _for_any_item(items: Sequence[SheetItem], test: Test | None) -> Test | None:
+    """One limit in place of the same limit on each item that can reach it."""
+    if not isinstance(test, Group) or test.every or test.needed > 1:
+        return test
+    points = {item.name: fixed_points(item) for item in items}
+    limits = {part.name: part for part in test.parts if isinstance(part, Within)}
+    limits = {name: part for name, part in limits.items() if name in points}
+    if (
+        len(limits) < 2
+        or not all(points.values())
+        or not (lower := next(iter(limits.values())).lower)
+    ):
+        return test
+    highest = within(lower._replace(name=HIGHEST_ITEM))
+    for name, earned in points.items():
+        for number in earned:
+            met = name in limits and limits[name].holds({name: number})
+            if met != highest.holds({HIGHEST_ITEM: number}):
+                return test
+    rest = (part for part in test.parts if part not in limits.values())
+    return grouped(False, [highest, *rest])
 
 
 def _terms(formulas: Formulas, item: str) -> Iterator[_Term]:
@@ -118,7 +172,7 @@ def _items(
         assert isinstance(rule, Decimal)
         error += max(*errors, rule_error)
         tests = [conditions.test(test) for test, _ in program.formulas[name].branches if test]
-        if len(tests) == 1 and earned[1] == 0:
+        if len(tests) == 1 and earned[1] == 0 and not is_negative(program, tests[0]):
             lines: tuple[ItemLine, ...] = (ItemLine(tests[0], earned[0]),)
         else:
             lines = tuple(ItemLine(test, earned[case]) for test, case in item_bands(program, tests))
@@ -179,18 +233,6 @@ def _results(
         possible = conditions.test(condition, totals=totals.possibly)
         steps += [(sure, result)] if sure == possible else [(sure, result), (possible, PHONE)]
     step = totals.step if totals.in_steps else None
-    bands = total_bands([test for test, _ in steps], step, totals.start_at_zero)
+    bands = total_bands(totals.total, [test for test, _ in steps], step, totals.start_at_zero)
     rows = map(FlowStep, bands, [*(result for _, result in steps), decisions[-1].then])
     return [row for row in rows if totals.can_reach(row.test)]
-
-
-def _askings(conditions: Conditions, read: Sequence[str]) -> Iterator[Asking]:
-    program = conditions.program
-    for name in program.questions_for(read):
-        question = program.questions[name]
-        asking = Asking(name, if_unknown=question.if_unknown)
-        if question.ask_if:
-            skipped = question.if_not_asked
-            yield replace(asking, only_if=conditions.test(question.ask_if), if_not_asked=skipped)
-        elif asking.if_unknown is not None:
-            yield asking

@@ -1,27 +1,45 @@
 """Made-up patients who between them reach every result and stand on both sides of every limit."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from decimal import Decimal
 from functools import partial
+from itertools import islice, product
 from typing import NamedTuple
 
-from scoreform.cases.lifelike import PatientSearch, Written, examples_written_down, middling
-from scoreform.expressions.nodes import TOTAL
-from scoreform.expressions.numbers import Span
+from scoreform.cases.lifelike import PatientSearch, Written, examples_written_down
 from scoreform.expressions.types import NO
 from scoreform.program.grid import grid_of
 from scoreform.program.nodes import UNDECIDED, Given
 from scoreform.program.program import Program
-from scoreform.targets.paper.pen import PaperVerdict, score_by_pen
-from scoreform.targets.paper.sheet import PHONE, Sheet, Strip, Within
+from scoreform.targets.paper.pen import PaperVerdict, score_visit
+from scoreform.targets.paper.questioner import Questioner
+from scoreform.targets.paper.sheet import (
+    PHONE,
+    Answered,
+    Band,
+    Found,
+    Sheet,
+    Strip,
+    ValueTable,
+    Within,
+    names_read,
+)
+from scoreform.targets.paper.tables import sample
 
 MOST_PATIENTS = 32
+_MOST_CELLS = 4
+"""Of a table of limits, to practise on."""
 
 
 class PracticePatient(NamedTuple):
     answers: Written
-    verdict: PaperVerdict
+    """To the questions that would be asked."""
+    verdicts: Mapping[str, PaperVerdict]
     teaches: frozenset[Hashable]
+
+    @property
+    def results(self) -> set[Hashable]:
+        return {(name, verdict.result) for name, verdict in self.verdicts.items()}
 
 
 class Practice(NamedTuple):
@@ -30,92 +48,97 @@ class Practice(NamedTuple):
     """For the wall chart."""
 
 
-class _Watched(dict[str, Given | Span | None]):
-    """Notes which answers the reader looks at. A limit that is never reached teaches nothing."""
-
-    def __init__(self, answers: Written) -> None:
-        super().__init__(answers)
-        self.read: set[str] = set()
-
-    def __getitem__(self, name: str) -> Given | Span | None:
-        self.read.add(name)
-        return super().__getitem__(name)
-
-
-def practice_for(program: Program, sheet: Sheet) -> Practice:
-    lessons = _Lessons(program, sheet)
+def practice_for(program: Program, sheets: Mapping[str, Sheet]) -> Practice:
+    lessons = _Lessons(program, sheets)
     search = PatientSearch(program, lessons.starts, lessons.limits, lessons.judge)
-    for total in lessons.totals[:MOST_PATIENTS]:
-        search.walk(partial(_distance, total))
-    found = [patient for _, patient in search.found]
+    for name, total in lessons.totals[:MOST_PATIENTS]:
+        search.walk(partial(_distance, name, total))
+    found = [patient for _, patient in search.found if patient.teaches]
     chosen: list[PracticePatient] = []
     taught: set[Hashable] = set()
 
-    def worth(patient: PracticePatient) -> tuple[bool, int]:
-        return patient.verdict.result not in taught, len(patient.teaches - taught)
+    def worth(patient: PracticePatient) -> tuple[int, int]:
+        return len(patient.results - taught), len(patient.teaches - taught)
 
-    while len(chosen) < MOST_PATIENTS and worth(best := max(found, key=worth))[1]:
+    while found and len(chosen) < MOST_PATIENTS and worth(best := max(found, key=worth))[1]:
         chosen.append(best)
         taught |= best.teaches
     search.random.shuffle(chosen)
-    return Practice(chosen, _worked_example(found))
+    return Practice(chosen, _worked_example(found) if len(sheets) == 1 else None)
 
 
-def _distance(wanted: Decimal, patient: PracticePatient) -> Decimal:
-    total = patient.verdict.total
+def _distance(name: str, wanted: Decimal, patient: PracticePatient) -> Decimal:
+    total = patient.verdicts[name].total
     return max(abs(end - wanted) for end in total) if total else Decimal("Infinity")
 
 
 def _worked_example(patients: list[PracticePatient]) -> PracticePatient | None:
     """One with a clear result, a few points to add, and little to read."""
 
+    def is_settled(patient: PracticePatient) -> bool:
+        return all(v.possible - {PHONE} == {v.result} for v in patient.verdicts.values())
+
     def fitness(patient: PracticePatient) -> tuple[bool, int, int]:
         known = None not in patient.answers.values()
-        return known, _earning(patient.verdict), -sum(a != NO for a in patient.answers.values())
+        return known, _earning(patient.verdicts), -sum(a != NO for a in patient.answers.values())
 
-    settled = (patient for patient in patients if len(patient.verdict.possible - {PHONE}) == 1)
-    return max((p for p in settled if p.verdict.result != PHONE), key=fitness, default=None)
+    return max(filter(is_settled, patients), key=fitness, default=None)
 
 
-def _earning(verdict: PaperVerdict) -> int:
+def _earning(verdicts: Mapping[str, PaperVerdict]) -> int:
     """How many items earn points, counted up to the few that an example needs."""
-    return min(sum(bool(span and span.low) for span in verdict.points.values()), 3)
+    spans = (span for verdict in verdicts.values() for span in verdict.points.values())
+    return min(sum(bool(span and span.low) for span in spans), 3)
 
 
 class _Lessons:
-    """What there is to learn from a sheet, and which of it a patient teaches."""
+    """What there is to learn from the sheets, and which of it a patient teaches."""
 
-    def __init__(self, program: Program, sheet: Sheet) -> None:
-        self.program, self.sheet = program, sheet
+    def __init__(self, program: Program, sheets: Mapping[str, Sheet]) -> None:
+        self.program, self.sheets = program, sheets
+        self.questioner = Questioner(program)
         self.starts = examples_written_down(program, MOST_PATIENTS)
         self.limits = [dict(answers) for answers in self._on_limits()]
         self.totals = [
-            limit.value
+            (name, limit.value)
+            for name, sheet in sheets.items()
             for leaf in sheet.leaves
-            if isinstance(leaf, Within) and leaf.name == TOTAL
+            if isinstance(leaf, Within) and leaf.name == sheet.total
             for limit in leaf.limits
         ]
 
     def judge(self, answers: Written) -> tuple[PracticePatient, set[Hashable]]:
-        verdict = score_by_pen(self.sheet, values := _Watched(answers))
-        teaches = {verdict.result, *self._lessons(answers, verdict, values.read)}
+        """A limit that the reader never comes to teaches nothing."""
+        read: set[str] = set()
+        verdicts = score_visit(self.sheets, answers, read)
+        results = {name: verdict.as_answer for name, verdict in verdicts.items()}
+        if (asked := self.questioner.asked(answers, results)) is None:
+            return PracticePatient(answers, verdicts, frozenset()), {None}
+        teaches: set[Hashable] = {(name, verdict.result) for name, verdict in verdicts.items()}
+        teaches.update(self._lessons(asked, verdicts, read))
         # Reading a new question is progress too: it leads deeper into a flow chart.
-        progress = {*teaches, frozenset(values.read), _earning(verdict)}
-        return PracticePatient(answers, verdict, frozenset(teaches)), progress
+        progress = {
+            *teaches,
+            ("earning", _earning(verdicts)),
+            *([frozenset(read)] if len(verdicts) == 1 else read),
+        }
+        return PracticePatient(asked, verdicts, frozenset(teaches)), progress
 
     def _lessons(
-        self, answers: Written, verdict: PaperVerdict, read: set[str]
+        self, answers: Written, verdicts: Mapping[str, PaperVerdict], read: set[str]
     ) -> Iterator[Hashable]:
-        if verdict.result == PHONE and not verdict.total:
+        if any(verdict.result == PHONE and not verdict.total for verdict in verdicts.values()):
             return
-        if any(answers[name] is None for name in read & answers.keys()):
-            yield (
-                "missing",
-                verdict.result == UNDECIDED,
-                self.program.decision.answers[-1] in verdict.possible,
-            )
-        if verdict.total and verdict.total.exact in self.totals:
-            yield TOTAL, verdict.total
+        is_missing = any(answers[name] is None for name in read & answers.keys())
+        for name, verdict in verdicts.items():
+            decision = self.program.decisions[name]
+            if is_missing and self.sheets[name].if_missing:
+                yield name, verdict.result == UNDECIDED, [*decision.results][-1] in verdict.possible
+            if verdict.total and (name, verdict.total.exact) in self.totals:
+                yield name, verdict.total
+            if verdict.result in decision.results:
+                given = decision.values_in(verdict.result)
+                yield from (dose for dose in verdict.quoted.items() if dose[0] in given)
         for place, limit in enumerate(self.limits):
             if limit.keys() <= read and limit.items() <= answers.items():
                 yield place
@@ -124,24 +147,45 @@ class _Lessons:
         """The last value that meets each limit, and the first that does not."""
         pairs: dict[tuple[tuple[str, Given], ...], None] = {}
         limits: list[tuple[dict[str, Given], Decimal]]
-        for leaf in self.sheet.leaves:
+        for leaf in (leaf for sheet in self.sheets.values() for leaf in sheet.leaves):
             if isinstance(leaf, Within) and leaf.name in self.program.questions:
                 limits = [({}, limit.value) for limit in leaf.limits]
             elif isinstance(leaf, Strip):
-                places = [axis.places(self._typical(axis.name))[-1] for axis in leaf.axes]
-                keys = {
-                    axis.name: axis.values[p] for axis, p in zip(leaf.axes, places, strict=True)
-                }
-                limits = [(keys, limit) for limit in [leaf.limit(*places)] if limit is not None]
+                limits = list(self._typical_cell(leaf))
+            elif isinstance(leaf, Found) and isinstance(leaf.other, str):
+                limits = list(islice(self._cells(leaf.table), _MOST_CELLS))
             else:
                 continue
-            grid = grid_of(self.program, leaf.name)
+            name = names_read(leaf)[-1]
+            grid = grid_of(self.program, name)
             for keys, limit in limits:
                 near = [grid.nearest(limit + steps * grid.step) for steps in (-1, 0, 1)]
-                verdicts = [leaf.holds({**keys, leaf.name: value}) for value in near]
+                verdicts = [leaf.holds({**keys, name: value}) for value in near]
                 sides = near[:2] if verdicts[0] != verdicts[1] else near[1:]
-                pairs |= dict.fromkeys((*keys.items(), (leaf.name, value)) for value in sides)
+                if keys.keys() <= self.program.questions.keys():
+                    pairs |= dict.fromkeys((*keys.items(), (name, value)) for value in sides)
         return map(dict, pairs)
 
-    def _typical(self, name: str) -> Given:
-        return self.starts[0][name] or middling(self.program, name)
+    def _typical_cell(self, strip: Strip) -> Iterator[tuple[dict[str, Given], Decimal]]:
+        places, keys = [], {}
+        for axis in strip.axes:
+            typical = self.starts[0].get(axis.name)
+            near = axis.places(typical) if typical is not None else ()
+            places.append(near[-1] if near else len(axis.values) // 2)
+            keys[axis.name] = self._written(axis.values[places[-1]])
+        if isinstance(limit := strip.limit(*places), Decimal):
+            yield keys, limit
+
+    def _cells(self, table: ValueTable) -> Iterator[tuple[dict[str, Given], Decimal]]:
+        for bands, number in zip(product(*table.axes), table.cells, strict=True):
+            if number is not None:
+                yield {band.name: self._written(band) for band in bands}, number
+
+    def _written(self, listed: Given | Band) -> Given:
+        if isinstance(listed, Answered):
+            return listed.answers[0]
+        if isinstance(listed, Within) and isinstance(
+            value := sample(self.program, listed), Decimal
+        ):
+            return grid_of(self.program, listed.name).nearest(value)
+        return sample(self.program, listed)

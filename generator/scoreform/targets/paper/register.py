@@ -10,7 +10,7 @@ from scoreform.expressions.types import YES_NO
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE
 from scoreform.program.nodes import Measurement
-from scoreform.targets.paper.page import Page
+from scoreform.targets.paper.booklet import Booklet
 
 _LETTER_WIDTH, _NARROWEST, _WIDEST = 0.61, 5, 20
 """In ems, like every width here."""
@@ -32,9 +32,9 @@ class RegisterColumn(NamedTuple):
         return min(max(letters * _LETTER_WIDTH + 0.5, self.room), _WIDEST)
 
 
-def register_sheets(page: Page, width: float) -> list[list[RegisterColumn]]:
+def register_sheets(booklet: Booklet, width: float) -> list[list[RegisterColumn]]:
     """Columns that do not fit go on further sheets, each of which starts with the client's ID."""
-    client, *others = _columns(page)
+    client, *others = _columns(booklet)
     needed, room = sum(column.width for column in others), width - client.width
     share = needed / math.ceil(needed / room)
     sheets, used = [[client]], 0.0
@@ -54,32 +54,44 @@ def under_stems(columns: list[RegisterColumn]) -> Iterator[tuple[str | None, flo
         yield stem, round(100 * sum(column.width for column in run) / whole, 2)
 
 
-def _columns(page: Page) -> Iterator[RegisterColumn]:
-    say, program = page.say, page.program
-    yield RegisterColumn(fields.CLIENT_ID, say("form.client_id"), room=7)
-    yield RegisterColumn(fields.SITE, say("form.site"))
-    yield RegisterColumn(VISIT_DATE, say("form.visit_date"), say("paper.date_order"), room=8)
+def _columns(booklet: Booklet) -> Iterator[RegisterColumn]:
+    say, program = booklet.say, booklet.program
+    recorded = {
+        fields.CLIENT_ID: RegisterColumn(fields.CLIENT_ID, say("form.client_id"), room=7),
+        fields.SITE: RegisterColumn(fields.SITE, say("form.site")),
+        VISIT_DATE: RegisterColumn(VISIT_DATE, say("form.visit_date"), say("paper.date_order"), 8),
+    }
     for name, entry in program.record.items():
-        answers = YES_NO if entry.type == "yes_no" else entry.choices
-        yield RegisterColumn(name, entry.ask, " / ".join(answers))
+        allowed = " / ".join(YES_NO if entry.type == "yes_no" else entry.choices)
+        ours = recorded.get(name, RegisterColumn(name, ""))
+        recorded[name] = ours._replace(label=entry.ask, allowed=allowed or ours.allowed)
+    yield from recorded.values()
     for name, question in program.questions.items():
         stem = program.stem_of(name)
         if isinstance(question, Measurement):
-            yield RegisterColumn(name, question.label, question.unit or "", stem=stem)
+            yield RegisterColumn(
+                name,
+                question.label,
+                " / ".join(filter(None, [question.unit, *question.beyond])),
+                stem=stem,
+            )
         else:
             yield RegisterColumn(
-                name, question.label, _codes(page, name, question.answers), stem=stem
+                name, question.label, _codes(booklet, name, question.answers), stem=stem
             )
     # Not `total` and `result`: `batch` adds those, and the two can then be compared.
-    if program.sums:
-        yield RegisterColumn("paper_total", say("words.total"))
-    yield RegisterColumn("paper_result", say("paper.result"))
+    for decision in program.decisions.values():
+        stem = decision.label if booklet.is_visit else None
+        if decision.total:
+            name = f"paper_{program.nodes[decision.total].field}"
+            yield RegisterColumn(name, say("words.total"), stem=stem)
+        yield RegisterColumn(f"paper_{decision.field}", say("paper.result"), stem=stem)
     yield RegisterColumn("lab_result", say("form.lab_result"), "positive / negative")
 
 
-def _codes(page: Page, name: str, answers: tuple[str, ...]) -> str:
+def _codes(booklet: Booklet, name: str, answers: tuple[str, ...]) -> str:
     """What to type, each with its meaning unless that is plain to see."""
-    labels = {answer: page.words.answer(name, answer) for answer in answers}
+    labels = {answer: booklet.words.answer(name, answer) for answer in answers}
     return " / ".join(
         code if label.lower().startswith(code.replace("_", " ")) else f"{code} ({label})"
         for code, label in labels.items()

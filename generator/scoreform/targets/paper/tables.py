@@ -2,58 +2,180 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise, product
 
-from scoreform.expressions.nodes import TOTAL, Arithmetic, Comparison, Expression
+from scoreform.expressions.nodes import Arithmetic, Comparison, Expression, Variable
 from scoreform.program.bounds import Box
 from scoreform.program.grid import Grid, grid_of
-from scoreform.program.nodes import Given, Measurement
-from scoreform.targets.paper.formulas import Formulas
-from scoreform.targets.paper.sheet import PointsTable, Strip, TableAxis
+from scoreform.program.nodes import FirstMatch, Given, Item, Measurement
+from scoreform.program.program import Program, Threshold
+from scoreform.targets.paper.bands import bands_from, pieces
+from scoreform.targets.paper.formulas import Curved, Formulas
+from scoreform.targets.paper.sheet import PHONE, PointsTable, Strip, TableAxis, Within, within
 
-_MOST_LISTED: Mapping[int, tuple[int, ...]] = {0: (), 1: (130,), 2: (22, 14)}
-"""How many values each axis may list, by the number of axes."""
+_MOST_COLUMNS = 130
+_GRID_COLUMNS, _MOST_ROWS = 22, 14
+"""A grid lists round values of two measurements."""
 _MOST_STEPS = 30
 """Calculated values between a table's inputs and its formula."""
+_MOST_TRIED = 20_000
+_RUNGS = 24
+"""The values at which a trend is tried, where it cannot be proved."""
+
+_Along = Callable[[Mapping[str, Given]], Curved]
 
 
 def strip_for(formulas: Formulas, condition: Comparison) -> Strip | None:
-    """None unless one measurement moves it one way only, and it has at most two other inputs."""
-    program, inputs = formulas.program, _plain_inputs(formulas, condition)
-    if condition.operator in ("=", "!=") or len(inputs) - 1 not in _MOST_LISTED:
+    """None unless one measurement moves it one way only, and the rest fit columns and rows."""
+    program, inputs = formulas.program, plain_inputs(formulas, condition)
+    if condition.operator in ("=", "!="):
         return None
     gap = Arithmetic("-", (condition.left, condition.right))
-    answers = {name: program.nodes[name].answers for name in inputs}
-    grids = {name: grid_of(program, name) for name in inputs if not answers[name]}
+    grids = {name: grid_of(program, name) for name in inputs if name in program.measurements}
     trends = {name: formulas.trend(gap, name) for name in grids}
-    inputs.sort(key=lambda name: -len(answers[name] or grids[name]))
+    inputs.sort(key=lambda name: -len(program.nodes[name].answers or grids[name]))
     solved = next((name for name in inputs if len(trends.get(name, ())) == 1), None)
+    # A table's rows hide the trend, so a measurement that is no key of it is tried instead.
+    keys = {
+        key
+        for name in formulas.reached(gap)
+        if name in program.lookups
+        for key in formulas.inputs(Variable(name))
+    }
+    is_proved = solved is not None
+    solved = solved or next(
+        (
+            name
+            for name in grids
+            if keys and name not in keys and formulas.limits_on(gap, name) is None
+        ),
+        None,
+    )
     if solved is None:
         return None
-
     inputs.remove(solved)
-    axes = []
-    for name, most in zip(inputs, _MOST_LISTED[len(inputs)], strict=True):
-        if name in grids and len(grids[name]) > most and len(trends[name]) > 1:
-            return None  # Between two listed values, anything could happen.
-        axes.append(TableAxis(name, tuple(answers[name] or grids[name].landmarks(most))))
-    at_most = (1 in trends[solved]) == (condition.operator in ("<", "<="))
-    holds = formulas.function(condition)
+    if (axes := _axes(formulas, gap, inputs)) is None:
+        return None
+    holds_at, grid = formulas.along(condition, solved), grids[solved]
+    columns, *down = [[{a.name: sample(program, v)} for v in a.values] for a in axes] or [[{}]]
+    rows = [dict(ChainMap(*parts)) for parts in product(*down)]
+    if is_proved:
+        at_most = (1 in trends[solved]) == (condition.operator in ("<", "<="))
+    else:
+        cells = ({**row, **column} for row in rows for column in columns)
+        if len(directions := {*chain(*(_directions(holds_at, grid, cell) for cell in cells))}) != 1:
+            return None
+        at_most = directions.pop()
 
-    def limit(keys: Mapping[str, Given]) -> Decimal | None:
-        return last_to_hold(grids[solved], lambda value: holds({**keys, solved: value}), at_most)
+    def limit(others: Mapping[str, Given]) -> Given | None:
+        try:
+            return last_to_hold(grid, holds_at(others), at_most)
+        except (ArithmeticError, ValueError):
+            return PHONE  # The formula is only meant for some of its inputs' values.
 
-    listed = [[{axis.name: value} for value in axis.values] for axis in axes]
-    listed += [[{}], [{}]]
-    columns, rows = listed[:2]
+    limits = tuple(tuple(limit({**row, **column}) for column in columns) for row in rows)
+    known = [at for at in range(len(columns)) if any(row[at] != PHONE for row in limits)]
+    if not known:
+        return None
+    strip = Strip(condition, solved, at_most, tuple(axes), limits)
+    strip = cropped(strip, slice(known[0], known[-1] + 1)) if axes and axes[0].numbers else strip
+    # Between two listed values of a measurement that can turn it either way, each one is tried.
+    for axis in strip.axes:
+        if 0 < len(axis.numbers) < len(grids.get(axis.name, ())) and len(trends[axis.name]) > 1:
+            every = Grid.between(axis.numbers[0], axis.numbers[-1], grids[axis.name].step)
+            if any(other.numbers for other in axes[1:]) or len(every) * len(rows) > _MOST_TRIED:
+                return None
+            between = ({**row, axis.name: value} for row in rows for value in every)
+            if not all(_is_right(strip, holds_at, grid, others) for others in between):
+                return None
+    return strip
+
+
+def _directions(holds_at: _Along, grid: Grid, others: Mapping[str, Given]) -> set[bool]:
+    """True where the condition is seen to stop holding as the value rises, and False to start."""
     try:
-        limits = tuple(tuple(limit({**row, **column}) for column in columns) for row in rows)
+        holds = holds_at(others)
+        verdicts = [holds(grid[at]) for at in (*range(0, len(grid), len(grid) // _RUNGS + 1), -1)]
     except (ArithmeticError, ValueError):
-        return None  # The formula is only meant for some of its inputs' values.
-    return Strip(condition, solved, at_most, tuple(axes), limits)
+        return set()
+    return {before for before, after in pairwise(verdicts) if before != after}
+
+
+def _axes(formulas: Formulas, formula: Expression, inputs: Sequence[str]) -> list[TableAxis] | None:
+    """Round values of up to two measurements. Then choices, and measurements that act in bands."""
+    program, listed, exact = formulas.program, [], []
+    for name in inputs:
+        if answers := program.nodes[name].answers:
+            exact.append(TableAxis(name, answers))
+        elif (limits := formulas.limits_on(formula, name)) is None:
+            listed.append(name)
+        else:
+            exact.append(TableAxis(name, tuple(_bands_at(program, name, limits))))
+    rows = math.prod(len(axis.values) for axis in exact[0 if listed else 1 :])
+    if len(listed) > 2 or rows > _MOST_ROWS or (len(listed) == 2 and exact):
+        return None
+    most = (_GRID_COLUMNS, _MOST_ROWS) if len(listed) == 2 else (_MOST_COLUMNS,)
+    spread = zip(listed, most, strict=False)
+    return [*(TableAxis(n, tuple(grid_of(program, n).landmarks(m))) for n, m in spread), *exact]
+
+
+def _bands_at(program: Program, name: str, limits: Sequence[Decimal]) -> Iterator[Within]:
+    """Cut at each of the program's own limits on the measurement that is among these."""
+    own = [
+        within(t)
+        for t in program.thresholds[name]
+        if t.value in limits and t.operator not in ("=", "!=")
+    ]
+    points = {t.value for t in program.thresholds[name] if t.operator in ("=", "!=")}
+    points |= {*limits} - {limit.value for test in own for limit in test.limits}
+
+    def side(piece: tuple[Threshold, Decimal]) -> list[object]:
+        value = piece[1]
+        return [*(test.holds({name: value}) for test in own), *(value.compare(p) for p in points)]
+
+    runs = groupby(pieces(program.measurements[name], limits), side)
+    return bands_from(program.measurements[name], [next(run)[0] for _, run in runs])
+
+
+def sample(program: Program, listed: Given | Within) -> Given:
+    """A value that stands for a band."""
+    if not isinstance(listed, Within):
+        return listed
+    cut = pieces(program.measurements[listed.name], [limit.value for limit in listed.limits])
+    return next(value for _, value in cut if listed.holds({listed.name: value}))
+
+
+def cropped(strip: Strip, columns: slice) -> Strip:
+    across, *down = strip.axes
+    axes = (replace(across, values=across.values[columns]), *down)
+    return replace(strip, axes=axes, limits=tuple(row[columns] for row in strip.limits))
+
+
+def _is_right(strip: Strip, holds_at: _Along, grid: Grid, keys: Mapping[str, Given]) -> bool:
+    """Whether the condition agrees with the two neighbours, wherever they agree."""
+    places = product(*(axis.places(keys[axis.name]) for axis in strip.axes))
+    limits = [strip.limit(*place) for place in places]
+    if PHONE in limits:
+        return True
+    onward = grid.step if strip.at_most else -grid.step
+    before = grid[0 if strip.at_most else -1] - onward
+    ends = sorted(
+        (n if isinstance(n, Decimal) else before for n in limits), key=lambda n: n / onward
+    )
+    tried = {ends[0]: True, ends[-1] + onward: False}
+    try:
+        holds = holds_at(keys)
+        return all(
+            holds(value) == expected
+            for value, expected in tried.items()
+            if grid[0] <= value <= grid[-1]
+        )
+    except (ArithmeticError, ValueError):
+        return False
 
 
 def last_to_hold(
@@ -65,20 +187,21 @@ def last_to_hold(
     return values[place] if 0 <= place < len(values) else None
 
 
-def _plain_inputs(formulas: Formulas, expression: Expression) -> list[str]:
+def plain_inputs(formulas: Formulas, expression: Expression) -> list[str]:
     """Its questions, provided that it is unknown exactly when one of them is. Otherwise none."""
     program, inputs = formulas.program, formulas.inputs(expression)
     between = [name for name in formulas.reached(expression) if name in program.formulas]
-    if TOTAL in inputs or len(between) > _MOST_STEPS:
+    if program.sums.keys() & inputs or len(between) > _MOST_STEPS:
         return []
-    may_get_by = any(
-        len(program.formulas[name].branches) > 1
-        or name in program.items
-        or program.nodes[name].answers
-        for name in between
-        if not program.uncertain.isdisjoint(program.reads[name])
-    )
-    return [] if may_get_by else inputs
+
+    def may_get_by(node: FirstMatch) -> bool:
+        if program.uncertain.isdisjoint(node.reads):
+            return False
+        needed = program.uncertain.intersection(formulas.inputs(Variable(node.name)))
+        cases = (formulas.inputs(formula) for _, formula in node.branches)
+        return isinstance(node, Item) or bool(node.answers) or not all(map(needed.issubset, cases))
+
+    return [] if any(may_get_by(program.formulas[name]) for name in between) else inputs
 
 
 @dataclass(frozen=True)
@@ -99,7 +222,7 @@ class Curve:
     def is_short(self) -> bool:
         """Whether a table can list every value of its input."""
         (low, _), (high, _) = self.samples[0], self.samples[-1]
-        return (high - low) / self.step < _MOST_LISTED[1][0]
+        return (high - low) / self.step < _MOST_COLUMNS
 
     def table(self, rounding: Decimal) -> tuple[PointsTable, float]:
         """The table, and its worst error."""
@@ -118,7 +241,7 @@ class Curve:
 
 def curve_for(formulas: Formulas, formula: Expression, reached: Sequence[Box]) -> Curve | None:
     """None unless it reads one measurement. It covers the values that can reach this case."""
-    program, inputs = formulas.program, _plain_inputs(formulas, formula)
+    program, inputs = formulas.program, plain_inputs(formulas, formula)
     if len(inputs) != 1 or not isinstance(program.questions[inputs[0]], Measurement):
         return None
     (name,) = inputs
@@ -134,5 +257,7 @@ def curve_for(formulas: Formulas, formula: Expression, reached: Sequence[Box]) -
     try:
         samples = tuple((value, at(value)) for value in grid.three_figure_values())
     except (ArithmeticError, ValueError):
+        return None
+    if any(math.isnan(points) for _, points in samples):
         return None
     return Curve(formula, name, grid.step, at, samples)

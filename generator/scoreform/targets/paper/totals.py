@@ -8,8 +8,6 @@ from functools import cached_property
 from itertools import combinations
 
 from scoreform.expressions.nodes import (
-    PROBABILITY,
-    TOTAL,
     Comparison,
     Constant,
     Variable,
@@ -17,9 +15,8 @@ from scoreform.expressions.nodes import (
 from scoreform.program.display import display_of, has_fixed_values
 from scoreform.program.grid import Grid, round_numbers
 from scoreform.program.program import Threshold
-from scoreform.targets.paper.conditions import within
 from scoreform.targets.paper.formulas import Formulas
-from scoreform.targets.paper.sheet import FlowStep, Probabilities, SheetItem, Test, Within
+from scoreform.targets.paper.sheet import FlowStep, Probabilities, SheetItem, Test, Within, within
 from scoreform.targets.paper.tables import last_to_hold
 
 _MOST_COLUMNS = 24
@@ -38,8 +35,16 @@ class Totals:
     """Every total on paper is a multiple of `step`. Points from the phone can be any number."""
 
     @cached_property
+    def total(self) -> str:
+        return self.formulas.program.decision.total or ""
+
+    @cached_property
+    def probability(self) -> str:
+        return self.formulas.program.decision.probability or ""
+
+    @cached_property
     def ends(self) -> tuple[Decimal, Decimal]:
-        low, high = (round(Decimal(end), 8) for end in self.formulas.bounds.of(TOTAL))
+        low, high = (round(Decimal(end), 8) for end in self.formulas.bounds.of(self.total))
         return low, high
 
     @property
@@ -49,7 +54,7 @@ class Totals:
     @property
     def _are_known(self) -> bool:
         """Whether the paper always has a total, or a range, that lies within the ends."""
-        return not self.error and has_fixed_values(self.formulas.program, TOTAL)
+        return not self.error and has_fixed_values(self.formulas.program, self.total)
 
     @cached_property
     def grid(self) -> Grid:
@@ -61,13 +66,14 @@ class Totals:
 
     @cached_property
     def attainable(self) -> Grid | list[Decimal]:
-        listed = self.formulas.bounds.values.get(TOTAL)
+        listed = self.formulas.bounds.values.get(self.total)
         return [Decimal(str(total)) for total in listed] if listed else self.grid
 
     @cached_property
     def gives_probability(self) -> bool:
-        has_one = bool(self.formulas.program.decision.probability)
-        return has_one and self.formulas.inputs(Variable(PROBABILITY)) == [TOTAL]
+        return bool(self.probability) and self.formulas.inputs(Variable(self.probability)) == [
+            self.total
+        ]
 
     def surely(self, limit: Threshold) -> Test | None:
         """The totals on paper at which the phone finds that the limit is met."""
@@ -79,17 +85,17 @@ class Totals:
     def _limit(self, limit: Threshold, strictness: int) -> Test | None:
         name, relation, value = limit
         is_as_on_phone = name in self.formulas.program.items or (
-            name == TOTAL and not self.in_steps
+            name == self.total and not self.in_steps
         )
         if is_as_on_phone and not self.error:
             return within(limit)
         if not (self.in_steps or self.error):
             return None
-        follows = name == TOTAL or (name == PROBABILITY and self.gives_probability)
+        follows = name == self.total or (name == self.probability and self.gives_probability)
         if not follows or relation in ("=", "!="):
             return None
         holds = self._along(Comparison(relation, Variable(name), Constant(value)))
-        totals = self.grid if name == TOTAL else self.attainable
+        totals = self.grid if name == self.total else self.attainable
         at_most = holds(totals[0]) and not holds(totals[-1])
         edge = last_to_hold(totals, holds, at_most)
         if edge is None:
@@ -97,14 +103,14 @@ class Totals:
         margin = self.error and strictness * (self.error + self.grid.step)
         steps = (edge - margin) / self.step if at_most else (edge + margin) / self.step
         edge = self.step * (math.floor(steps) if at_most else math.ceil(steps))
-        return within(Threshold(TOTAL, "<=" if at_most else ">=", edge))
+        return within(Threshold(self.total, "<=" if at_most else ">=", edge))
 
     def _along(self, condition: Comparison) -> Callable[[Decimal], bool]:
         function = self.formulas.function(condition)
-        return lambda total: function({TOTAL: total})
+        return lambda total: function({self.total: total})
 
     def can_reach(self, test: Test | None) -> bool:
-        if not (self._are_known and isinstance(test, Within) and test.name == TOTAL):
+        if not (self._are_known and isinstance(test, Within) and test.name == self.total):
             return True
         low = max(self.ends[0], test.lower.value) if test.lower else self.ends[0]
         return low <= (min(self.ends[1], test.upper.value) if test.upper else self.ends[1])
@@ -114,14 +120,14 @@ class Totals:
             return None
         program = self.formulas.program
         settings = [
-            n for n in self.formulas.reached(Variable(PROBABILITY)) if n in program.settings
+            n for n in self.formulas.reached(Variable(self.probability)) if n in program.settings
         ]
         setting = settings[0] if len(settings) == 1 else None
         totals = self._columns()
-        function = self.formulas.function(Variable(PROBABILITY))
+        function = self.formulas.function(Variable(self.probability))
 
         def row(given: dict[str, Decimal]) -> tuple[Decimal, ...]:
-            return tuple(self._shown(function({**given, TOTAL: total})) for total in totals)
+            return tuple(self._shown(function({**given, self.total: total})) for total in totals)
 
         if not setting:
             return Probabilities(totals, None, ((None, row({})),))
@@ -133,10 +139,10 @@ class Totals:
             return tuple(self.attainable)
         totals = (self.error and Grid.between(*self.ends, self.step)) or self.attainable
         shares = [*map(Decimal, _SHARES.split())]
-        shares += (limit.value for limit in self.formulas.program.thresholds[PROBABILITY])
+        shares += (limit.value for limit in self.formulas.program.thresholds[self.probability])
         found = []
         for share in shares:
-            holds = self._along(Comparison(">=", Variable(PROBABILITY), Constant(share)))
+            holds = self._along(Comparison(">=", Variable(self.probability), Constant(share)))
             found.append(last_to_hold(totals, holds, holds(totals[0]) and not holds(totals[-1])))
         return tuple(sorted({total for total in found if total is not None})) or (totals[0],)
 
@@ -152,20 +158,20 @@ class Totals:
         return sorted({setting.value, *nearest[:3]})
 
     def _shown(self, probability: float) -> Decimal:
-        display = display_of(self.formulas.program, PROBABILITY)
+        display = display_of(self.formulas.program, self.probability)
         assert display
         return display.rounded(Decimal(probability)).scaleb(-2)
 
 
 def short_rule(
-    items: Sequence[SheetItem], results: Sequence[FlowStep]
+    total: str, items: Sequence[SheetItem], results: Sequence[FlowStep]
 ) -> tuple[tuple[str, ...], ...]:
     """The few items, and pairs of items, that reach the lowest cut-off, if nothing else does."""
     points = {item.name: item.lines[0].points for item in items if len(item.lines) == 1}
     earned = {name: add for name, add in points.items() if isinstance(add, Decimal) and add > 0}
     bands = [step.test for step in results if isinstance(step.test, Within)]
     is_plain = len(earned) == len(items) and len(bands) == len(results) > 1
-    if not is_plain or any(band.name != TOTAL for band in bands) or len({*earned.values()}) < 2:
+    if not is_plain or any(band.name != total for band in bands) or len({*earned.values()}) < 2:
         return ()
     if not bands[-1].upper or (bands[-1].lower and bands[-1].lower.value):
         return ()

@@ -1,0 +1,165 @@
+"""Paper's own way of saying things."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+
+from scoreform.expressions.nodes import (
+    NEGATED,
+    Arithmetic,
+    Comparison,
+    Expression,
+    Not,
+    Variable,
+    names,
+    operands,
+)
+from scoreform.expressions.types import YES
+from scoreform.i18n.words import Words
+from scoreform.program.lookup import STEP
+from scoreform.program.nodes import NOT_APPLICABLE, TOO_LOW, Branch, Given, YesNo
+from scoreform.program.program import Program, Threshold
+from scoreform.targets.paper.conditions import is_negative
+from scoreform.targets.paper.sheet import HIGHEST_ITEM, Answered, Band, Strip
+
+RELATIONS_IN_WORDS = {"<": "below", "<=": "or_less", ">": "above", ">=": "or_more"}
+
+
+@dataclass(frozen=True)
+class PaperWords(Words):
+    with_units: bool = True
+    """Not in a grid, whose heading gives the unit."""
+
+    def name(self, name: str) -> str:
+        """An item's points are told apart from the measurement of the same name."""
+        say = self.localised.say
+        if name == HIGHEST_ITEM:
+            return say("paper.any_one_item")
+        named = super().name(name) or say("paper.result")
+        is_points = name in self.program.items
+        return say("form.in_unit", ask=named, unit=say("form.points")) if is_points else named
+
+    def heading(self, name: str) -> str:
+        """`Height (cm)`"""
+        node, named = self.program.nodes[name], self.name(name)
+        return self.localised.say("form.in_unit", ask=named, unit=node.unit) if node.unit else named
+
+    def answer(self, name: str, value: Given) -> str:
+        if value == NOT_APPLICABLE and "." in name:
+            return self.localised.say("paper.skipped")
+        return super().answer(name, value)
+
+    def figure(self, name: str, value: Decimal) -> str:
+        return self.number(value) if name == HIGHEST_ITEM else super().figure(name, value)
+
+    def with_unit(self, name: str, figure: str, say: Callable[..., str] | None = None) -> str:
+        is_bare = name == HIGHEST_ITEM or not (self.with_units or self.program.nodes[name].percent)
+        return figure if is_bare else super().with_unit(name, figure, say)
+
+    def condition(self, condition: Expression, holds: bool = True) -> str:
+        """A formula that has no name is called by what goes into it."""
+        if not _has_formula(condition) or (holds and condition in self.program.wordings):
+            return super().condition(condition, holds)
+        assert isinstance(condition, Comparison)
+        relation, say = (
+            condition.operator if holds else NEGATED[condition.operator],
+            self.localised.say,
+        )
+        phrase = {"=": "exactly", "!=": "other_than", **RELATIONS_IN_WORDS}[relation]
+        limit = say(f"words.{phrase}", value=self._side(condition.right))
+        return say("words.limited", name=self._side(condition.left), limit=limit)
+
+    def _side(self, formula: Expression) -> str:
+        if (constant := self.program.constant(formula)) is not None:
+            return self.number(constant)
+        if isinstance(formula, Variable):
+            return self.name(formula.name)
+        read = [name for name in names(formula) if name not in self.program.settings]
+        return self.localised.say(
+            "paper.worked_out", names=self.listed(map(self.name, read), "and")
+        )
+
+    def strip(self, strip: Strip) -> str:
+        """`BMI below 18.5`. Where its formula has no name, `Weight low for Height`."""
+        if strip.condition in self.program.wordings or not _has_formula(strip.condition):
+            return self.condition(strip.condition)
+        others = self.listed((self.name(axis.name) for axis in strip.axes), "and")
+        phrase = "paper.low_for" if strip.at_most else "paper.high_for"
+        return self.localised.say(phrase, name=self.name(strip.name), others=others)
+
+    def shared_limit(self, strip: Strip) -> Threshold:
+        """Of a strip that shares its table with others."""
+        limit = self.program.threshold(strip.condition)
+        assert limit
+        return limit
+
+    def beyond(self, name: str) -> Iterator[str]:
+        """What a reading that is too low or too high counts as."""
+        question = self.program.measurements.get(name)
+        for answer, (low, high) in question.beyond.items() if question else ():
+            limit = high + STEP if answer == TOO_LOW else low - STEP
+            yield self.localised.say(f"paper.{answer}", value=self.answer(name, limit))
+
+    def listed(self, texts: Iterable[str], joined_by: str) -> str:
+        return f" {self.localised.say(f'words.{joined_by}')} ".join(texts)
+
+    def test(self, test: Band, named: bool = True) -> str:
+        name, say = self.name(test.name), self.localised.say
+        if isinstance(test, Answered):
+            if (
+                named
+                and test.answers == (YES,)
+                and isinstance(self.program.nodes[test.name], YesNo)
+            ):
+                return name
+            if named and is_negative(self.program, test):
+                return self.condition(Not(Variable(test.name)))
+            answer = self.listed((self.answer(test.name, a) for a in test.answers), "or")
+            return say("words.answered", name=name, answer=answer) if named else answer
+        first, last = test.limits[0], test.limits[-1]
+        if first == last:
+            limit = self.limit(first)
+        elif first.value == last.value and (first.operator, last.operator) == (">=", "<="):
+            limit = self.limit(first._replace(operator="="))
+        else:
+            limit = self.band(first, last)
+        return say("words.limited", name=name, limit=limit) if named else limit
+
+
+def _has_formula(condition: Expression) -> bool:
+    return isinstance(condition, Comparison) and any(
+        isinstance(side, Arithmetic) for side in operands(condition)
+    )
+
+
+def per_unit(program: Program, name: str) -> tuple[Decimal, str] | None:
+    """The number and the measurement of a dose such as 15 mg for each kg."""
+    node = program.calculated.get(name)
+    match node.branches if node and not node.percent else ():
+        case (Branch(None, Arithmetic("*", factors)),):
+            for number, other in factors, factors[::-1]:
+                rate = program.constant(number)
+                if rate and isinstance(other, Variable) and other.name in program.measurements:
+                    return rate, other.name
+    return None
+
+
+def untabled(words: PaperWords, name: str) -> str:
+    """What stands in an action for a value that has no table."""
+    program, say = words.program, words.localised.say
+    if name in program.settings:
+        return words.figure(name, program.settings[name].value)
+    if rate := per_unit(program, name):
+        return f"[{words.number(rate[0])} × {words.heading(rate[1])}]"
+    if name in program.questions or name in program.sums:
+        return f"[{words.name(name)}]"
+    return f"[{say('words.answered', name=words.name(name), answer=say('paper.use_phone'))}]"
+
+
+def with_values(words: PaperWords, result: str, looked_up: Mapping[str, Decimal | None]) -> str:
+    """An action, once the values that have tables have been looked up."""
+    decision = words.program.decision
+    figures = {name: untabled(words, name) for name in decision.values_in(result)}
+    for name, number in looked_up.items():
+        figures[name] = "" if number is None else words.figure(name, number)
+    return words.action(decision.name, result, figures)
