@@ -21,7 +21,7 @@ def looked_up(page):
 
 
 def test_bmi_becomes_a_strip_with_every_height():
-    page = card("tb-hiv-auld")
+    page = card("tb-hiv-auld@1")
     strip = looked_up(page)
     # 18.5 × 1.7² = 53.465. At 200 cm, 74.0 kg is exactly 18.5, which is not below it.
     assert (len(strip), strip["170"], strip["160"], strip["200"]) == (121, "53.4", "47.3", "73.9")
@@ -29,7 +29,7 @@ def test_bmi_becomes_a_strip_with_every_height():
 
 
 def test_each_total_is_in_one_band_with_the_most_severe_first():
-    assert [row[:3] for row in lines(card("tb-hiv-auld"), "results")] == [
+    assert [row[:3] for row in lines(card("tb-hiv-auld@1"), "results")] == [
         ["Total 11 or more", "Red", "High risk"],
         ["Total 2 to 10", "Yellow", "Moderate risk"],
         ["Total 0 to 1", "Green", "Low risk"],
@@ -71,7 +71,7 @@ def test_baik_has_the_papers_probabilities_at_three_prevalences():
     ],
 )
 def test_a_sites_own_prevalence_is_marked_and_sets_the_bands(tmp_path, prevalence, rows, results):
-    text = load("tb-empiric-baik").resolved()
+    text = load("tb-empiric-baik@1").resolved()
     (file := tmp_path / "site.yaml").write_text(
         text.replace("value: 0.1\n", f"value: {prevalence}\n", 1), encoding="utf-8"
     )
@@ -185,7 +185,7 @@ def test_the_paths_of_a_tree_are_joined_into_a_flow_chart_that_asks_each_questio
 
 
 def test_the_card_says_what_to_do_without_a_measurement_only_if_that_can_matter():
-    (advice,) = texts(card("tb-hiv-auld"), "missing")
+    (advice,) = texts(card("tb-hiv-auld@1"), "missing")
     assert "Haemoglobin not known? Total 2 to 7: Moderate risk." in advice
     assert "If you can't, test for TB before preventive therapy." in advice
     assert not texts(card("tb-symptoms-who"), "missing")

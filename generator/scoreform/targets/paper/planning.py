@@ -94,7 +94,7 @@ def plan_sheet(program: Program, whole: Program) -> Sheet:
         precision=(),
         rounding=rounding,
         probabilities=probabilities,
-        short_rule=() if rounding or in_visit else short_rule(total, items, results),
+        short_rule=() if rounding else short_rule(total, items, results),
         quoted=tuple(filter(None, map(conditions.table_of, decision.quoted))),
         prorated=prorated(program, items),
     )
