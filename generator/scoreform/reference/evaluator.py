@@ -204,7 +204,7 @@ class Evaluator:
         self._nodes = [program.nodes[name] for name in program.order if name not in self._settings]
         computed: list[FirstMatch | Lookup | Sum]
         computed = [*program.formulas.values(), *program.lookups.values(), *program.sums.values()]
-        self._functions = {node.name: self._function(node) for node in computed}
+        self.functions = {node.name: self._function(node) for node in computed}
         self._choosers = {
             name: _cached(names(*decision.tests), partial(self._choose, decision))
             for name, decision in program.decisions.items()
@@ -283,7 +283,7 @@ class Evaluator:
         return not self._any_holds(self._stops[decision], state.values)
 
     def _compute(self, name: str, values: dict[str, Value], assumed: list[str]) -> None:
-        values[name] = value = self._functions[name](values)
+        values[name] = value = self.functions[name](values)
         if name in self.program.sums and _is_prorated(self.program.sums[name], values):
             assumed.append(name)
         if name in self._if_unknown and not isinstance(value, Decimal):

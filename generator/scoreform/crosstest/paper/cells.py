@@ -180,7 +180,7 @@ class _Cells:
     def _values(self, steps: list[str], given: Mapping[str, Value]) -> dict[str, Value]:
         values: dict[str, Value] = {**self.settings, **given}
         for name in steps:
-            values[name] = self.evaluator._functions[name](values)
+            values[name] = self.evaluator.functions[name](values)
         return values
 
 
