@@ -83,7 +83,7 @@ def compile_score(score: Score) -> Program:
     for name, node in nodes.items():
         if isinstance(node, Decision):
             nodes[name] = replace(node, quoted=tuple(filter(numbers.__contains__, node.quoted)))
-    recorded = "ask hint type choices optional"
+    recorded = "ask hint type choices optional choices_file barcode pattern example"
     return Program(
         nodes=nodes,
         about=_about(score),
@@ -91,6 +91,8 @@ def compile_score(score: Score) -> Program:
         record={n: RecordField(**_copied(entry, recorded)) for n, entry in score.record.items()},
         examples=tuple(given_by(score)),
         wordings=wordings,
+        has_laboratory=score.laboratory,
+        records_position=score.record_position,
     )
 
 
@@ -127,7 +129,7 @@ def bare_questions(score: Score) -> dict[str, Question]:
     """Without the answers that stand in for others, so that those can be checked against them."""
     questions: dict[str, Question] = {}
     for name, spec in score.questions.items():
-        keys = _copied(spec, "ask hint optional ask_if")
+        keys = _copied(spec, "ask hint optional ask_if image audio")
         keys |= {"name": name, "key": ("questions", name), "label": spec.name_for_people}
         if isinstance(spec, MeasurementSpec):
             own = _copied(spec, "range unit decimals whole other_units from_birth_date usual")
@@ -135,7 +137,9 @@ def bare_questions(score: Score) -> dict[str, Question]:
             first = unit_code(spec.first_unit or "") if is_other else None
             questions[name] = Measurement(**keys, **own, first_unit=first, beyond=_beyond(spec))
         elif isinstance(spec, ChoiceSpec):
-            questions[name] = Choice(**keys, choices=spec.choices, answers=spec.answers)
+            questions[name] = Choice(
+                **keys, **_copied(spec, "choices answers choice_audio"), images=spec.choice_images
+            )
         else:
             questions[name] = YesNo(**keys, if_no=spec.if_no)
     return questions
@@ -227,7 +231,7 @@ class _Scoring:
         yield self.decision(total, probability)
 
     def decision(self, total: str | None, probability: str | None) -> Decision:
-        spec, shown = self.spec, "label colour also_if_worse test_anyway from_"
+        spec, shown = self.spec, "label colour also_if_worse test_anyway from_ image audio"
         results = {
             name: Result(action=self.text(result.action), **_copied(result, shown))
             for name, result in spec.results.items()

@@ -1,5 +1,6 @@
 """Finding a score by its library id or its path."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from scoreform.definition.adaptations.applying import apply
 from scoreform.definition.adaptations.schema import Adaptation
 from scoreform.definition.document import Document, read_document
 from scoreform.definition.loading import Definition, define
+from scoreform.definition.media_files import with_media
 from scoreform.definition.questionnaires import with_questionnaires
 from scoreform.definition.table_files import with_table_rows
 from scoreform.definition.tree import YamlNode
@@ -54,15 +56,19 @@ def _load(document: Document, later: tuple[Path | str, ...]) -> Definition:
         return written_out(document, later)
     adaptation = validate(Adaptation, document)
     base = _named(adaptation.adapts, document, ("adapts",), (*later, document.file))
-    return apply(adaptation, document, base, partial(written_out, later=later))
+    return apply(adaptation, document, base, partial(written_out, later=later, base=base))
 
 
-def written_out(document: Document, later: tuple[Path | str, ...] = ()) -> Definition:
+def written_out(
+    document: Document, later: tuple[Path | str, ...] = (), base: Definition | None = None
+) -> Definition:
     """With the files and scores that it names copied in, so that it needs no other."""
-    if document.data.keys().isdisjoint(["tables", "questionnaires", "classifications"]):
-        return define(document)
-    document.refuse_any(list(document.problems))
     root = YamlNode.of(document.data, document)
+    known = dict(base.program.media if base else {})
+    if document.data.keys().isdisjoint(["tables", "questionnaires", "classifications"]):
+        with_media(root, document, known)
+        return define(replace(document, data=root.value()))
+    document.refuse_any(list(document.problems))
 
     def used_score(use: YamlNode) -> Definition:
         key = next(
@@ -73,6 +79,9 @@ def written_out(document: Document, later: tuple[Path | str, ...] = ()) -> Defin
     with_table_rows(root, document)
     with_questionnaires(root, document)
     used = with_used_scores(root, document, used_score)
+    for definition in used:
+        known |= definition.program.media
+    with_media(root, document, known)
     return define(root.document(document.file), used)
 
 

@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, PlainSerializer, PlainValidator, WithJsonSchema
 
 from scoreform.expressions.numbers import Span, parse_number, parse_span, plain
 from scoreform.expressions.types import parse_yes_no
+from scoreform.program.media import Media
 from scoreform.system.errors import InvalidValueError, did_you_mean
 
 MAX_TEXT = 2_000
@@ -89,6 +90,28 @@ class Prose(str):
     __slots__ = ()
 
 
+class FileName(str):
+    """The name of a file that has been read, which carries its content into the schema."""
+
+    content = b""
+
+    @classmethod
+    def of(cls, media: Media) -> Self:
+        name = cls(media.name)
+        name.content = media.content
+        return name
+
+
+def _media(value: object) -> Media:
+    return Media(single_value(value), value.content if isinstance(value, FileName) else b"")
+
+
+File = Annotated[
+    Media,
+    PlainValidator(_media),
+    PlainSerializer(lambda media: media.name),
+    WithJsonSchema({"type": "string"}),
+]
 Text = Annotated[str, reads(Prose), AS_TEXT, ANY_SCALAR]
 Verbatim = Annotated[str, reads(str), ANY_SCALAR]
 Number = Annotated[Decimal, reads(parse_number), PlainSerializer(plain), _NUMERIC]

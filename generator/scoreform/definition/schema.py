@@ -16,12 +16,14 @@ from pydantic import (
     model_validator,
 )
 
+from scoreform.definition.choice_lists import CODE_FIX, CODE_PATTERN
 from scoreform.definition.declarations import question_kind, scoring_names
 from scoreform.definition.document import to_yaml
 from scoreform.definition.scalars import (
     ANY_SCALAR,
     ONE_OR_MORE,
     ChoiceName,
+    File,
     Flag,
     Id,
     Language,
@@ -49,6 +51,7 @@ from scoreform.expressions.parser import parse
 from scoreform.expressions.types import YES_NO, TypeEnvironment
 from scoreform.program.about import EntryType, Status
 from scoreform.program.nodes import DRAWS, ENTERED_VALUE, AgeUnit, Colour
+from scoreform.system.errors import InvalidValueError
 
 MAX_ENTRIES = 500
 """Under any key at the top: questions, calculated values, items, examples and so on."""
@@ -99,6 +102,19 @@ Format = Annotated[
     matching("1", "the format", "Write 'format: 1'. A later format needs a newer scoreform."),
     ANY_SCALAR,
 ]
+Code = Annotated[str, matching(CODE_PATTERN, "a code", CODE_FIX), ANY_SCALAR]
+Audio = Mapping[Language, File]
+Pattern = Annotated[
+    str,
+    matching(
+        r"(([A-Za-z0-9/_ -]|\[([A-Za-z0-9](-[A-Za-z0-9])?)+\])"
+        r"(\{[0-9]{1,2}(,[0-9]{1,2})?\})?){1,30}",
+        "a pattern",
+        "Use letters, digits, - / _, sets and counts, as in 'TB-[A-Z]{2}[0-9]{4,6}'.",
+    ),
+    ANY_SCALAR,
+]
+"""The part of regular expressions that every ODK engine reads alike."""
 
 
 class Sourced(Part):
@@ -126,6 +142,8 @@ class Asked(Sourced):
     ask_if: Condition | None = key("Asked only when this holds. Reads earlier questions.", None)
     if_not_asked: Verbatim | None = key("The answer, or unknown, when ask_if is false.", None)
     if_unknown: Verbatim | None = key("The source's own rule: the answer when unknown.", None)
+    image: File | None = key("A .png or .jpg file in this file's folder.", None)
+    audio: Audio = key("For each language, a sound file that reads it aloud.", {})
 
     @property
     def name_for_people(self) -> str:
@@ -144,6 +162,14 @@ class ChoiceSpec(Asked):
     choices: Mapping[ChoiceName, Text] = key(
         "Each choice's name and its label.", min_length=2, max_length=MAX_BRANCHES
     )
+    choice_images: Mapping[ChoiceName, File] = key("A picture for each of these choices.", {})
+    choice_audio: Mapping[ChoiceName, Audio] = key("The audio of each of these choices.", {})
+
+    @model_validator(mode="after")
+    def _illustrates_its_own_choices(self) -> Self:
+        strangers = sorted({*self.choice_images, *self.choice_audio} - {*self.choices})
+        cause = f"There is no choice '{', '.join(strangers)}' for this picture or sound."
+        return self.require(not strangers, cause, f"Use these names: {', '.join(self.choices)}.")
 
     @property
     def answers(self) -> tuple[str, ...]:
@@ -196,8 +222,35 @@ class EntrySpec(Part):
     ask: Text = key("The question as the health worker sees it.")
     hint: Text | None = key("Help shown under the question.", None)
     type: Annotated[EntryType, one_of(*get_args(EntryType))] = key("What is entered.", "text")
-    choices: Mapping[ChoiceName, Text] = key("A list to choose from, in place of a type.", {})
+    choices: Mapping[Code, Text] = key("A list to choose from, in place of a type.", {})
     optional: Flag = key("May be left empty.", False)
+    choices_file: File | None = key(
+        "A long list: a CSV file with the columns name, label and, if you like, district.", None
+    )
+    barcode: Flag = key("Offers to scan it. It can still be typed.", False)
+    pattern: Pattern | None = key("What the text must look like, as in 'TB-[0-9]{4}'.", None)
+    example: Verbatim | None = key("A text that fits 'pattern', for the health worker.", None)
+
+    @model_validator(mode="after")
+    def _is_entered_one_way(self) -> Self:
+        is_typed = self.barcode or self.pattern
+        self.require(
+            not (is_typed or self.choices_file)
+            or (self.type == "text" and not self.choices and not (is_typed and self.choices_file)),
+            "'choices_file' stands alone, and 'barcode' and 'pattern' are for text.",
+            "Keep one way.",
+        )
+        try:
+            fits = re.fullmatch(self.pattern or "", self.example or "")
+        except re.error as error:
+            raise InvalidValueError(
+                f"'pattern' has a {error.msg}.", "Put the lower first."
+            ) from None
+        return self.require(
+            fits and bool(self.pattern) == bool(self.example),
+            "'pattern' needs an 'example' that fits it.",
+            "Give both, as in pattern: 'TB-[0-9]{4}' and example: TB-0123.",
+        )
 
 
 class ValueCase(Sourced):
@@ -294,6 +347,8 @@ class ResultSpec(Sourced):
     test_anyway: Number | None = key(
         "The share of these people, from 0 to 1, drawn at random to be tested all the same.", None
     )
+    image: File | None = key("A .png or .jpg file, shown with the action.", None)
+    audio: Audio = key("For each language, a sound file that reads the action aloud.", {})
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -530,6 +585,8 @@ class Score(Part):
         "Named numbers that a site is expected to set.", {}
     )
     record: Mapping[Name, EntrySpec] = key("Programme fields, recorded and not scored.", {})
+    record_position: Flag = key("Records where the phone is when the form is opened.", False)
+    laboratory: Flag = key("With no, there is no follow-up form and no such row on paper.", True)
     questions: Mapping[Name, QuestionSpec] = key(
         "Asked in this order. Yes/no, unless it has choices or a range.", {}
     )

@@ -59,7 +59,8 @@ def _tidy(text: str) -> str:
     return text
 
 
-def _path(file: YamlNode, document: Document, key: Key) -> Path:
+def path_within_folder(file: YamlNode, document: Document, key: Key) -> Path:
+    """A definition can name only the files in its own folder."""
     written_in = _file_of(file) or document.file
     if not isinstance(written_in, Path):
         cause = "No other file can be opened from here."
@@ -72,6 +73,11 @@ def _path(file: YamlNode, document: Document, key: Key) -> Path:
         raise ScoreformError(
             document.problem(key, cause, "Move it here, or into a folder within this one.")
         )
+    return path
+
+
+def _path(file: YamlNode, document: Document, key: Key) -> Path:
+    path = path_within_folder(file, document, key)
     if path.suffix.lower() not in (".csv", ".tsv", ".txt") or not path.is_file():
         cause = f"There is no CSV file '{path}'."
         raise ScoreformError(

@@ -223,7 +223,9 @@ class _Renamer:
                 return replace(part, name=self.reference(part.name, inside))
             return part
 
-        if key in ("choices", "other_units", "columns", "table", "prorate"):
+        if key in ("choices", "other_units", "columns", "table", "prorate") or key.startswith(
+            "choice_"
+        ):
             return value
         if key == "rows":
             return [{self.renames.get(c, c): cell for c, cell in row.items()} for row in value]

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from scoreform.program.media import Media
+
 Status = Literal["published", "secondary", "derived", "local"]
 EntryType = Literal["text", "number", "date", "yes_no"]
 
@@ -41,3 +43,8 @@ class RecordField:
     type: EntryType
     choices: Mapping[str, str]
     optional: bool
+    choices_file: Media | None = None
+    """With the columns `name`, `label` and perhaps `district`."""
+    barcode: bool = False
+    pattern: str | None = None
+    example: str | None = None

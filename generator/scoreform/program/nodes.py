@@ -11,6 +11,7 @@ from scoreform.expressions.nodes import Constant, Expression, Is, Not, names
 from scoreform.expressions.numbers import Span
 from scoreform.expressions.reasons import Reason, reasons_for
 from scoreform.expressions.types import YES_NO
+from scoreform.program.media import Media
 
 UNDECIDED = "undecided"
 NOT_APPLICABLE = "not_applicable"
@@ -49,6 +50,9 @@ class Node:
     unit: str | None = None
     percent: bool = False
     """It is a share from 0 to 1, shown as a percentage."""
+    image: Media | None = None
+    audio: Mapping[str, Media] = field(default_factory=dict, hash=False)
+    """By language."""
     key: Key = field(default=(), compare=False)
     """Where it was written, for messages."""
 
@@ -93,6 +97,9 @@ class YesNo(Question):
 class Choice(Question):
     choices: Mapping[str, str]
     """The label of each of its `answers`."""
+    images: Mapping[str, Media] = field(default_factory=dict)
+    choice_audio: Mapping[str, Mapping[str, Media]] = field(default_factory=dict)
+    """By choice, then by language."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,6 +209,8 @@ class Result:
     colour: Colour
     also_if_worse: bool
     test_anyway: Decimal | None
+    image: Media | None = None
+    audio: Mapping[str, Media] = field(default_factory=dict, hash=False)
     from_: Decimal | None = field(default=None, compare=False)
     """The lowest total that gives it, if its condition was written that way."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from graphlib import TopologicalSorter
+from itertools import chain
 from typing import NamedTuple, Self, TypeVar
 
 from scoreform.expressions.nodes import (
@@ -18,9 +19,11 @@ from scoreform.expressions.nodes import (
 )
 from scoreform.program.about import About, RecordField, Screen
 from scoreform.program.lookup import Lookup
+from scoreform.program.media import Media
 from scoreform.program.nodes import (
     Calculated,
     Check,
+    Choice,
     Decision,
     FirstMatch,
     Item,
@@ -68,6 +71,9 @@ class Program:
     """The answers of the worked examples, as they were typed."""
     wordings: Mapping[Expression, str] = field(default_factory=dict)
     """The author's own words for some conditions. `{name}` stands for the limit on that name."""
+    has_laboratory: bool = True
+    """Whether a laboratory result can follow, and so has a form and a row on paper."""
+    records_position: bool = False
 
     def with_nodes(self, nodes: Iterable[Node]) -> Self:
         """Another graph for the same score, such as a part of this one."""
@@ -122,6 +128,21 @@ class Program:
         """For code that takes one decision at a time."""
         (only,) = self.decisions.values()
         return only
+
+    @cached_property
+    def media(self) -> Mapping[str, Media]:
+        """Every file that goes with the form, by name."""
+        results = (result for d in self.decisions.values() for result in d.results.values())
+        found = [entry.choices_file for entry in self.record.values()]
+        for image, audio in chain(
+            ((node.image, node.audio) for node in self.nodes.values()),
+            ((result.image, result.audio) for result in results),
+        ):
+            found += image, *audio.values()
+        for choice in self.of_kind(Choice).values():
+            found += choice.images.values()
+            found += (sound for audio in choice.choice_audio.values() for sound in audio.values())
+        return {media.name: media for media in found if media}
 
     def stem_of(self, question: str) -> str | None:
         """The title of its screen, which may be the first words of the question."""

@@ -1,0 +1,58 @@
+"""A long list to choose from, such as a country's facilities, read from a CSV file."""
+
+import csv
+import re
+from io import StringIO
+from pathlib import Path
+from typing import NoReturn
+
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.files import read_text
+
+CODE_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
+CODE_FIX = "Use letters, digits, _ . and - with no spaces, as in DiszpKrYNg8."
+MAX_ROWS = 20_000
+
+_MAX_BYTES = 5_000_000
+
+
+def tidy_list(path: Path) -> bytes:
+    """The columns `name`, `label` and any `district`, as every ODK engine can read them."""
+
+    def refuse(line: int, cause: str, fix: str) -> NoReturn:
+        raise ScoreformError(Problem(cause, fix, path, line))
+
+    text = read_text(path, _MAX_BYTES)
+    separator = max(",;\t", key=text.partition("\n")[0].count)
+    reader = csv.reader(StringIO(text, newline=""), delimiter=separator, strict=True)
+    try:
+        lines = [(reader.line_num, [" ".join(c.split()) for c in cells]) for cells in reader]
+    except csv.Error as error:
+        refuse(reader.line_num, f"This is not valid CSV: {error}.", "Check its quotation marks.")
+    header = [cell.lower() for cell in lines[0][1]] if lines else []
+    columns = ["name", "label", *["district"] * ("district" in header)]
+    if any(header.count(column) != 1 for column in columns):
+        fix = "Head the codes 'name', and what people read 'label'. 'district' may be added."
+        refuse(1, "The first line needs the headings name and label, once each.", fix)
+    rows: dict[str, list[str]] = {}
+    shown: set[tuple[str, ...]] = set()
+    for line, cells in (pair for pair in lines[1:] if any(pair[1])):
+        if len(cells) != len(header):
+            fix = "Put text that holds a comma in double quotes."
+            refuse(line, "This row has more or fewer cells than headings.", fix)
+        code, *words = row = [cells[header.index(column)] for column in columns]
+        if not all(row):
+            refuse(line, f"'{columns[row.index('')]}' is empty.", "Fill it in.")
+        if not re.fullmatch(CODE_PATTERN, code):
+            refuse(line, f"'{code}' cannot be a code.", CODE_FIX)
+        if code in rows:
+            refuse(line, f"The code '{code}' is used twice.", "Give each row its own.")
+        if tuple(words) in shown:
+            refuse(line, f"Two rows read '{words[0]}'.", "Add what tells them apart to the label.")
+        rows[code] = row
+        shown.add(tuple(words))
+    if not 0 < len(rows) <= MAX_ROWS:
+        refuse(1, f"A list needs 1 to {MAX_ROWS:,} rows.", "Check that it is the right file.")
+    written = StringIO()
+    csv.writer(written, lineterminator="\n").writerows([columns, *rows.values()])
+    return written.getvalue().encode()
