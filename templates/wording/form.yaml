@@ -5,11 +5,18 @@ client_id: Client ID
 no_name: The register number. Do not enter a name.
 site: Site
 visit_date: Date of visit
+date_limits: Check the date. It must be today, or in the last {days} days.
+district: District
+scan: "{name}: scan the barcode, or type it below"
+pattern: "Check what you typed. It must look like this: {example}"
 practice: Is this a practice record?
 practice_hint: Choose Yes for training. Choose No for a real person.
 
 unknown: Don't know
 measured: Enter the value
+# Stands under an empty box, above "Could not measure".
+no_number: "{name}: no number?"
+number_or_reason: Type the number above, or choose here.
 not_measured: Could not measure
 which_unit: "{name}: enter it as"
 birth_date: Date of birth
@@ -21,6 +28,7 @@ age_limits: "Check this date and the date of visit. Allowed age: {limits}."
 # Asked when a number is unusual.
 unusual: "{name} is outside the usual {limits}. Is that right?"
 confirmed: Yes, it is right
+go_back: Go back and correct the answers.
 
 result: What to do
 result_is: "Result: {result}"
@@ -33,6 +41,11 @@ maybe: "Could be: {result}"
 because: "Because: {reason}"
 points: Points
 earned: "{name} – points: {points}"
+adds: "{name}: adds {points}"
+# {name} is a list, such as "Cough + Fever".
+sources: "Points for: {name}"
+details: Points, source and approval
+show_details: Show
 open: "{name}: not known"
 assumed: "{name}: not known, so counted as {value} by the score's rule."
 assumed_points: "{name}: not known. Points by the score's rule: {points}"

@@ -41,6 +41,8 @@ class Version:
         binds = document.getElementsByTagName("bind")
         types = {bind.getAttribute("nodeset"): bind.getAttribute("type") for bind in binds}
         self.fields = dict(_fields(root, "", types))
+        named = re.findall(r"jr://(?:images|audio|file-csv)/([^<\"]+)", xml)
+        self.attachments = dict.fromkeys(named)
 
 
 def _children(node):
@@ -146,6 +148,11 @@ class StandIn:
                 return self._draft(self.forms[form_id], self._received(headers, body), query)
             case "POST", ["forms", form_id, "draft", "publish"] if form_id in self.forms:
                 return self.release(self.forms[form_id])
+            case "POST", ["forms", form_id, "draft", "attachments", name] if form_id in self.forms:
+                draft = self.forms[form_id].draft
+                if draft and name in draft.attachments:
+                    draft.attachments[name] = headers.get("Content-Type"), body
+                    return {"success": True}
             case "GET", ["forms", name, *rest] if name.removesuffix(".xml") in self.forms:
                 form = self.forms[name.removesuffix(".xml")]
                 return self._read(form, [".xml"] if name.endswith(".xml") else rest, query, headers)

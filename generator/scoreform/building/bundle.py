@@ -15,6 +15,7 @@ from scoreform.crosstest.report import report_page
 from scoreform.crosstest.run import CrossTest, Run
 from scoreform.definition.library import ScoreLike, library_ids
 from scoreform.engines.workers import workers
+from scoreform.program.media import media_folder
 from scoreform.releasing.fitness import require_fit_for_use
 from scoreform.releasing.release import Release, prepare
 from scoreform.system.errors import Problem, ScoreformError
@@ -83,6 +84,8 @@ def bundles(
 ) -> Iterator[Bundle]:
     """Raises `ScoreformError` for a score that is not fit for use, or any mismatch."""
     require_fit_for_use(*releases)
+    for release in releases:
+        require_media(release)
     with ExitStack() as runs:
         # The workers test the earlier forms while the later ones are printed.
         drafts = []
@@ -94,6 +97,21 @@ def bundles(
         progress("Printing", len(releases), len(releases))
         for draft in drafts:
             yield _bundle(*draft, progress)
+
+
+def require_media(release: Release) -> None:
+    """A resolved definition scores without its pictures, sound and lists, but a phone needs them."""
+    program = release.definition.program
+    fix = f"Put it in the folder {media_folder(program.about.id)}, beside the definition."
+    file = release.definition.document.file
+    if absent := [media.name for media in program.media.values() if not media.content]:
+        raise ScoreformError(*(Problem(f"There is no file '{n}'.", fix, file) for n in absent))
+
+
+def follow_up_forms(release: Release) -> list[Form]:
+    """None if no laboratory test follows the score."""
+    has_laboratory = release.definition.program.has_laboratory
+    return [follow_up_form(release.localisations)] if has_laboratory else []
 
 
 def _print(run: Run, paper: PaperOptions | None) -> tuple[dict[str, bytes], PaperCheck]:
@@ -111,8 +129,9 @@ def _bundle(
 ) -> Bundle:
     release = run.release
     files = {**pages, DEFINITION: release.definition.resolved().encode()}
-    for each in form, follow_up_form(release.localisations):
+    for each in form, *follow_up_forms(release):
         files |= {f"{each.form_id}.xlsx": each.xlsx, f"{each.form_id}.xml": each.xml.encode()}
+        files |= {f"{media_folder(each.form_id)}/{m.name}": m.content for m in each.attachments}
     crosstest = run.passed(progress)
     crosstest = replace(crosstest, caveats=(*crosstest.caveats, *printed.not_compared))
     files["crosstest.html"] = report_page(release.definition.program, crosstest, printed).encode()
@@ -149,10 +168,23 @@ def keep_definition(release: Release, out: Path | str = "build") -> Path:
     return path
 
 
+def _without_audio(release: Release) -> Iterator[str]:
+    recorded = release.definition.program.recordings
+    for language in (localised.language for localised in release.localisations):
+        if lacking := sum(language not in audio for audio in recorded):
+            yield f"In '{language}', {lacking} of the {len(recorded)} texts with audio have none."
+
+
 def _write(bundle: Bundle, out: Path) -> Built:
     score, fingerprint = bundle.release.definition.score, bundle.release.fingerprint
-    install(out / score.id, bundle.files, {bundle.release.kept_as: bundle.files[DEFINITION]})
-    names, noted = tuple(sorted(bundle.files)), tuple(remarks(bundle.release))
+    # Media are named after their content, so those of earlier builds can stay beside them.
+    kept = {name: content for name, content in bundle.files.items() if "/" in name}
+    replaced = {name: content for name, content in bundle.files.items() if name not in kept}
+    install(out / score.id, replaced, {**kept, bundle.release.kept_as: bundle.files[DEFINITION]})
+    names, noted = (
+        tuple(sorted(bundle.files)),
+        (*remarks(bundle.release), *_without_audio(bundle.release)),
+    )
     if 2 * bundle.paper.sent_to_phone > bundle.paper.cases:
         noted += (
             "A pen cannot work this out, so for most patients the paper says to use the phone.",

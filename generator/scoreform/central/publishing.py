@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from scoreform.building.bundle import keep_definition
+from scoreform.building.bundle import follow_up_forms, keep_definition, require_media
 from scoreform.central.config import read_account
 from scoreform.central.connection import TIMEOUT, Project, connect
 from scoreform.central.planning import UploadPlan, plan
@@ -15,7 +15,7 @@ from scoreform.releasing.fitness import require_fit_for_use
 from scoreform.releasing.release import Release, prepare
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.progress import Progress, silently
-from scoreform.targets.xlsform.forms import follow_up_form, score_form
+from scoreform.targets.xlsform.forms import score_form
 from scoreform.targets.xlsform.rows import Form
 
 
@@ -61,10 +61,15 @@ def publish(
     """A follow-up form that Central already has is kept in step, even without `follow_up`."""
     account = read_account(config, project)
     prepared = prepare(score, languages)
-    forms = [score_form(prepared.localisations), follow_up_form(prepared.localisations)]
+    require_media(prepared)
+    forms = [score_form(prepared.localisations), *follow_up_forms(prepared)]
+    if follow_up and not forms[1:]:
+        cause = "It says 'laboratory: no', so it has no follow-up form."
+        file = prepared.definition.document.file
+        raise ScoreformError(Problem(cause, "Leave out --follow-up.", file))
     cases, caveats = _cross_tested(prepared, forms[0], progress)
     with connect(account, timeout) as central:
-        if not follow_up and not central.find("forms", forms[1].form_id):
+        if forms[1:] and not follow_up and not central.find("forms", forms[1].form_id):
             forms.pop()
         plans = [plan(central, form) for form in forms]
         if problems := [p for each in plans for p in _obstacles(each, accept_losses or dry_run)]:
@@ -109,6 +114,12 @@ def _upload(central: Project, plans: Sequence[UploadPlan], release: bool) -> Non
                 headers={"Content-Type": "application/xml"},
                 # Central treats even ignoreWarnings=false as true.
                 params={"ignoreWarnings": "true"} if each.has_warnings else {},
+            )
+        # Also to a draft that is there already, since an earlier run may have stopped half-way.
+        for media in each.form.attachments:
+            place = "forms", each.form.form_id, "draft", "attachments", media.name
+            central.ask(
+                "POST", *place, data=media.content, headers={"Content-Type": media.media_type}
             )
     for each in plans if release else ():
         central.ask("POST", "forms", each.form.form_id, "draft", "publish")

@@ -12,10 +12,10 @@ from zipfile import BadZipFile, ZipFile
 from scoreform.cases.levels import VISIT, can_enter, finest_step
 from scoreform.cases.patterns import combinations
 from scoreform.cases.plan import Plan
+from scoreform.crosstest.entering import Entering, has_first_layout
 from scoreform.crosstest.session import FormSession, Job
 from scoreform.engines.protocol import Watch
 from scoreform.engines.xform import EXPRESSIONS, FormNode, XForm
-from scoreform.expressions.nodes import RESULT
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE, Answer, Answers
 from scoreform.program.nodes import Measurement
@@ -118,8 +118,8 @@ def contexts(job: Job, patient: Answers) -> list[Mapping[str, str]]:
     if strangers := [name for name in job.context if name not in form.nodes]:
         cause = f"It has no row '{strangers[0]}'."
         raise ScoreformError(Problem(cause, did_you_mean(strangers[0], form.nodes), form.file))
-    own = fields.question_fields(program)
-    settled = {*own, *job.context, VISIT_DATE}
+    own = Entering(program, has_first_layout(form, program)).every_row()
+    settled = {*own, *job.context, VISIT_DATE, fields.DETAILS}
     with FormSession(job) as session:
         dependencies = form.dependencies(sorted(session.watch.values | session.watch.visible))
         levels = {
@@ -134,7 +134,8 @@ def contexts(job: Job, patient: Answers) -> list[Mapping[str, str]]:
             )
             session.start_again()
             session.fill(patient)
-            if any(map(session.record.is_shown, own)) or session.record.read()[RESULT]:
+            results = (session.record.read()[d.field] for d in program.decisions.values())
+            if any(map(session.record.is_shown, own)) or any(results):
                 found.append(session.job.context)
     if not found:
         fix = "Answer the questions that lead to it with --set, as in --set consent=yes."

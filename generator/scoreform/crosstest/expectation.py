@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import lru_cache
+from itertools import accumulate
 
+from scoreform.crosstest.entering import Entering
 from scoreform.engines.protocol import Reading, Watch, reading
 from scoreform.expressions.nodes import PROBABILITY
 from scoreform.expressions.numbers import Span
-from scoreform.logic.result_view import advice_row, subsets
+from scoreform.expressions.types import NO, YES
+from scoreform.logic.result_view import advice_row, is_visit, named_sources, subsets
 from scoreform.program import fields
 from scoreform.program.advice import Advice, advice_of
-from scoreform.program.answers import Answer, Answers
+from scoreform.program.answers import Answer, Answers, Born
 from scoreform.program.display import display_of, figure, has_fixed_values
 from scoreform.program.lookup import Lookup
 from scoreform.program.nodes import (
@@ -18,13 +21,12 @@ from scoreform.program.nodes import (
     UNDECIDED,
     Calculated,
     Item,
-    Measurement,
     Probability,
     Setting,
 )
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Outcome, Value, Verdict, rounded
-from scoreform.reference.explain import advice_given, known_values
+from scoreform.reference.explain import advice_given, earning, known_values
 
 State = Mapping[str, Reading]
 
@@ -37,8 +39,9 @@ _CACHE_SIZE = 8_192
 class Expectation:
     """Knows the names of the form's rows, and nothing of the expressions in them."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, is_first_layout: bool = False) -> None:
         self.program = program
+        self.entering = Entering(program, is_first_layout)
         self.evaluator = Evaluator(program)
         self._computed = [*program.settings, *program.formulas, *program.lookups, *program.sums]
         self._converted = [name for name, q in program.measurements.items() if q.other_units]
@@ -46,7 +49,18 @@ class Expectation:
         self._value = lru_cache(_CACHE_SIZE)(self._of_value)
         self._verdict = lru_cache(_CACHE_SIZE)(self._of_verdict)
         self._displays = {n: display_of(program, n) for n in self._computed}
-        self._hidden = dict.fromkeys(fields.question_fields(program), False)
+        self._hidden: dict[str, Reading] = dict.fromkeys(self.entering.every_row(), False)
+        lacking = filter(self.entering.missing, program.measurements)
+        self._hidden |= dict.fromkeys(map(fields.known_field, lacking), "")
+        self._aged = {n: q for n, q in program.measurements.items() if q.from_birth_date}
+        self._hidden |= {f"age__{name}": False for name in self._aged}
+        self._hidden |= {f"worked_out__{name}": "" for name in self._aged}
+        self.sources = {
+            f"sources__{decision.prefix}of_points": items
+            for decision in program.decisions.values()
+            if (items := [item.name for item in named_sources(program, decision)])
+        }
+        """By the name of each note that says where the points came from."""
         self._unusual = {n: q.usual for n, q in program.measurements.items() if q.usual}
         self._hidden |= dict.fromkeys(map(fields.confirmed_field, self._unusual), False)
         self._hidden |= {f"note__{check.field}": False for check in program.checks.values()}
@@ -85,20 +99,34 @@ class Expectation:
         for name in self._converted:
             state[f"value__{name}"] = _number(outcome.exact(name))
         state.update(self._of_entries(answers, outcome))
-        for advice in self._given(tuple(outcome.verdicts.items())):
+        given, counts = self._given(tuple(outcome.verdicts.items()))
+        state.update(counts)
+        for advice in given:
             decision = self.program.decisions[advice.decision]
             unknown = {*decision.quoted} - known_values(self.program, advice, outcome).keys()
             state[advice_row(decision, advice, unknown)] = True
         values, owner = outcome.values, self.program.owner
         has_result = any(verdict.result for verdict in outcome.verdicts.values())
         state.update(self._assumed(has_result, outcome.assumed))
+        for name, question in self._aged.items():
+            if name in outcome.asked and isinstance(born := answers.get(name), Born):
+                state[f"worked_out__{name}"] = float(born.age(question))
+                state[f"age__{name}"] = has_result
+        for row, items in self.sources.items():
+            state[row] = outcome.verdicts[owner[items[0]]].scored and any(earning(items, outcome))
         for name in self._computed:
             scored = name in owner and outcome.verdicts[owner[name]].scored
             state.update(self._value(name, values[name], has_result, scored))
         return outcome, state
 
-    def _advice_given(self, verdicts: tuple[tuple[str, Verdict], ...]) -> list[Advice]:
-        return advice_given(self.program, dict(verdicts))
+    def _advice_given(
+        self, verdicts: tuple[tuple[str, Verdict], ...]
+    ) -> tuple[list[Advice], State]:
+        """With the numbers that a visit's list of actions has counted."""
+        given = advice_given(self.program, dict(verdicts))
+        counted = advice_of(self.program) if is_visit(self.program) else []
+        counts = accumulate(float(advice in given) for advice in counted)
+        return given, {f"actions__{place}": count for place, count in enumerate(counts, 1)}
 
     def _of_assumed(self, has_result: bool, assumed: tuple[str, ...]) -> State:
         return {f"assumed__{q}": has_result and q in assumed for q in self.program.questions}
@@ -119,27 +147,18 @@ class Expectation:
         return expected == found
 
     def _of_question(self, name: str, answer: Answer, is_answered: bool) -> State:
-        question = self.program.questions[name]
-        if is_answered:
-            return dict.fromkeys(fields.entries(question, answer), True)
-        if isinstance(question, Measurement) and not question.may_lack_number:
-            offered = set(fields.fields_of(question))
-            return dict.fromkeys(
-                offered & {fields.unit_field(name), fields.first_box(question)}, True
-            )
-        return {next(fields.fields_of(question)): True}
+        if not is_answered:
+            return dict.fromkeys(self.entering.untouched(name), True)
+        state: dict[str, Reading] = dict.fromkeys(self.entering.entries(name, answer), True)
+        if self.entering.missing(name):
+            state[fields.known_field(name)] = NO if isinstance(answer, str | None) else YES
+        return state
 
     def _of_verdict(self, name: str, verdict: Verdict, assumed: tuple[str, ...]) -> State:
         program, result = self.program, verdict.result
         decision = program.decisions[name]
-        notes = {}
-        if len(program.decisions) > 1 or decision.prefix:
-            told = [
-                *decision.results,
-                UNDECIDED,
-                *[NOT_APPLICABLE] * bool(decision.if_not_applicable),
-            ]
-            notes = {("verdict", own): result == own for own in told}
+        told = [*decision.results, UNDECIDED, *[NOT_APPLICABLE] * bool(decision.if_not_applicable)]
+        notes = {("verdict", own): result == own for own in told}
         for own in decision.results:
             notes["maybe", own] = result == UNDECIDED and own in verdict.possible
         notes |= {

@@ -13,9 +13,8 @@ from scoreform.crosstest import edited
 from scoreform.crosstest.caveats import caveats
 from scoreform.crosstest.comparison import FormComparison, Original, compare, original_of
 from scoreform.crosstest.diagnosis import Diagnosis, diagnose, simplest
-from scoreform.crosstest.expectation import Expectation
 from scoreform.crosstest.scenarios import scenarios
-from scoreform.crosstest.session import EngineName, FormSession, Job, RunTally
+from scoreform.crosstest.session import EngineName, FormSession, Job, RunTally, expectation_of
 from scoreform.definition.library import ScoreLike
 from scoreform.engines.workers import cores, workers
 from scoreform.engines.xform import XForm
@@ -136,7 +135,7 @@ class Run:
         self, theirs: edited.EditedForm, original: Original, answers: Mapping[str, str]
     ) -> None:
         form, program, plan = theirs.form, self.release.definition.program, self.plan
-        watch = Expectation(self.release.definition.program).everything
+        watch = expectation_of(form, program).everything
         self._comparison = compare(theirs, original, watch)
         self._rows, self._changed = theirs.rows, edited.changed_rows(form, self.built, watch)
         if at_edits := list(edited.at_edited_numbers(form, self._changed, program, plan)):

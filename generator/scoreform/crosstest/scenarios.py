@@ -9,7 +9,7 @@ from scoreform.cases.levels import VISIT, birth_date, born_around, finest_step
 from scoreform.cases.plan import Plan
 from scoreform.cases.space import Space
 from scoreform.crosstest.expectation import Expectation, State
-from scoreform.crosstest.screens import misread
+from scoreform.crosstest.screens import at_a_glance, misread
 from scoreform.crosstest.session import FieldMismatch, FormSession, Mismatch, results_named
 from scoreform.engines.protocol import Watch, reading
 from scoreform.expressions.nodes import RESULT
@@ -48,7 +48,8 @@ def steps_of(expectation: Expectation, plan: Plan) -> Iterator[tuple[str, Step]]
         yield "unanswered", partial(_withdrawn, answers, name)
         for answer in _each_way_to_answer(question, answers[name]):
             case = {**answers, name: answer}
-            boxes = [b for b in fields.entries(question, answer) if b != fields.unit_field(name)]
+            entries = expectation.entering.entries(name, answer).items()
+            boxes = [box for box, text in entries if text and box != fields.unit_field(name)]
             for box in boxes:
                 yield "unanswered", partial(_left_empty, case, name, box)
             if isinstance(answer, Born):
@@ -149,16 +150,18 @@ def _withdrawn(answers: Answers, name: str, session: FormSession) -> Findings:
 
 def _left_empty(case: Answers, name: str, box: str, session: FormSession) -> Findings:
     """The question then counts as unanswered, though the boxes up to this one stay on screen."""
-    question = session.program.questions[name]
-    boxes = list(fields.entries(question, case[name]))
-    on_screen = boxes[: boxes.index(box) + 1]
+    entering = session.expectation.entering
+    boxes, missing = list(entering.entries(name, case[name])), entering.missing(name)
+    on_screen = [*boxes[: boxes.index(box) + 1], missing]
     expected = session.expectation.of(_without(case, name))[1]
-    expected |= {field: field in on_screen for field in fields.fields_of(question)}
+    expected |= {row: row in on_screen for row in entering.rows(name)}
     session.fill(case)
-    need = FieldMismatch(
-        box, "required", "required" if session.record.is_required(box) else "optional"
-    )
     session.force(name, box, "")
+    if missing:
+        session.force(name, missing, "")
+    needed = missing or box
+    found = "required" if session.record.is_required(needed) else "optional"
+    need = FieldMismatch(needed, "required", found)
     yield _differing(session, case, f"leaving {box} empty", need, *session.differences(expected))
 
 
@@ -176,6 +179,7 @@ def _each_way_to_answer(question: Question, answer: Answer) -> Iterator[Answer]:
         return
     yield question.range.low
     yield from question.beyond
+    yield from [None] * question.optional
     yield from (InOtherUnit(limits_in(question, unit).low, unit) for unit in question.other_units)
     if question.from_birth_date:
         yield Born(birth_date(question, int(ages_allowed(question).low)), VISIT)
@@ -193,7 +197,7 @@ def _out_of_range(case: Answers, name: str, box: str, text: str, session: FormSe
 
 
 def _beyond_the_limits(question: Question, way: Answer) -> list[str]:
-    if not isinstance(question, Measurement) or isinstance(way, str):
+    if not isinstance(question, Measurement) or way is None or isinstance(way, str):
         return []
     if isinstance(way, Born):
         youngest, oldest = map(int, ages_allowed(question))
@@ -206,19 +210,25 @@ def _beyond_the_limits(question: Question, way: Answer) -> list[str]:
 def _draft(answers: Answers, session: FormSession) -> Findings:
     session.start_again()
     session.fill(dict(list(answers.items())[: len(answers) // 2]))
-    session.record.reopen()
+    session.reopen()
     yield session.check(answers, "reopening a half-filled draft")
-    session.record.reopen()
+    session.reopen()
     yield session.check(answers, "reopening a finished draft")
 
 
 def _screen(answers: Answers, session: FormSession) -> Findings:
-    session.fill(answers)
     outcome, expected = session.expectation.of(answers)
+    session.fill(answers)
+    session.unfold()
     session.tally.screens_read.update(results_named(session.program, outcome))
     for language in session.job.form.languages or [""]:
         doing = f"reading the screen in {language or 'its language'}"
         yield _differing(session, answers, doing, *misread(session, language, outcome, expected))
+    if fields.DETAILS in session.job.form.nodes and session.record.is_shown(fields.DETAILS):
+        session.show_details(False)
+        folded = session.differences(at_a_glance(session.program, expected))
+        session.show_details(True)
+        yield _differing(session, answers, "not asking for the details", *folded)
 
 
 def _draws(cases: Sequence[Answers], session: FormSession) -> Findings:

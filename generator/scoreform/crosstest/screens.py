@@ -1,7 +1,7 @@
 """The result screen as an engine shows it, against what it must say."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from scoreform.crosstest.expectation import Expectation, State
@@ -10,17 +10,34 @@ from scoreform.engines.protocol import reading
 from scoreform.engines.xform import REFERENCE, Cell
 from scoreform.expressions.numbers import plain
 from scoreform.i18n.words import Words
+from scoreform.logic.result_view import action_names_the_needed, is_visit
+from scoreform.program.advice import Advice
 from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED
+from scoreform.program.program import Program
 from scoreform.reference.evaluator import Outcome
-from scoreform.reference.explain import worded
+from scoreform.reference.explain import advice_given, earning, verdict_line, worded
+from scoreform.targets.xlsform.labels import LOOKALIKES, SHAPES, UNDECIDED_SHAPE
 
 NO_TEXT = ("", "-")
 """pyxform puts a dash where a translation is missing."""
 
 
+_UNREAD = str.maketrans(
+    dict.fromkeys(
+        [*"\\*_#\u200b\u200f`'‘’\"“”", *SHAPES.values(), UNDECIDED_SHAPE, *LOOKALIKES.values()]
+    )
+)
+
+
 def as_read(text: str) -> str:
-    """Without Markdown, what keeps text from being taken for it, or a result's coloured dot."""
-    return " ".join(re.sub(r"</?span[^>]*>|[\\*_#●\u200b`'‘’\"“”]", "", text).split())
+    """Without Markdown, what keeps text from being taken for it, or a result's shape."""
+    return " ".join(re.sub(r"</?span[^>]*>", "", text).translate(_UNREAD).split())
+
+
+def at_a_glance(program: Program, expected: State) -> State:
+    """What is left of it until the details are asked for."""
+    folded = ("earned__", "open__", "maybe__", *["needed__"] * action_names_the_needed(program))
+    return {row: not row.startswith(folded) and value for row, value in expected.items()}
 
 
 def misread(
@@ -50,26 +67,42 @@ def _advice(note: str, words: Words, expectation: Expectation, outcome: Outcome)
     """The whole of a note that gives an action or a result, from the program alone."""
     decisions, say = words.program.decisions, words.localised.say
     if advice := expectation.advice.get(note):
-        action, label = worded(words, advice, outcome), words.result(advice.decision, advice.result)
-        is_alone = len(decisions) == 1 and not decisions[advice.decision].prefix
-        return (
-            f"{action} {say('form.result_is', result=label)}"
-            if is_alone and not advice.in_any_case
-            else action
-        )
+        if not expectation.entering.is_first_layout:
+            return _action(advice, words, outcome)
+        label = words.result(advice.decision, advice.result)
+        verdict = "" if advice.in_any_case else say("form.result_is", result=label)
+        return f"{worded(words, advice, outcome)} {verdict}"
+    if items := expectation.sources.get(note):
+        return _listed("form.sources", map(words.earned, earning(items, outcome)), words)
     for name, decision in decisions.items():
         for result in (*decision.results, UNDECIDED, NOT_APPLICABLE):
             if note == f"maybe__{decision.prefix}{result}":
                 return say("form.maybe", result=words.result(name, result))
             if note == f"verdict__{decision.prefix}{result}":
-                return say("words.answered", name=decision.label, answer=words.result(name, result))
+                return verdict_line(words, decision, result)
     return None
+
+
+def _action(advice: Advice, words: Words, outcome: Outcome) -> str:
+    """With its number in the list, and what an undecided result needs."""
+    program, text = words.program, worded(words, advice, outcome)
+    needed = outcome.verdicts[advice.decision].needed
+    if advice.result == UNDECIDED and needed and action_names_the_needed(program):
+        text = f"{_listed('form.needed', map(words.name, needed), words)} – {text}"
+    given = advice_given(program, outcome.verdicts)
+    return f"{given.index(advice) + 1}. {text}" if given[1:] or is_visit(program) else text
+
+
+def _listed(phrase: str, names: Iterable[str], words: Words) -> str:
+    return words.localised.say(phrase, name=f" {' + '.join(names)} ")
 
 
 def _figures(note: str, expected: State) -> list[str]:
     """The numbers that a note is there to show, whichever fields its label names."""
     kind, _, name = note.partition("__")
-    if kind not in ("note", "show", "earned"):
+    if kind == "age":
+        name = f"worked_out__{name}"
+    elif kind not in ("note", "show", "earned"):
         return []
     base = f"points_{name.replace('__', '_')}" if kind == "earned" else name.removesuffix("_range")
     ends = [base] if kind == "earned" or base == name else [f"{base}_min", f"{base}_max"]

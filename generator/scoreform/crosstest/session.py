@@ -7,13 +7,14 @@ from functools import lru_cache
 from importlib import import_module
 from typing import Literal
 
+from scoreform.crosstest.entering import has_first_layout
 from scoreform.crosstest.expectation import Expectation, State
 from scoreform.engines.protocol import Engine, Loading, Reading, Watch
 from scoreform.engines.xform import XForm
+from scoreform.expressions.types import YES
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE, Answer, Answers, Born
-from scoreform.program.nodes import Measurement
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Outcome
 
@@ -53,6 +54,10 @@ class Job:
             e for e in self.localisations if e.language == code or form_language(e) == language
         )
         return next(fitting, None)
+
+
+def expectation_of(form: XForm, program: Program) -> Expectation:
+    return Expectation(program, has_first_layout(form, program))
 
 
 def form_language(localised: LocalisedScore) -> str:
@@ -129,7 +134,7 @@ class FormSession:
     ) -> None:
         self.job = job
         self.program = job.localisations[0].program
-        self.expectation = expectation or Expectation(self.program)
+        self.expectation = expectation or expectation_of(job.form, self.program)
         spoken_of, present = watch or self.expectation.everything, job.form.nodes.keys()
         self.watch = Watch(
             spoken_of.values.intersection(present), spoken_of.visible.intersection(present)
@@ -162,6 +167,7 @@ class FormSession:
         self._refused: list[FieldMismatch] = []
         for name, text in self.job.context.items():
             self.record.store(name, text)
+        self._wants_details = fields.DETAILS in self.job.form.nodes
 
     def run(self, purpose: str, cases: Iterable[Answers]) -> None:
         for answers in cases:
@@ -181,6 +187,7 @@ class FormSession:
         )
 
     def differences(self, expected: State) -> tuple[FieldMismatch, ...]:
+        self.unfold()
         found = self.record.read()
         if not self._refused and found.items() <= expected.items():
             lacks_nothing = not self.job.as_built or self._absent.items() <= expected.items()
@@ -196,6 +203,21 @@ class FormSession:
             *(FieldMismatch(n, expected[n], held[n]) for n in sorted(differing)),
         )
 
+    def unfold(self) -> None:
+        """Ask for the details as soon as the form offers them, so that they are compared too."""
+        if self._wants_details and self.record.is_shown(fields.DETAILS):
+            self.show_details(True)
+
+    def show_details(self, is_wanted: bool) -> None:
+        """Set the tick box under the result, which must be on screen."""
+        self.record.store(fields.DETAILS, YES if is_wanted else "")
+        self._wants_details = False
+
+    def reopen(self) -> None:
+        """A draft may lose the tick, like any answer that is hidden."""
+        self.record.reopen()
+        self._wants_details = fields.DETAILS in self.job.form.nodes
+
     def fill(self, answers: Answers) -> None:
         self._answers = answers
         self._refused = []
@@ -208,7 +230,7 @@ class FormSession:
         if len(changed) > _MOST_CHANGES_ONE_BY_ONE and isinstance(self.record, Loading):
             texts = dict(entry for pair in changed.items() for entry in self._entries(*pair))
             refused = self.record.load(texts)
-            self._refused = [_refusal(box, texts[box]) for box in refused]
+            self._refused = [_refusal(box, texts[box]) for box in refused if box != VISIT_DATE]
             self._entered |= texts
             settled |= changed
             return
@@ -225,7 +247,8 @@ class FormSession:
                 continue
             if not record.is_shown(box):
                 return False
-            if not text:
+            # The cases' date of visit is fixed, and so is one day too long ago to be accepted.
+            if not text or box == VISIT_DATE:
                 record.store(box, text)
             elif not record.enter(box, text):
                 self._refused.append(_refusal(box, text))
@@ -234,15 +257,13 @@ class FormSession:
         return True
 
     def _entries_for(self, name: str, answer: Answer) -> list[tuple[str, str]]:
-        question = self.program.questions[name]
+        entering = self.expectation.entering
         if answer == _UNANSWERED:
-            boxes = list(fields.fields_of(question))
-            if isinstance(question, Measurement) and question.first_unit:
-                # Going back to the first unit shows its box, which must then be emptied.
-                boxes.insert(boxes.index(name), fields.first_box(question))
-            return [(box, self._defaults.get(box, "")) for box in boxes]
+            shown = entering.untouched(name)
+            hidden = (row for row in entering.rows(name) if row not in shown)
+            return [*shown.items(), *((row, self._defaults.get(row, "")) for row in hidden)]
         visit = [(VISIT_DATE, answer.visit.isoformat())] if isinstance(answer, Born) else []
-        return [*visit, *fields.entries(question, answer).items()]
+        return [*visit, *entering.entries(name, answer).items()]
 
     def force(self, name: str, box: str, text: str) -> None:
         """Put a value into one field of question `name`, past the form's own limits."""

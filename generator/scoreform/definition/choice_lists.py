@@ -2,6 +2,7 @@
 
 import csv
 import re
+from hashlib import sha256
 from io import StringIO
 from pathlib import Path
 from typing import NoReturn
@@ -53,6 +54,11 @@ def tidy_list(path: Path) -> bytes:
         shown.add(tuple(words))
     if not 0 < len(rows) <= MAX_ROWS:
         refuse(1, f"A list needs 1 to {MAX_ROWS:,} rows.", "Check that it is the right file.")
+    if "district" in columns:
+        # A spreadsheet may alter quotes in a name, so the form filters by a code.
+        columns.append("district_code")
+        for row in rows.values():
+            row.append(f"d{sha256(row[2].encode()).hexdigest()[:12]}")
     written = StringIO()
     csv.writer(written, lineterminator="\n").writerows([columns, *rows.values()])
     return written.getvalue().encode()

@@ -215,7 +215,7 @@ QuestionSpec = Annotated[
 class ScreenSpec(Part):
     title: Text | None = key("The heading.", None)
     questions: tuple[Name, ...] = key("Questions that follow one another.", min_length=1)
-    checklist: Flag = key("One compact row per question. For yes/no questions.", False)
+    checklist: Flag = key("One compact row per question on paper. For yes/no questions.", False)
 
 
 class EntrySpec(Part):

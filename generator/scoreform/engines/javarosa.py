@@ -181,10 +181,13 @@ class JavaRosaRecord:
         index = self.index(field) if node.control else None
         if not text:
             answer = None
-        elif node.control == "select1":
+        elif node.control in ("select1", "select"):
             choices = self.prompt(field, None).getSelectChoices()
             chosen = next((choice for choice in choices if choice.getValue() == text), None)
             answer = chosen and javarosa("core.model.data.SelectOneData")(chosen.selection())
+            if chosen and node.control == "select":
+                ticked = java("java.util.ArrayList")([chosen.selection()])
+                answer = javarosa("core.model.data.MultipleItemsData")(ticked)
         else:
             parser = javarosa("xform.util.XFormAnswerDataParser")
             answer = parser.getAnswerData(text, self.element(field).getDataType())

@@ -37,6 +37,9 @@ class Interview:
         self.scope = scope
         self.steps = steps
         self.shown: dict[str, Term] = {}
+        self.offered: dict[str, Term] = {}
+        self.known: dict[str, Term] = {}
+        self.ages: dict[str, Term] = {}
         self.accepted: dict[str, Term] = {}
         self.answered: dict[str, Term] = {}
         """By question: it has a valid answer, or is not asked."""
@@ -65,7 +68,7 @@ class Interview:
             asked = self.steps.flag(f"asked__{name}", condition, f"{name} is asked")
 
         status = Field(name if question.answers else fields.known_field(name))
-        unknown = question.optional and equals(status, UNKNOWN if question.answers else NO)
+        is_blank = equals(status, UNKNOWN if question.answers else NO)
         beyond: Mapping[str, Span] = {}
         if isinstance(question, Measurement):
             (entered, is_answered), beyond = (
@@ -81,7 +84,9 @@ class Interview:
             self.has_answers[asker].append(any_of(has_stopped, self.answered[name]))
 
         by_rule, if_skipped = question.if_unknown, question.if_not_asked
-        is_beyond = {answer: all_of(asked, equals(status, answer)) for answer in beyond}
+        why = {a: equals(Field(fields.missing_field(program, name)), a) for a in beyond}
+        is_beyond = {answer: all_of(asked, is_blank, is_why) for answer, is_why in why.items()}
+        unknown = question.optional and all_of(is_blank, negation(any_of(*why.values())))
         self.left_open[name] = any_of(
             by_rule is None and all_of(asked, unknown), *is_beyond.values()
         )
@@ -114,7 +119,7 @@ class Interview:
             self.shown[known.name] = asked
         unit = Field(fields.unit_field(name))
         if question.other_units or question.from_birth_date:
-            self.shown[unit.name] = all_of(asked, measured)
+            self.shown[unit.name], self.offered[unit.name] = all_of(asked, measured), asked
 
         # Each way to enter it: when it is chosen, its field, and its value.
         ways: list[tuple[Term, Field, Term]] = []
@@ -137,11 +142,23 @@ class Interview:
 
         for chosen, box, _ in ways:
             self.shown[box.name] = all_of(asked, measured, chosen)
+            self.offered[box.name] = all_of(asked, chosen)
+        if question.may_lack_number:
+            # JavaRosa takes `required` for a dependency, so this row is required and no box is.
+            missing = Field(fields.missing_field(self.program, name))
+            has_number = any_of(*(all_of(chosen, filled(box)) for chosen, box, _ in ways))
+            self.offered[missing.name] = all_of(asked, negation(has_number))
+            said = choose(has_number, YES, choose(filled(missing), NO))
+            self.known[known.name] = choose(asked, said)
+        if question.from_birth_date:
+            born, box, counted_age = ways[-2]
+            self.ages[name] = choose(all_of(asked, born, self.accepted[box.name]), counted_age)
         # Collect keeps a refused value when the user swipes back, so the limits are tested again.
         valid = any_of(*(all_of(chosen, self.accepted[box.name]) for chosen, box, _ in ways))
         entered = first_match([*((way[0], way[2]) for way in ways[:-1]), (True, Field(name))])
-        without_number = (equals(known, a) for a in (*[NO] * question.optional, *question.beyond))
-        is_answered = any_of(*without_number, all_of(measured, valid))
+        is_answered = any_of(
+            question.may_lack_number and equals(known, NO), all_of(measured, valid)
+        )
         if question.usual:
             is_unusual = all_of(asked, measured, valid, negation(_within(entered, question.usual)))
             self.shown[fields.confirmed_field(name)] = is_unusual

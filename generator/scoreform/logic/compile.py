@@ -57,7 +57,13 @@ class Logic:
     steps: tuple[Step, ...]
     """They read the entered fields of `definition.fields`, and end in its output fields."""
     shown: Mapping[str, Term]
-    """When each entered field is shown."""
+    """When each entered field counts."""
+    offered: Mapping[str, Term]
+    """When a measurement's fields are on screen. An empty box is, though it does not count."""
+    known: Mapping[str, Term]
+    """How a form works out each `x_known`. The steps read it as an entered field."""
+    ages: Mapping[str, Term]
+    """The age that each date of birth gives. Blank unless one was entered."""
     accepted: Mapping[str, Term]
     """The limits on each entered number or date."""
     answered: Mapping[str, Term]
@@ -93,6 +99,9 @@ class _Compiler:
         return Logic(
             steps=tuple(self.steps.listed),
             shown=self.interview.shown,
+            offered=self.interview.offered,
+            known=self.interview.known,
+            ages=self.interview.ages,
             accepted=self.interview.accepted,
             answered=self.interview.answered,
             assumed=self.interview.assumed | self.assumed,

@@ -4,6 +4,7 @@ The form's own working fields all have `__` in their names, which no name in a d
 """
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 
 from scoreform.expressions.nodes import PROBABILITY, RESULT, TOTAL
 from scoreform.expressions.numbers import plain
@@ -29,6 +30,9 @@ OUTPUT_FIELDS = (
     *(RESULT, FINGERPRINT, DRAW, TEST_ANYWAY),
 )
 
+DETAILS = "show__the__details"
+"""Ticked, it shows the points and the source under the result."""
+
 # Of the follow-up form.
 LAB_RESULT = "lab_result"
 LAB_RESULTS = ("positive", "negative", "indeterminate", "not_done")
@@ -44,7 +48,15 @@ def range_fields(node: Node) -> tuple[str, str]:
 
 
 def known_field(name: str) -> str:
+    """`yes` if there is a number, and `no` if the worker has said why there is none."""
     return f"{name}_known"
+
+
+def missing_field(program: Program, name: str) -> str:
+    """Says why there is no number: `yes` if it could not be measured, `too_low` or `too_high`."""
+    field = f"{name}_missing"
+    taken = chain((node.field for node in program.nodes.values()), program.record, program.screens)
+    return f"{name}__missing" if field in taken else field
 
 
 def confirmed_field(name: str) -> str:
@@ -81,7 +93,7 @@ def birth_date_field(name: str) -> str:
 
 
 def fields_of(question: Question) -> Iterator[str]:
-    """The fields that a question is entered in, in the form's order."""
+    """The fields that hold a question's answer, in the form's order. `x_missing` follows them."""
     name = question.name
     if not isinstance(question, Measurement):
         yield name
@@ -96,18 +108,13 @@ def fields_of(question: Question) -> Iterator[str]:
         yield birth_date_field(name)
 
 
-def question_fields(program: Program) -> list[str]:
-    """The fields of every question, in the form's order."""
-    return [field for question in program.questions.values() for field in fields_of(question)]
-
-
 def entries(question: Question, answer: Answer) -> Mapping[str, str]:
-    """What a health worker enters to give this answer. A date of birth needs `visit_date` too."""
+    """What `fields_of` hold for this answer. A date of birth needs `visit_date` too."""
     name = question.name
     if not isinstance(question, Measurement):
         return {name: str(answer or UNKNOWN)}
     if answer is None or isinstance(answer, str):
-        return {known_field(name): answer or NO}
+        return {known_field(name): NO}
     entered = {known_field(name): YES} if question.may_lack_number else {}
     match answer:
         case InOtherUnit(number, unit):

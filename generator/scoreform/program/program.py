@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from graphlib import TopologicalSorter
-from itertools import chain
 from typing import NamedTuple, Self, TypeVar
 
 from scoreform.expressions.nodes import (
@@ -32,6 +31,7 @@ from scoreform.program.nodes import (
     Node,
     Probability,
     Question,
+    Result,
     Setting,
     Sum,
 )
@@ -129,19 +129,26 @@ class Program:
         (only,) = self.decisions.values()
         return only
 
+    @property
+    def _illustrated(self) -> list[Node | Result]:
+        results = (result for d in self.decisions.values() for result in d.results.values())
+        return [*self.nodes.values(), *results]
+
+    @cached_property
+    def recordings(self) -> list[Mapping[str, Media]]:
+        """The audio of each question, choice and result that has any, by language."""
+        choices = (a for q in self.of_kind(Choice).values() for a in q.choice_audio.values())
+        return [audio for audio in (*(n.audio for n in self._illustrated), *choices) if audio]
+
     @cached_property
     def media(self) -> Mapping[str, Media]:
         """Every file that goes with the form, by name."""
-        results = (result for d in self.decisions.values() for result in d.results.values())
-        found = [entry.choices_file for entry in self.record.values()]
-        for image, audio in chain(
-            ((node.image, node.audio) for node in self.nodes.values()),
-            ((result.image, result.audio) for result in results),
-        ):
-            found += image, *audio.values()
-        for choice in self.of_kind(Choice).values():
-            found += choice.images.values()
-            found += (sound for audio in choice.choice_audio.values() for sound in audio.values())
+        found = [
+            *(entry.choices_file for entry in self.record.values()),
+            *(each.image for each in self._illustrated),
+            *(image for q in self.of_kind(Choice).values() for image in q.images.values()),
+            *(sound for audio in self.recordings for sound in audio.values()),
+        ]
         return {media.name: media for media in found if media}
 
     def stem_of(self, question: str) -> str | None:

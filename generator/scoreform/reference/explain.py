@@ -37,6 +37,11 @@ def known_values(program: Program, advice: Advice, outcome: Outcome) -> dict[str
     }
 
 
+def earning(items: Iterable[str], outcome: Outcome) -> Iterator[str]:
+    """Those of these items that are known to add to the total."""
+    return (name for name in items if (outcome.exact(name) or 0) > 0)
+
+
 def worded(words: Words, advice: Advice, outcome: Outcome) -> str:
     known = known_values(words.program, advice, outcome).items()
     figures = {name: figure(value, display_of(words.program, name)) for name, value in known}
@@ -51,6 +56,13 @@ def actions(words: Words, outcome: Outcome) -> list[str]:
     ]
 
 
+def verdict_line(words: Words, decision: Decision, result: str) -> str:
+    label, say = words.result(decision.name, result), words.localised.say
+    if len(words.program.decisions) > 1 or decision.prefix:
+        return say("words.answered", name=decision.label, answer=label)
+    return say("form.result_is", result=label)
+
+
 def explanation(words: Words, outcome: Outcome) -> Iterator[str]:
     """Each result and its reasons, line by line."""
     program, say = words.program, words.localised.say
@@ -60,11 +72,7 @@ def explanation(words: Words, outcome: Outcome) -> Iterator[str]:
             verdict.result == NOT_APPLICABLE and not decision.if_not_applicable
         ):
             continue
-        label = words.result(name, verdict.result)
-        if len(program.decisions) > 1 or decision.prefix:
-            yield say("words.answered", name=decision.label, answer=label)
-        else:
-            yield say("form.result_is", result=label)
+        yield verdict_line(words, decision, verdict.result)
         yield from (say("form.needed", name=words.name(needed)) for needed in verdict.needed)
         if verdict.result == UNDECIDED:
             yield from (say("form.maybe", result=words.result(name, r)) for r in verdict.possible)

@@ -17,6 +17,7 @@ _REQUIRED = "An answer is required."
 _INVALID = "This answer is not valid."
 _MARKDOWN = re.compile(
     r"\\(?P<sign>[*_#])"
+    r"|^### (?P<heading>.*)"
     r"|\*\*(?P<bold>(?:\\.|[^*\\])+)\*\*"
     r'|<span style="color:(?P<colour>#[0-9a-f]{6})">(?P<coloured>[^<]*)</span>'
     r"|(?P<gap>\n\n)"
@@ -29,7 +30,7 @@ _MARKDOWN = re.compile(
 class Widget:
     name: str
     kind: str
-    """`heading`, `note`, `select1`, or the type of an input: `string`, `int`, `decimal`, `date`."""
+    """`heading`, `note`, `select1`, `select`, or an input's type, such as `int`."""
     label: str
     hint: str = ""
     is_required: bool = False
@@ -74,6 +75,8 @@ def as_html(markdown: str) -> Markup:
     """The little of ODK's Markdown that the forms use. Everything else stays text."""
 
     def part(found: re.Match[str]) -> Markup:
+        if found["heading"]:
+            return Markup("<big><strong>{}</strong></big>").format(as_html(found["heading"]))
         if found["bold"]:
             return Markup("<strong>{}</strong>").format(as_html(found["bold"]))
         if found["colour"]:  # The page's policy allows no style attribute.
@@ -114,9 +117,15 @@ class _Phone(JavaRosaRecord):
 
     def takes(self, name: str) -> bool:
         """Enter its answer if it is a question that is shown. False if the form refuses it."""
-        if not (self.form.nodes[name].is_question and self.is_shown(name)):
+        if not (self._can_be_answered(name) and self.is_shown(name)):
             return True
         return self.enter(name, self._answer_to(name).strip())
+
+    def _can_be_answered(self, name: str) -> bool:
+        """The page has no scanner, and no list that comes from a file."""
+        node = self.form.nodes[name]
+        needs_file = node.control == "select1" and not node.choices
+        return node.is_question and not needs_file and node.bind.get("type") != "barcode"
 
     def draw(self) -> str:
         return self._held(DRAW) if DRAW in self.form.nodes else ""
@@ -132,10 +141,10 @@ class _Phone(JavaRosaRecord):
             prompt = self.prompt(name, None)
             texts = as_html(self.label(name, None)), as_html(prompt.getHelpText() or "")
             widget = Widget(name, "note", *texts)
-            if node.is_question:
+            if self._can_be_answered(name):
                 widget = replace(
                     widget,
-                    kind="select1" if node.control == "select1" else node.bind["type"],
+                    kind=node.control if node.control.startswith("select") else node.bind["type"],
                     is_required=self.is_required(name),
                     is_compact=bool(prompt.getAppearanceHint()),
                     choices=tuple(

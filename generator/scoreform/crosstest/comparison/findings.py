@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from scoreform.crosstest.comparison.original import Original
 from scoreform.crosstest.edited import EditedForm
+from scoreform.crosstest.entering import Entering, has_first_layout
 from scoreform.system.errors import Problem, ScoreformError
 
 UNDO = "Undo that edit, or change the definition and build again."
@@ -32,6 +33,7 @@ class Pair:
         self.theirs, self.original = theirs, original
         self.form, self.built = theirs.form, original.form
         self.program = original.release.definition.program
+        self.entering = Entering(self.program, has_first_layout(self.form, self.program))
         self.shared = [name for name in self.built.nodes if name in self.form.nodes]
         self.found = FormComparison()
         self._problems: dict[object, Problem] = {}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, permutations
 
+from scoreform.crosstest.entering import has_first_layout
 from scoreform.crosstest.session import form_language
 from scoreform.engines.xform import XForm
 from scoreform.i18n.localised import LocalisedScore, fingerprint
@@ -34,7 +35,9 @@ def stamp_of(form: XForm) -> str:
 
 
 def original_of(form: XForm, asked: Release) -> Original:
-    from scoreform.targets.xlsform.forms import score_form  # The workers have no use for openpyxl.
+    # The workers have no use for openpyxl.
+    from scoreform.crosstest.comparison.first_layout import first_rows
+    from scoreform.targets.xlsform.forms import score_form
 
     definition = asked.definition
     known = {
@@ -47,7 +50,8 @@ def original_of(form: XForm, asked: Release) -> Original:
     approval = release.localisations[0].approval
     in_order = dict.fromkeys([*(localised.language for localised in release.localisations), *known])
     localisations = tuple(replace(known[code], approval=approval) for code in in_order)
-    built = score_form(localisations)
+    is_first = has_first_layout(form, definition.program)
+    built = score_form(localisations, first_rows(localisations) if is_first else ())
     xml = built.xml.replace(fingerprint(localisations), release.fingerprint)
     return Original(release, localisations, XForm.parse(xml, f"{built.form_id}.xlsx"))
 

@@ -6,7 +6,6 @@ from scoreform.crosstest.comparison.findings import Pair
 from scoreform.crosstest.comparison.original import stamp_of
 from scoreform.engines.protocol import Watch
 from scoreform.engines.xform import EXPRESSIONS, FormNode, XForm
-from scoreform.expressions.nodes import RESULT
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE
 
@@ -29,7 +28,7 @@ def require_rows(pair: Pair) -> None:
     form, built = pair.form, pair.built
     needed = [
         *_inputs(pair),
-        RESULT,
+        *_results(pair),
         *built.nodes.keys() & {fields.DRAW, fields.TEST_ANYWAY},
     ]
     actions = [n for n, node in built.nodes.items() if node.is_note and n.startswith(ACTIONS)]
@@ -49,9 +48,13 @@ def require_rows(pair: Pair) -> None:
                     pair.refuse(row, f"'{row}' has the appearance 'hidden', so it may not be seen.")
 
 
+def _results(pair: Pair) -> list[str]:
+    return [decision.field for decision in pair.program.decisions.values()]
+
+
 def _inputs(pair: Pair) -> list[str]:
-    dated = VISIT_DATE in pair.built.dependencies([RESULT])
-    return [*fields.question_fields(pair.program), *([VISIT_DATE] if dated else [])]
+    dated = VISIT_DATE in pair.built.dependencies(_results(pair))
+    return [*pair.entering.every_row(), *([VISIT_DATE] if dated else [])]
 
 
 def compare_rows(pair: Pair, watch: Watch) -> None:
@@ -87,7 +90,7 @@ def compare_rows(pair: Pair, watch: Watch) -> None:
 def _filled_otherwise(theirs: FormNode, ours: FormNode) -> Iterator[str]:
     if theirs.default and theirs.default.replace(" ", "") != ours.default.replace(" ", ""):
         yield f"has a default, so '{theirs.default}' is stored even if nobody asks it"
-    if theirs.trigger:
+    if theirs.trigger not in ("", ours.trigger):
         yield "has a trigger, so the form can overwrite it"
     if ours.is_question and theirs.written("calculate"):
         yield "has a calculation, so the form can overwrite the answer"
@@ -109,7 +112,7 @@ def _asked_otherwise(theirs: FormNode, ours: FormNode, form: XForm) -> Iterator[
         return
     if _conditions(form, theirs.name, "readonly") - {"false()"}:
         yield "is read-only, so it cannot be answered"
-    if theirs.choice_filter:
+    if theirs.choice_filter not in ("", ours.choice_filter):
         yield "has a choice filter, which can hide an answer"
     for choice in dict.fromkeys(theirs.choices + ours.choices):
         if choice not in ours.choices:

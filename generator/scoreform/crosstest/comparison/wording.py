@@ -11,7 +11,6 @@ from scoreform.crosstest.comparison.rows import ACTIONS
 from scoreform.crosstest.screens import NO_TEXT, as_read
 from scoreform.crosstest.session import form_language
 from scoreform.engines.xform import REFERENCE, Cell, FormNode
-from scoreform.program import fields
 from scoreform.program.nodes import Measurement
 
 _FIGURE = re.compile(r"\$\{[^}]*\}|\d+(?:[.,]\d+)?|[<>]=?|[≤≥]")
@@ -43,9 +42,7 @@ class _Wording:
         }
         self.built_language = {own: names[code] for own, code in pair.found.languages.items()}
         self.question_of = {
-            field: name
-            for name, question in pair.program.questions.items()
-            for field in fields.fields_of(question)
+            field: name for name in pair.program.questions for field in pair.entering.rows(name)
         }
         self.was_built = any("__" in name for name in pair.shared)
         self.units = set(_COMMON_UNITS)
@@ -186,7 +183,7 @@ def _figures(text: str) -> list[Decimal | str]:
 def _added_rows(pair: Pair) -> Iterator[str]:
     """Those that a health worker could take for the score's own advice."""
     form, built = pair.form, pair.built
-    questions = set(fields.question_fields(pair.program))
+    questions = set(pair.entering.every_row())
     results = (n for n in pair.shared if built.nodes[n].is_note and built.groups_around(n))
     screens = {group for n in results for group in form.groups_around(n) if group in built.nodes}
     later = set(dropwhile(lambda name: name not in questions, form.nodes))
@@ -206,7 +203,7 @@ def _shown_by(node: FormNode) -> list[str]:
 def _under_other_titles(pair: Pair) -> Iterator[str]:
     """A screen's title may be the stem of its questions."""
     form, built = pair.form, pair.built
-    questions = fields.question_fields(pair.program)
+    questions = pair.entering.every_row()
     around_all = set.intersection(*(set(form.groups_around(name)) for name in questions))
     titled = {name for name, node in form.nodes.items() if node.texts} - around_all
     for name in questions:

@@ -16,6 +16,13 @@ function raiseFailures() {
 const named = (path) => `:is([name="${path}"], [data-name="${path}"])`;
 const fire = (element, type) => element.dispatchEvent(new Event(type, { bubbles: true }));
 
+/** Enketo's server supplies these, such as the last record. Here they count as empty. */
+function emptyAttachments(model) {
+  const parse = (xml) => new DOMParser().parseFromString(xml, 'text/xml');
+  const instances = [...parse(model).querySelectorAll('instance[src]')];
+  return instances.map((each) => ({ id: each.getAttribute('id'), xml: parse('<root/>') }));
+}
+
 class EnketoRecord extends Record {
   async open(xml, ...watched) {
     this.survey = await transform({ xform: xml });
@@ -26,7 +33,8 @@ class EnketoRecord extends Record {
     this.form?.resetView();
     // Enketo moves its menu of languages there. Inside the form, it would pass for a question.
     document.body.innerHTML = `<div class="form-language-selector"></div>${this.survey.form}`;
-    const data = { modelStr: this.survey.model, instanceStr: draft, submitted: false };
+    const external = emptyAttachments(this.survey.model);
+    const data = { modelStr: this.survey.model, instanceStr: draft, submitted: false, external };
     this.form = new Form(document.querySelector('form.or'), data);
     this.places = new Map();
     failures.push(...this.form.init());

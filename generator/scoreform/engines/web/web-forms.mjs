@@ -90,7 +90,7 @@ class WebFormsRecord extends Record {
 
   set(path, text) {
     const node = this.node(path);
-    if (node.selectValues) node.selectValues(text.split(' '));
+    if (node.selectValues) node.selectValues(text ? text.split(' ') : []);
     else if (node.setValue) node.setValue(text);
     else node.setValueState(text); // A field without a screen has no public setter.
   }

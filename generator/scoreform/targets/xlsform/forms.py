@@ -2,63 +2,77 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
+from scoreform.expressions.types import YES
 from scoreform.i18n.localised import LocalisedScore, fingerprint
 from scoreform.logic.compile import compile_logic
-from scoreform.logic.result_view import Note, Section, result_view
+from scoreform.logic.result_view import Note, ResultView, Section, result_view
 from scoreform.logic.shown import NUMERIC_OUTPUTS
-from scoreform.logic.terms import Step, Steps
+from scoreform.logic.terms import Field, Step, Steps, Term, equals
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE
 from scoreform.program.fields import LAB_RESULT, LAB_RESULTS, TREATMENT_STARTED
 from scoreform.program.nodes import DRAWS
 from scoreform.program.program import Program
 from scoreform.targets.xlsform.labels import LabelRenderer
-from scoreform.targets.xlsform.questions import programme_rows, question_screens, yes_no
-from scoreform.targets.xlsform.rows import Form, SurveyRow, group, make_form, note, phrase
+from scoreform.targets.xlsform.programme import metadata_rows, programme_rows
+from scoreform.targets.xlsform.questions import question_screens, yes_no
+from scoreform.targets.xlsform.rows import Form, RowMedia, SurveyRow, group, make_form, note, phrase
 from scoreform.targets.xlsform.xpath import xpath
 
 
-def score_form(localisations: Sequence[LocalisedScore]) -> Form:
-    """The first edition is the default language."""
+def score_form(localisations: Sequence[LocalisedScore], rows: Sequence[SurveyRow] = ()) -> Form:
+    """The first language is the default. `rows` take the place of the score's own."""
+    score = localisations[0].program.about
+    rows = rows or score_rows(localisations)
+    return _form(rows, localisations, score.id, score.title, fingerprint(localisations))
+
+
+def score_rows(localisations: Sequence[LocalisedScore]) -> list[SurveyRow]:
     program, mark = localisations[0].program, fingerprint(localisations)
     logic, display_steps = compile_logic(program), Steps()
     view = result_view(program, logic, display_steps)
-    rows = [
-        note("note__about", lambda renderer: _about(renderer, mark)),
-        *group("visit__screen", programme_rows(program), phrase("form.visit")),
+    visit = [note("note__use_for", _use_for), *chain(*programme_rows(program).values())]
+    return [
+        *metadata_rows(program),
+        *group("visit__screen", visit, phrase("form.visit")),
         *question_screens(program, logic),
         *_draw(program),
         *_calculations([*logic.steps, *display_steps.listed]),
         SurveyRow("calculate", fields.FINGERPRINT, calculation=f"'{mark}'"),
-        *_rows_of(view),
+        *_result_screen(view, mark),
     ]
-    return _form(rows, localisations, program.about.id, program.about.title, mark)
 
 
 def follow_up_form(localisations: Sequence[LocalisedScore]) -> Form:
     """Its export is the lab file of a cut-off review. It holds no logic."""
     program = localisations[0].program
-    shared = {row.name: row for row in programme_rows(program)}
+    shared = programme_rows(program)
     results = {result: phrase(f"form.lab_{result}") for result in LAB_RESULTS}
     rows = [
-        shared[fields.CLIENT_ID],
-        replace(shared[VISIT_DATE], name="follow_up_date", label=phrase("form.follow_up_date")),
-        shared[fields.PRACTICE],
+        *shared[fields.CLIENT_ID],
+        replace(shared[VISIT_DATE][0], name="follow_up_date", label=phrase("form.follow_up_date")),
+        *shared[fields.PRACTICE],
         SurveyRow(
             "select_one lab", LAB_RESULT, phrase("form.lab_result"), None, True, choices=results
         ),
         yes_no(TREATMENT_STARTED, phrase("form.treatment_started")),
     ]
     title = localisations[0].say("form.follow_up", title=program.about.title)
-    screen = group("follow_up", rows, None)
+    screen = [*metadata_rows(program), *group("follow_up", rows, None)]
     return _form(
         screen, localisations, f"{program.about.id}-follow-up", title, fingerprint(localisations)
     )
 
 
 def _form(
-    rows: list[SurveyRow], localisations: Sequence[LocalisedScore], id: str, title: str, mark: str
+    rows: Sequence[SurveyRow],
+    localisations: Sequence[LocalisedScore],
+    id: str,
+    title: str,
+    mark: str,
 ) -> Form:
     return make_form(
         rows,
@@ -71,7 +85,19 @@ def _form(
     )
 
 
-def _about(renderer: LabelRenderer, mark: str) -> str:
+def _use_for(renderer: LabelRenderer) -> str:
+    score, say = renderer.localised.program.about, renderer.say
+    lines = (("use_for", score.use_for), ("not_for", score.not_for))
+    return renderer.joined(
+        *(
+            say("words.answered", name=renderer.bold(say(f"words.{key}")), answer=text)
+            for key, text in lines
+            if text
+        )
+    )
+
+
+def about(mark: str, renderer: LabelRenderer) -> str:
     score = renderer.localised.program.about
     return renderer.paragraphs(
         renderer.bold(score.title),
@@ -84,12 +110,30 @@ def _about(renderer: LabelRenderer, mark: str) -> str:
     )
 
 
-def _rows_of(part: Note | Section, is_screen: bool = True) -> list[SurveyRow]:
+def _result_screen(view: ResultView, mark: str) -> list[SurveyRow]:
+    tick_box = SurveyRow(
+        "select_multiple details__list",
+        fields.DETAILS,
+        hint=phrase("form.details"),
+        choices={YES: phrase("form.show_details")},
+    )
+    inner = [*chain(*map(_rows_of, view.details)), note("note__about", partial(about, mark))]
+    details = _section("section__details", inner, equals(Field(fields.DETAILS), YES))
+    rows = [*chain(*map(_rows_of, view.glance)), tick_box, *details]
+    return group("result__screen", rows, phrase("form.result"), view.shown)
+
+
+def _rows_of(part: Note | Section) -> list[SurveyRow]:
     if isinstance(part, Note):
-        return [note(part.name, part.text, part.shown, part.hint)]
-    inner = (row for each in part.parts for row in _rows_of(each, is_screen=False))
-    start, *rest = group(part.name, inner, part.heading, part.shown)
-    return [start if is_screen else replace(start, appearance=""), *rest]
+        media = RowMedia(part.result.image, part.result.audio) if part.result else RowMedia()
+        return [replace(note(part.name, part.text, part.shown, part.hint), media=media)]
+    return _section(part.name, chain(*map(_rows_of, part.parts)), part.shown)
+
+
+def _section(name: str, rows: Iterable[SurveyRow], shown: Term) -> list[SurveyRow]:
+    """A part of a screen. It has no heading, which Collect would not show."""
+    start, *rest = group(name, rows, None, shown)
+    return [replace(start, appearance=""), *rest]
 
 
 def _draw(program: Program) -> Iterator[SurveyRow]:

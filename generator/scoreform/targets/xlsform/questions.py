@@ -10,18 +10,15 @@ from scoreform.logic.compile import Logic
 from scoreform.logic.screens import screens
 from scoreform.logic.terms import Term, all_of, conjuncts
 from scoreform.program import fields
-from scoreform.program.about import RecordField
-from scoreform.program.answers import VISIT_DATE
-from scoreform.program.nodes import Check, Choice, Measurement
+from scoreform.program.nodes import Check, Choice, Measurement, Question
 from scoreform.program.program import Program
 from scoreform.program.units import limits_in, unit_code
 from scoreform.targets.xlsform.labels import LabelRenderer
-from scoreform.targets.xlsform.rows import Label, SurveyRow, group, phrase
+from scoreform.targets.xlsform.rows import Label, RowMedia, SurveyRow, group, phrase
+from scoreform.targets.xlsform.xpath import xpath
 
 SIDE_BY_SIDE = "columns-pack"
 YES_NO = {YES: phrase("words.yes"), NO: phrase("words.no")}
-
-_ENTRY_TYPES = {"text": "text", "number": "decimal", "date": "date", "yes_no": "select_one yes_no"}
 
 
 def yes_no(name: str, label: Label, hint: Label | None = None) -> SurveyRow:
@@ -30,48 +27,23 @@ def yes_no(name: str, label: Label, hint: Label | None = None) -> SurveyRow:
     )
 
 
-def programme_rows(program: Program) -> list[SurveyRow]:
-    """Recorded and not scored. An entry of `record` takes the place of one of the same name."""
-    rows = [
-        SurveyRow("text", fields.CLIENT_ID, phrase("form.client_id"), phrase("form.no_name"), True),
-        SurveyRow("text", fields.SITE, phrase("form.site")),
-        SurveyRow("date", VISIT_DATE, phrase("form.visit_date"), required=True, default="today()"),
-        yes_no(fields.PRACTICE, phrase("form.practice"), phrase("form.practice_hint")),
-        *(_entry_row(name, entry) for name, entry in program.record.items()),
-    ]
-    return list({row.name: row for row in rows}.values())
-
-
-def _entry_row(name: str, entry: RecordField) -> SurveyRow:
-    def own(renderer: LabelRenderer) -> RecordField:
-        return renderer.localised.program.record[name]
-
-    def choice_label(choice: str, renderer: LabelRenderer) -> str:
-        return own(renderer).choices[choice]
-
-    row = SurveyRow(_ENTRY_TYPES[entry.type], name, lambda v: own(v).ask, lambda v: own(v).hint)
-    if entry.choices:
-        choices: dict[str, Label] = {c: partial(choice_label, c) for c in entry.choices}
-        row = replace(row, type=f"select_one choices__{name}", choices=choices)
-    elif entry.type == "yes_no":
-        row = replace(row, choices=YES_NO, appearance=SIDE_BY_SIDE)
-    return replace(row, required=not entry.optional)
-
-
 def question_screens(program: Program, logic: Logic) -> Iterator[SurveyRow]:
     for name, questions in screens(program).items():
         rows = [row for question in questions for row in _QuestionRows(question).rows(program)]
-        if name in program.screens and program.screens[name].checklist:
-            rows = [replace(row, appearance="list") for row in rows]
         checks = [c for c in program.checks if program.questions_for([c])[-1] in questions]
         # What all rows wait for goes on the screen, or the web engines show its empty heading.
-        needs = [conjuncts(logic.shown[row.name]) for row in rows]
+        shown = {**logic.shown, **logic.offered}
+        needs = [conjuncts(shown[row.name]) for row in rows]
         shared = [test for test in needs[0] if all(test in own for own in needs)]
         rows = [
-            replace(
+            replace(row, calculation=xpath(logic.known[row.name]))
+            if row.name in logic.known
+            else replace(
                 row,
                 relevant=all_of(*(test for test in own if test not in shared)),
-                constraint=logic.accepted.get(row.name, True),
+                constraint=xpath(limits, row.name)
+                if (limits := logic.accepted.get(row.name))
+                else "",
             )
             for row, own in zip(rows, needs, strict=True)
         ]
@@ -85,12 +57,17 @@ def _contradiction(check: Check, fails: Term) -> SurveyRow:
     def message(renderer: LabelRenderer) -> str:
         return renderer.bold(renderer.words.program.checks[check.name].message)
 
-    return SurveyRow("note", f"note__{check.field}", message, required=True, relevant=fails)
+    name, go_back = f"note__{check.field}", phrase("form.go_back")
+    return SurveyRow("note", name, message, required=True, required_message=go_back, relevant=fails)
 
 
 def _title(name: str, renderer: LabelRenderer) -> str | None:
     screen = renderer.localised.program.screens.get(name)
     return screen.title if screen else None
+
+
+def _media_of(question: Question) -> RowMedia:
+    return RowMedia(question.image, question.audio)
 
 
 class _QuestionRows:
@@ -113,13 +90,20 @@ class _QuestionRows:
     def rows(self, program: Program) -> Iterator[SurveyRow]:
         question = program.questions[self.name]
         if isinstance(question, Measurement):
-            yield from self.measurement(question)
+            yield from self.measurement(question, fields.missing_field(program, self.name))
             return
-        row = yes_no(self.name, self.ask, self.hint)
+        row = replace(yes_no(self.name, self.ask, self.hint), media=_media_of(question))
         if isinstance(question, Choice):
             choices: dict[str, Label] = {c: partial(self.choice, c) for c in question.choices}
             row = replace(
-                row, type=f"select_one choices__{self.name}", choices=choices, appearance=""
+                row,
+                type=f"select_one choices__{self.name}",
+                choices=choices,
+                appearance="",
+                choice_media={
+                    c: RowMedia(question.images.get(c), question.choice_audio.get(c, {}))
+                    for c in choices
+                },
             )
         if question.optional:
             list_name = row.type if isinstance(question, Choice) else f"{row.type}_unknown"
@@ -128,18 +112,12 @@ class _QuestionRows:
             )
         yield row
 
-    def measurement(self, question: Measurement) -> Iterator[SurveyRow]:
+    def measurement(self, question: Measurement, missing: str) -> Iterator[SurveyRow]:
         name = self.name
+        is_required = not question.may_lack_number
         if question.may_lack_number:
-            known = {YES: phrase("form.measured")}
-            known |= {answer: phrase(f"words.{answer}") for answer in question.beyond}
-            known |= {NO: phrase("form.not_measured")} if question.optional else {}
-            listed = f"known__{name}" if question.beyond else "measured"
-            yield replace(
-                yes_no(fields.known_field(name), self.ask),
-                type=f"select_one {listed}",
-                choices=known,
-            )
+            about = "Whether there is a number"
+            yield SurveyRow("calculate", fields.known_field(name), explanation=about)
         if question.other_units or question.from_birth_date:
             units: dict[str, Label] = {fields.MAIN_UNIT: partial(self.unit, None)}
             units |= {unit_code(other): partial(self.unit, other) for other in question.other_units}
@@ -164,11 +142,23 @@ class _QuestionRows:
                 "date",
                 fields.birth_date_field(name),
                 phrase("form.birth_date"),
-                required=True,
+                required=is_required,
+                media=_media_of(question),
                 constraint_message=lambda renderer: renderer.say(
                     "form.age_limits", limits=self.limits(question.range, None, renderer)
                 ),
                 appearance="no-calendar",
+            )
+        if question.may_lack_number:
+            reasons = {answer: phrase(f"words.{answer}") for answer in question.beyond}
+            reasons |= {YES: phrase("form.not_measured")} if question.optional else {}
+            yield SurveyRow(
+                f"select_one missing__{'__'.join(reasons)}",
+                missing,
+                lambda renderer: renderer.say("form.no_number", name=renderer.words.name(name)),
+                required=True,
+                required_message=phrase("form.number_or_reason"),
+                choices=reasons,
             )
         if usual := question.usual:
             yield SurveyRow(
@@ -206,4 +196,5 @@ class _QuestionRows:
             return renderer.say(key, limits=self.limits(limits, other, renderer))
 
         kind = "integer" if question.whole else "decimal"
-        return SurveyRow(kind, field, label, hint, required=True, constraint_message=message)
+        row = SurveyRow(kind, field, label, hint, required=not question.may_lack_number)
+        return replace(row, constraint_message=message, media=_media_of(question))

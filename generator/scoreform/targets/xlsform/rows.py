@@ -1,15 +1,19 @@
 """The rows of an XLSForm, and the spreadsheet and XForm made from them."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from io import BytesIO
+from typing import NamedTuple
 
 from scoreform.formats.xlsx import Table, workbook
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.words import Words
 from scoreform.logic.terms import Term
+from scoreform.program.media import Media
 from scoreform.system.errors import Problem, ScoreformError
-from scoreform.targets.xlsform.labels import LabelRenderer, escape
+from scoreform.targets.xlsform.labels import PHRASES, LabelRenderer, escape, unescaped
 from scoreform.targets.xlsform.xpath import xpath
 
 Label = Callable[[LabelRenderer], str | None]
@@ -17,6 +21,12 @@ Label = Callable[[LabelRenderer], str | None]
 
 LONGEST_CELL = 32_767
 """Excel's limit. openpyxl would cut a longer text without a word."""
+
+
+class RowMedia(NamedTuple):
+    image: Media | None = None
+    audio: Mapping[str, Media] = {}
+    """By language."""
 
 
 @dataclass(frozen=True)
@@ -27,14 +37,19 @@ class SurveyRow:
     hint: Label | None = None
     required: bool = False
     relevant: Term = True
-    constraint: Term = True
+    constraint: str = ""
     constraint_message: Label | None = None
+    required_message: Label | None = None
+    trigger: str = ""
+    choice_filter: str = ""
     calculation: str = ""
     default: str = ""
     appearance: str = ""
     explanation: str = ""
     choices: Mapping[str, Label] = field(default_factory=dict)
     """Of a `select_one <list>`."""
+    media: RowMedia = RowMedia()
+    choice_media: Mapping[str, RowMedia] = field(default_factory=dict)
 
 
 def group(
@@ -59,6 +74,7 @@ class Form:
     xlsx: bytes
     xml: str
     """What pyxform, and so ODK Central, makes of `xlsx`."""
+    attachments: tuple[Media, ...] = ()
 
 
 def make_form(
@@ -77,7 +93,8 @@ def make_form(
     xml, warnings = to_xform(xlsx, f"The form '{settings['form_id']}'")
     if warnings:
         raise ScoreformError(*(Problem(f"pyxform warns: {warning}") for warning in warnings))
-    return Form(settings["form_id"], xlsx, xml)
+    media = localisations[0].program.media.values()
+    return Form(settings["form_id"], xlsx, xml, tuple(m for m in media if f"/{m.name}" in xml))
 
 
 def to_xform(xlsx: bytes, file: object) -> tuple[str, list[str]]:
@@ -97,7 +114,40 @@ def _translated(
     column: str, label: Label | None, renderers: Mapping[str, LabelRenderer]
 ) -> dict[str, str]:
     texts = {language: label and label(renderer) for language, renderer in renderers.items()}
-    return {f"{column}::{language}": escape(text or "") for language, text in texts.items()}
+    finished = unescaped if column.endswith("_message") else str
+    return {
+        f"{column}::{language}": finished(_directed(escape(text or ""), renderers[language]))
+        for language, text in texts.items()
+    }
+
+
+def _directed(text: str, renderer: LabelRenderer) -> str:
+    """A line takes the direction of its first letter, which may be Latin. So a mark comes first."""
+    if not (text and _is_right_to_left(renderer.localised.language)):
+        return text
+    return re.sub(r"(?m)^(### |\*\*)?(?=.)", lambda start: f"{start[0]}\u200f", text)
+
+
+@cache
+def _is_right_to_left(language: str) -> bool:
+    if language == "en":  # Spares most builds the import.
+        return False
+
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        return Locale.parse(language, sep="-").text_direction == "rtl"
+    except (UnknownLocaleError, ValueError):
+        return False
+
+
+def _media_cells(media: RowMedia, renderers: Mapping[str, LabelRenderer]) -> dict[str, str]:
+    cells = {}
+    for language, renderer in renderers.items():
+        audio = media.audio.get(renderer.localised.language)
+        cells[f"image::{language}"] = media.image.name if media.image else ""
+        cells[f"audio::{language}"] = audio.name if audio else ""
+    return cells
 
 
 def _survey_cells(row: SurveyRow, renderers: Mapping[str, LabelRenderer]) -> dict[str, str]:
@@ -110,20 +160,36 @@ def _survey_cells(row: SurveyRow, renderers: Mapping[str, LabelRenderer]) -> dic
         "relevant": "" if row.relevant is True else xpath(row.relevant),
         "calculation": row.calculation,
         "explanation": row.explanation,
-        "constraint": "" if row.constraint is True else xpath(row.constraint, row.name),
+        "constraint": row.constraint,
         **_translated("constraint_message", row.constraint_message, renderers),
+        **_translated("required_message", row.required_message, renderers),
         "default": row.default,
+        "trigger": row.trigger,
+        "choice_filter": row.choice_filter,
         "appearance": row.appearance,
+        **_media_cells(row.media, renderers),
     }
 
 
 def _choices_cells(
     rows: Iterable[SurveyRow], renderers: Mapping[str, LabelRenderer]
 ) -> Iterator[dict[str, str]]:
-    lists = {row.type.removeprefix("select_one "): row.choices for row in rows if row.choices}
-    for list_name, choices in lists.items():
-        for name, label in choices.items():
-            yield {"list_name": list_name, "name": name, **_translated("label", label, renderers)}
+    """After the survey's cells, since writing those gathers the phrases."""
+    for list_name, row in {row.type.split()[-1]: row for row in rows if row.choices}.items():
+        for name, label in row.choices.items():
+            yield {
+                "list_name": list_name,
+                "name": name,
+                **_translated("label", label, renderers),
+                **_media_cells(row.choice_media.get(name, RowMedia()), renderers),
+            }
+    for name in {name: None for renderer in renderers.values() for name in renderer.phrases}:
+        yield {
+            "list_name": PHRASES,
+            "name": name,
+            **{f"label::{language}": name for language in renderers},
+            **{each.phrase_column: each.phrases.get(name, "") for each in renderers.values()},
+        }
 
 
 def _table(records: Iterable[Mapping[str, str]]) -> Table:
@@ -132,5 +198,8 @@ def _table(records: Iterable[Mapping[str, str]]) -> Table:
         if max(map(len, record.values())) > LONGEST_CELL:
             cause = f"The row '{record['name']}' of the form is too long for a spreadsheet cell."
             raise ScoreformError(Problem(cause, "Use fewer or shorter conditions and names."))
-    columns = [column for column in listed[0] if any(record[column] for record in listed)]
-    return [columns, *([record[column] for column in columns] for record in listed)]
+    # A column stays in every language or in none, or pyxform warns.
+    filled = {c.partition("::")[0] for record in listed for c, text in record.items() if text}
+    every = {column: None for record in listed for column in record}
+    columns = [column for column in every if column.partition("::")[0] in filled]
+    return [columns, *([record.get(column, "") for column in columns] for record in listed)]
