@@ -9,6 +9,7 @@ import pytest
 from openpyxl import load_workbook
 
 from scoreform.authoring.scoring import evaluate
+from scoreform.crosstest.screens import as_read
 from scoreform.definition.document import parse_document
 from scoreform.definition.library import load
 from scoreform.engines.javarosa import JavaRosaRecord
@@ -24,13 +25,9 @@ WELL_WOMAN = {
     "sex": "female",
     "ever_smoked": "no",
     **NO_SYMPTOMS,
-    "temperature_known": "yes",
     "temperature": "36.8",
-    "weight_known": "yes",
     "weight": "60",
-    "height_known": "yes",
     "height": "160",
-    "haemoglobin_known": "yes",
     "haemoglobin": "12",
 }
 
@@ -54,7 +51,8 @@ class Phone:
 
     def result_screen(self):
         notes = (n for n in self.shown() if "result__screen" in self.form.groups_around(n))
-        return [re.sub(r"\*\*|</?span.*?>", "", self.record.label(n, None)) for n in notes]
+        labels = (self.record.label(n, None) for n in notes if self.form.nodes[n].is_note)
+        return [" ".join(re.sub(r"\*\*|</?span.*?>|\u200b", "", text).split()) for text in labels]
 
 
 def test_an_empty_form_shows_no_result():
@@ -67,33 +65,49 @@ def test_the_action_comes_first_then_the_result_the_total_and_the_reasons():
     phone = Phone("tb-hiv-auld")
     phone.enter(**WELL_WOMAN | {"cough": "yes", "weight": "53.4", "height": "170"})
     assert phone.result_screen() == [
-        "Test for TB. Wait for the result before starting preventive therapy.\n\n"
-        "Result: ● Moderate risk",
+        "### ◆ Test for TB. Wait for the result before starting preventive therapy.",
+        "Result: Moderate risk",
         "Total: 9",
+        "Points for: Any TB symptom + Underweight (BMI below 18.5 kg/m²)",
         "BMI: 18.4 kg/m²",
-        "Any TB symptom – points: 7",
-        "Underweight (BMI below 18.5 kg/m²) – points: 2",
     ]
+    phone.enter(show__the__details="yes")
+    *_, symptoms, underweight, about = phone.result_screen()
+    assert (symptoms, underweight) == (
+        "Any TB symptom: adds 7",
+        "Underweight (BMI below 18.5 kg/m²): adds 2",
+    )
+    assert "PLOS Medicine" in about
+    assert "Approval: None recorded." in about
 
 
 def test_a_well_woman_without_haemoglobin_is_told_what_to_measure():
     phone = Phone("tb-hiv-auld")
-    phone.enter(**WELL_WOMAN | {"haemoglobin_known": "no"})
-    screen = phone.result_screen()
-    assert screen[0].startswith("Take the missing measurement.")
-    assert {"Needed to decide: Haemoglobin", "Total: 0 to 3"} <= set(screen)
+    phone.enter(**WELL_WOMAN | {"haemoglobin": "", "haemoglobin_missing": "yes"})
+    assert phone.result_screen() == [
+        "### ◐ Needed to decide: Haemoglobin – Take the missing measurement."
+        " If you can't, test for TB before preventive therapy.",
+        "Result: Undecided",
+        "Total: 0 to 3",
+        "BMI: 23.4 kg/m²",
+    ]
 
 
 def test_a_coughing_man_without_haemoglobin_is_tested_in_any_case():
     phone = Phone("tb-hiv-auld")
-    phone.enter(**WELL_WOMAN | {"sex": "male", "cough": "yes", "haemoglobin_known": "no"})
-    assert phone.result_screen()[0].startswith("In any case: Test for TB.")
+    phone.enter(
+        **WELL_WOMAN
+        | {"sex": "male", "cough": "yes", "haemoglobin": "", "haemoglobin_missing": "yes"}
+    )
+    first, second, *_ = phone.result_screen()
+    assert first.startswith("### 1. ◆ In any case: Test for TB.")
+    assert second.startswith("### 2. ◐ Needed to decide: Haemoglobin – ")
 
 
 def test_going_back_to_could_not_measure_takes_the_points_away():
     phone = Phone("tb-hiv-auld")
     assert phone.enter(**WELL_WOMAN | {"haemoglobin": "6"})["total"] == 3
-    state = phone.enter(haemoglobin_known="no")
+    state = phone.enter(haemoglobin="", haemoglobin_missing="yes")
     assert [state[f] for f in ("points_anaemia", "total", "total_min", "total_max")] == [
         "",
         "",
@@ -107,8 +121,7 @@ def test_a_bmi_of_exactly_18_5_is_not_underweight():
 
 
 def test_an_apri_of_exactly_0_45_scores_one():
-    known = dict.fromkeys(["ast_known", "ast_upper_limit_known", "platelets_known"], "yes")
-    state = Phone("hcv-hiv-buyze").enter(**known, ast=9, ast_upper_limit=40, platelets=50)
+    state = Phone("hcv-hiv-buyze").enter(ast=9, ast_upper_limit=40, platelets=50)
     assert state["points_apri"] == 1
 
 
@@ -128,7 +141,7 @@ def test_baik_shows_the_papers_percentages():
     shown = {}
     for field in "cough", "fever", "weight_loss", "night_sweats", "over_two_weeks":
         total = phone.enter(**{field: "yes"})["total"]
-        shown[total] = phone.result_screen()[2]
+        shown[total] = phone.result_screen()[3]
     assert [shown[total] for total in (3, 4, 5, 7)] == [
         f"Probability: {p}%" for p in (4, 9, 17, 43)
     ]
@@ -164,7 +177,6 @@ def test_the_baik_study_gives_its_counts_per_total():
 )
 def test_the_worked_meningitis_cases_match_to_four_places(row, probability):
     phone = Phone("tbm-full-dong")
-    phone.enter(**{name: "yes" for name in phone.form.nodes if name.endswith("_known")})
     absent = ["hiv", "tb_contact", "focal_deficit", "nerve_palsy", "cryptococcus", "gram_stain"]
     phone.enter(**dict.fromkeys(absent, "no"), xray="neither", csf_eosinophils=0)
     names = ["tb_symptoms", "symptom_days", "blood_glucose", "csf_glucose", "csf_lymphocytes"]
@@ -185,9 +197,7 @@ def test_a_child_with_a_danger_sign_reaches_refer_now_on_the_next_screen():
 @pytest.mark.parametrize(("fahrenheit", "asked"), [("99.5", True), ("99.49", False)])
 def test_another_unit_is_exact_at_the_threshold(fahrenheit, asked):
     phone = Phone(MADE_UP / "tree.yaml")
-    phone.enter(
-        convulsions="no", temperature_known="yes", temperature_unit="f", temperature_in_f=fahrenheit
-    )
+    phone.enter(convulsions="no", temperature_unit="f", temperature_in_f=fahrenheit)
     assert phone.record.is_shown("rapid_test") == asked
 
 
@@ -200,10 +210,10 @@ def test_another_unit_is_exact_at_the_threshold(fahrenheit, asked):
     ],
 )
 def test_an_age_comes_from_the_birth_date_and_the_visit(birth, visit, points):
-    state = Phone("pneumonia-crb65").enter(
-        visit_date=visit, age_unit="birth_date", age_birth_date=birth
-    )
-    assert state["points_age"] == points
+    phone = Phone("pneumonia-crb65")
+    phone.record.store("visit_date", visit)
+    state = phone.enter(age_unit="birth_date", age_birth_date=birth)
+    assert (state["points_age"], state["worked_out__age"]) == (points, 64 + points)
 
 
 @pytest.mark.parametrize(
@@ -228,9 +238,10 @@ def test_awkward_text_reaches_the_phone_as_text(text):
         """)
     )
     phone.enter(cough="yes")
-    labels = [phone.record.label("cough", None), *phone.result_screen()]
+    labels = [phone.record.label(row, None) for row in ("cough", "earned__cough")]
+    assert as_read(phone.record.label("sources__of_points", None)) == as_read(f"Points for: {text}")
     as_rendered = [re.sub(r"\\([*_#])|\u200b", r"\1", label) for label in labels]
-    assert (as_rendered[0], as_rendered[-1]) == (text, f"{text} – points: 1")
+    assert (as_rendered[0], as_rendered[-1]) == (text, f"{text}: adds 1")
     assert not re.search(r"<\w|^>|(?<!\\)[*_#]", labels[0])
 
 
@@ -256,20 +267,21 @@ def survey_of(score):
 
 def test_no_answer_is_preselected_and_no_name_is_asked():
     rows = survey_of("tb-child-who-a")
-    assert [row["name"] for row in rows if row["default"]] == ["visit_date"]
+    assert {row["name"]: row["default"] for row in rows if row["default"]} == {
+        "site": "${last-saved#site}",
+        "visit_date": "today()",
+        "practice": "no",
+    }
     assert [row["name"] for row in rows if row["type"] == "text"] == ["client_id", "site"]
 
 
 def test_each_row_of_a_checklist_is_a_required_field_of_its_own():
-    rows = [row for row in survey_of("tbm-screen-dong") if row["appearance"] == "list"]
-    assert [row["name"] for row in rows] == [
-        "headache",
-        "fever",
-        "neck_stiffness",
-        "psychosis",
-        "nerve_palsy",
-    ]
-    assert {(row["type"], row["required"]) for row in rows} == {("select_one yes_no", "yes")}
+    """The appearance `list` leaves a label so little room that its words break."""
+    listed = ("headache", "fever", "neck_stiffness", "psychosis", "nerve_palsy")
+    rows = [row for row in survey_of("tbm-screen-dong@1") if row["name"] in listed]
+    assert [(row["type"], row["required"], row["appearance"]) for row in rows] == [
+        ("select_one yes_no", "yes", "columns-pack")
+    ] * 5
 
 
 def test_programme_fields_are_recorded_and_not_scored():

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from scoreform.building.bundle import build
 from scoreform.definition.library import load
+from scoreform.engines.xform import Cell, XForm
 from scoreform.releasing.release import prepare
 from scoreform.system.errors import ScoreformError
 
@@ -107,3 +109,25 @@ def test_a_wrong_file_is_refused(tmp_path: Path, old: str, new: str, said: str) 
     (path.parent / "cut.png").write_bytes(png(255)[:30])
     with pytest.raises(ScoreformError, match=said):
         load(path)
+
+
+def test_a_build_holds_the_files_and_can_be_built_again_from_its_own_definition(
+    tmp_path: Path,
+) -> None:
+    (built,) = build(pictured(tmp_path / "own"), out=tmp_path, languages=["en"])
+    files = {path.name: path.read_bytes() for path in (built.folder / "pictured-media").iterdir()}
+    assert sorted(files.values()) == sorted([png(1), png(255), SOUND])
+    form = XForm.parse((built.folder / "pictured.xml").read_text("utf-8"), "form")
+    places = (
+        ("rash", Cell("image"), png(1)),
+        ("rash", Cell("audio"), SOUND),
+        ("tape", Cell("image", "red"), png(255)),
+        ("tape", Cell("audio", "red"), SOUND),
+        ("result__refer", Cell("image"), png(255)),
+    )
+    for row, cell, content in places:
+        assert files[form.nodes[row].text(cell, "English (en)").rpartition("/")[2]] == content
+    assert not list(built.folder.glob("*follow-up*"))
+    assert build(built.folder / "definition.yaml", out=tmp_path)[0].fingerprint == built.fingerprint
+    with pytest.raises(ScoreformError, match="There is no file 'rash-"):
+        build(built.folder / f"definitions/{built.fingerprint}.yaml", out=tmp_path)

@@ -35,8 +35,8 @@ def screen(page, **answers):
 def test_users_text_stays_text_on_the_screen(text):
     localised = LocalisedScore(load("sepsis-qsofa").program)
     labels = LabelRenderer(localised, Words(localised))
-    bold, coloured = labels.bold(text), labels.coloured(text, "red")
-    for markdown, tags in (escape(text), 0), (bold, 2), (coloured, 2):
+    bold, coloured = labels.bold(text), labels.heading(labels.shape("green"), text)
+    for markdown, tags in (escape(text), 0), (bold, 2), (coloured, 6):
         shown = as_html(markdown)
         assert shown.count("<") == tags
         assert shown.striptags().replace("\u200b", "").removeprefix("● ") == text

@@ -68,7 +68,7 @@ def _advice(note: str, words: Words, expectation: Expectation, outcome: Outcome)
     decisions, say = words.program.decisions, words.localised.say
     if advice := expectation.advice.get(note):
         if not expectation.entering.is_first_layout:
-            return _action(advice, words, outcome)
+            return _action(advice, words, expectation.program, outcome)
         label = words.result(advice.decision, advice.result)
         verdict = "" if advice.in_any_case else say("form.result_is", result=label)
         return f"{worded(words, advice, outcome)} {verdict}"
@@ -83,9 +83,9 @@ def _advice(note: str, words: Words, expectation: Expectation, outcome: Outcome)
     return None
 
 
-def _action(advice: Advice, words: Words, outcome: Outcome) -> str:
+def _action(advice: Advice, words: Words, program: Program, outcome: Outcome) -> str:
     """With its number in the list, and what an undecided result needs."""
-    program, text = words.program, worded(words, advice, outcome)
+    text = worded(words, advice, outcome)
     needed = outcome.verdicts[advice.decision].needed
     if advice.result == UNDECIDED and needed and action_names_the_needed(program):
         text = f"{_listed('form.needed', map(words.name, needed), words)} – {text}"

@@ -40,7 +40,7 @@ SHAPES: dict[Colour, str] = {
     "grey": "▬",
 }
 """As on paper."""
-UNDECIDED_SHAPE = "□"
+UNDECIDED_SHAPE = "◐"
 LOOKALIKES = {"*": "∗", "_": "＿", "#": "＃"}
 """Only some engines read Markdown in a value that a label shows, so escaping it does not work."""
 
