@@ -36,7 +36,8 @@ def test_a_score_pasted_into_a_longer_survey_passes(sheet):
     assert test.caveats == (
         "all the words in 'Lingala (ln)', for which there is no complete translation",
         "the missing hints or messages of "
-        "temperature, weight, height, haemoglobin, client_id, practice",
+        "temperature, temperature_missing, weight, weight_missing, height, height_missing, "
+        "haemoglobin, haemoglobin_missing, client_id, visit_date, practice, show__the__details",
     )
 
 
@@ -78,6 +79,8 @@ def test_a_moved_threshold_names_the_simplest_patient_both_answers_and_the_row(s
         ("temperature", "constraint", "43", "430"),
         ("temperature", "type", "decimal", "integer"),
         ("cough", "required", "yes", "no"),
+        ("weight_missing", "required", "yes", "no"),
+        ("weight_known", "calculation", "'no', ''", "'no', 'no'"),
         ("blood", "relevant", "", "${sex} = 'male'"),
     ],
 )
@@ -86,6 +89,16 @@ def test_a_harmful_edit_is_traced_to_its_row(sheet, name, column, old, new):
     test = sheet.crosstest()
     assert test.mismatches
     assert sheet.row(name) in [found.row for found in test.diagnoses]
+
+
+def test_an_action_that_waits_for_the_details_is_found(sheet):
+    sheet.change("result__high", "relevant", "'high'", "'high' and ${show__the__details} = 'yes'")
+    assert [found.field for found in sheet.crosstest().diagnoses] == ["result__high"]
+
+
+def test_a_changed_name_within_a_line_is_found(sheet):
+    sheet.change("phrases__list/needed_height", "text_en", "Height", "Weight")
+    assert [found.field for found in sheet.crosstest().diagnoses] == ["note__undecided"]
 
 
 def test_an_added_question_that_changes_the_points_is_found(sheet):

@@ -43,8 +43,7 @@ def refusal(sheet):
         ("yes_no/yes", LABEL, "", "Hapana", "belongs to the choice 'no'"),
         ("yes_no/yes", FRENCH, "", "Yes", "belongs to the language English (en)"),
         ("yes_no/yes", FRENCH, "", None, "is missing"),
-        ("measured/yes", LABEL, "", "could not measure!", "belongs to the choice 'no'"),
-        ("measured/no", LABEL, "", "Yes", "belongs to the choice 'yes'"),
+        ("missing__yes/yes", LABEL, "", None, "is missing"),
         ("cough", FRENCH, "", "-", "is missing"),
         ("cough", FRENCH, "", None, "is missing"),
         ("weight", LABEL, "(kg)", "in lb", "another unit"),
@@ -251,8 +250,8 @@ def test_a_result_that_no_case_reached_is_named():
 @pytest.mark.parametrize(
     ("old", "new", "row"),
     [
-        ("**Aujourd'hui même", "**Pas aujourd'hui. Aujourd'hui même", "result__high"),
-        ("Fume ou a déjà fumé – ", "Ne fume pas – ", "earned__smoked"),
+        (" Aujourd'hui même", " Pas aujourd'hui. Aujourd'hui même", "result__high"),
+        ("Fume ou a déjà fumé\xa0: ajoute", "Ne fume pas\xa0: ajoute", "earned__smoked"),
     ],
 )
 def test_a_build_reads_its_own_screens_word_for_word(old, new, row):

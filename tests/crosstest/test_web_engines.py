@@ -214,7 +214,7 @@ def test_text_that_looks_like_markup_is_shown_as_written(opened, text):
 
 def test_whole_points_are_shown_without_decimals(opened):
     record = opened(score_form(prepare(defined(ANAEMIA)).localisations).xml)
-    for field, text in ("pale", "yes"), ("hb_known", "yes"), ("hb", "7"):
+    for field, text in ("pale", "yes"), ("hb", "7"):
         record.enter(field, text)
     labels = (record.label(note, None) for note in ("note__total", "earned__pale"))
     assert [re.findall(r"\d[\d.]*", label) for label in labels] == [["4"], ["1"]]

@@ -79,10 +79,10 @@ def test_an_officer_goes_from_the_library_to_a_zip_that_builds_alike(page, cli, 
     answer(sex="male", ever_smoked="yes")
     answer(cough="no", fever="no", night_sweats="no", weight_loss="no")
     page.get_by_label("Language", exact=True).select_option("fr")
-    answer(temperature_known="yes", temperature="375", weight_known="yes", weight="60")
+    answer(temperature="375", weight="60")
     expect(phone.get_by_role("alert").first).to_contain_text("30 à 43")
-    answer(temperature="37", height_known="yes", height="170")
-    answer(haemoglobin_known="yes", haemoglobin="12")
+    answer(temperature="37", height="170")
+    answer(haemoglobin="12")
     # A man who has smoked scores 2, which is now low.
     expect(phone).to_contain_text("Commencez le *traitement* <\u200bpréventif>.")
 
