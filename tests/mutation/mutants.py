@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from xml.sax.saxutils import quoteattr
 
-from scoreform.engines.xform import XForm
+from scoreform.engines.xform import FormNode, XForm
 from scoreform.expressions.numbers import places, plain
+from scoreform.program.answers import VISIT_DATE
 from tests.mutation.syntax import Place, Tree, parse, walk
 
 COLUMNS = ("relevant", "constraint", "calculate")
@@ -74,9 +75,14 @@ class Mutant:
         return replace(form, xml=xml, nodes={**form.nodes, self.row: changed})
 
 
+def expressions_of(node: FormNode) -> dict[str, str]:
+    """Without the limits of the visit's date: they read the clock, and are no part of the score."""
+    columns = () if node.name == VISIT_DATE else COLUMNS
+    return {column: node.written(column) for column in columns if column in node.bind}
+
+
 def mutants_of(form: XForm, row: str) -> list[Mutant]:
-    node = form.nodes[row]
-    written = {column: node.written(column) for column in COLUMNS if column in node.bind}
+    written = expressions_of(form.nodes[row])
     mutants = (
         Mutant(row, column, kind, built, place, becomes)
         for column, built in written.items()

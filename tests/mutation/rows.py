@@ -4,7 +4,7 @@ from scoreform.engines.xform import XForm
 from scoreform.expressions.nodes import RESULT, TOTAL
 from scoreform.program import nodes
 from scoreform.program.program import Program
-from tests.mutation.mutants import COLUMNS
+from tests.mutation.mutants import expressions_of
 from tests.mutation.syntax import DATE_PARTS, NotModelledError, parse, walk
 
 ALWAYS_NOTICED = (RESULT, TOTAL)
@@ -27,7 +27,7 @@ def require_modelled(program: Program) -> None:
 
 def is_output(name: str) -> bool:
     """Whether a calculation is stored for others to use, or is a figure on the screen."""
-    return "__" not in name or name.startswith("shown__")
+    return "__" not in name or name.startswith(("shown__", "worked_out__"))
 
 
 class Rows:
@@ -36,7 +36,7 @@ class Rows:
         self.order = form.dependencies(form.nodes)
         """Each after those that it reads."""
         self.trees = {
-            name: {column: parse(node.written(column)) for column in COLUMNS if column in node.bind}
+            name: {column: parse(written) for column, written in expressions_of(node).items()}
             for name, node in form.nodes.items()
         }
         for name, trees in self.trees.items():

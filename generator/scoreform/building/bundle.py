@@ -100,7 +100,7 @@ def bundles(
 
 
 def require_media(release: Release) -> None:
-    """A resolved definition scores without its pictures, sound and lists, but a phone needs them."""
+    """A resolved definition scores without its files, but a phone needs them."""
     program = release.definition.program
     fix = f"Put it in the folder {media_folder(program.about.id)}, beside the definition."
     file = release.definition.document.file

@@ -107,6 +107,7 @@ class Expectation:
             state[advice_row(decision, advice, unknown)] = True
         values, owner = outcome.values, self.program.owner
         has_result = any(verdict.result for verdict in outcome.verdicts.values())
+        state[fields.DETAILS] = has_result
         state.update(self._assumed(has_result, outcome.assumed))
         for name, question in self._aged.items():
             if name in outcome.asked and isinstance(born := answers.get(name), Born):

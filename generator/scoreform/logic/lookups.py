@@ -1,4 +1,4 @@
-"""Steps that find a table's row by arithmetic, so that a long table costs no more than a short one."""
+"""Steps that find a table's row by arithmetic, so that a long table is as quick as a short one."""
 
 from collections.abc import Sequence
 from decimal import Decimal

@@ -119,7 +119,7 @@ def result_view(program: Program, logic: Logic, steps: Steps) -> ResultView:
 
 
 def _actions(program: Program, views: Mapping[str, _View], steps: Steps) -> Iterator[Note]:
-    """Most urgent first, and an identical action once. Those of a visit are counted as they come."""
+    """Most urgent first, and an identical action once. A visit's are counted as they come."""
     said: dict[str, Term] = {}
     count: Term = ZERO
     for place, advice in enumerate(advice_of(program), 1):

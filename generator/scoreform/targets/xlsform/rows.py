@@ -48,7 +48,7 @@ class SurveyRow:
     explanation: str = ""
     choices: Mapping[str, Label] = field(default_factory=dict)
     """Of a `select_one <list>`."""
-    media: RowMedia = RowMedia()
+    media: RowMedia = field(default_factory=RowMedia)
     choice_media: Mapping[str, RowMedia] = field(default_factory=dict)
 
 

@@ -72,7 +72,7 @@ def xpath(term: Term, own_field: str = "") -> str:
 def _picked(place: str, numbers: list[Decimal]) -> tuple[int, str]:
     """The numbers stand side by side in one text, as whole numbers of one width.
 
-    Cutting one out takes no time. A list of items would be read on opening, and searched on each answer.
+    Cutting one out takes no time. A list of items would be searched on each answer.
     """
     scale, least = 10 ** max(map(places, numbers)), min([*numbers, Decimal(0)])
     whole = [plain((number - least) * scale) for number in numbers]
