@@ -52,7 +52,7 @@ class Expectation:
         self._hidden: dict[str, Reading] = dict.fromkeys(self.entering.every_row(), False)
         lacking = filter(self.entering.missing, program.measurements)
         self._hidden |= dict.fromkeys(map(fields.known_field, lacking), "")
-        self._aged = {n: q for n, q in program.measurements.items() if q.from_birth_date}
+        self._aged = [n for n, q in program.measurements.items() if q.from_birth_date]
         self._hidden |= {f"age__{name}": False for name in self._aged}
         self._hidden |= {f"worked_out__{name}": "" for name in self._aged}
         self.sources = {
@@ -109,9 +109,9 @@ class Expectation:
         has_result = any(verdict.result for verdict in outcome.verdicts.values())
         state[fields.DETAILS] = has_result
         state.update(self._assumed(has_result, outcome.assumed))
-        for name, question in self._aged.items():
-            if name in outcome.asked and isinstance(born := answers.get(name), Born):
-                state[f"worked_out__{name}"] = float(born.age(question))
+        for name in self._aged:
+            if name in outcome.asked and isinstance(answers.get(name), Born):
+                state[f"worked_out__{name}"] = _number(outcome.exact(name))
                 state[f"age__{name}"] = has_result
         for row, items in self.sources.items():
             state[row] = outcome.verdicts[owner[items[0]]].scored and any(earning(items, outcome))
