@@ -125,6 +125,8 @@ def _directed(text: str, renderer: LabelRenderer) -> str:
     """A line takes the direction of its first letter, which may be Latin. So a mark comes first."""
     if not (text and _is_right_to_left(renderer.localised.language)):
         return text
+    # Web Forms lays every line out from the left, which would move a last full stop.
+    text = re.sub(r"(?m)(?<=[.!)])$", "\u200f", text)
     return re.sub(r"(?m)^(### |\*\*)?(?=.)", lambda start: f"{start[0]}\u200f", text)
 
 
