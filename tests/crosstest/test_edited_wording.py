@@ -251,7 +251,7 @@ def test_a_result_that_no_case_reached_is_named():
     ("old", "new", "row"),
     [
         (" Aujourd'hui même", " Pas aujourd'hui. Aujourd'hui même", "result__high"),
-        ("Fume ou a déjà fumé\xa0: ajoute", "Ne fume pas\xa0: ajoute", "earned__smoked"),
+        ("Fume ou a déjà fumé : ajoute", "Ne fume pas : ajoute", "earned__smoked"),
     ],
 )
 def test_a_build_reads_its_own_screens_word_for_word(old, new, row):
