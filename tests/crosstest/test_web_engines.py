@@ -200,21 +200,22 @@ def test_text_that_looks_like_markup_is_shown_as_written(opened, text):
         questions:
           cough: {{ask: {quoted}}}
         points:
-          cough: {{label: Cough, if: cough, add: 1}}
+          cough: {{label: {quoted}, if: cough, add: 1}}
         results:
           high: {{from: 1, label: {quoted}, colour: red, action: {quoted}}}
           low: {{label: Low, colour: green, action: Go home.}}
     """)
     record = opened(score_form(prepare(score).localisations).xml)
     record.enter("cough", "yes")
-    asked, result = (record.label(n, None).replace("\u200b", "") for n in ("cough", "result__high"))
-    assert asked == text
-    assert result.splitlines() == [text, f"Result: ● {text}"]
+    rows = "cough", "result__high", "verdict__high", "sources__of_points"
+    read = [" ".join(record.label(row, None).replace("\u200b", "").split()) for row in rows]
+    within_a_line = text.translate(str.maketrans("*_#", "∗＿＃"))
+    assert read == [text, f"⬣ {text}", f"Result: {text}", f"Points for: {within_a_line}"]
 
 
 def test_whole_points_are_shown_without_decimals(opened):
     record = opened(score_form(prepare(defined(ANAEMIA)).localisations).xml)
-    for field, text in ("pale", "yes"), ("hb", "7"):
+    for field, text in ("pale", "yes"), ("hb", "7"), ("show__the__details", "yes"):
         record.enter(field, text)
     labels = (record.label(note, None) for note in ("note__total", "earned__pale"))
     assert [re.findall(r"\d[\d.]*", label) for label in labels] == [["4"], ["1"]]
