@@ -18,9 +18,11 @@ from scoreform.expressions.nodes import (
 )
 from scoreform.program.about import About, RecordField, Screen
 from scoreform.program.lookup import Lookup
+from scoreform.program.media import Media
 from scoreform.program.nodes import (
     Calculated,
     Check,
+    Choice,
     Decision,
     FirstMatch,
     Item,
@@ -29,6 +31,7 @@ from scoreform.program.nodes import (
     Node,
     Probability,
     Question,
+    Result,
     Setting,
     Sum,
 )
@@ -68,6 +71,9 @@ class Program:
     """The answers of the worked examples, as they were typed."""
     wordings: Mapping[Expression, str] = field(default_factory=dict)
     """The author's own words for some conditions. `{name}` stands for the limit on that name."""
+    has_laboratory: bool = True
+    """Whether a laboratory result can follow, and so has a form and a row on paper."""
+    records_position: bool = False
 
     def with_nodes(self, nodes: Iterable[Node]) -> Self:
         """Another graph for the same score, such as a part of this one."""
@@ -122,6 +128,28 @@ class Program:
         """For code that takes one decision at a time."""
         (only,) = self.decisions.values()
         return only
+
+    @property
+    def _illustrated(self) -> list[Node | Result]:
+        results = (result for d in self.decisions.values() for result in d.results.values())
+        return [*self.nodes.values(), *results]
+
+    @cached_property
+    def recordings(self) -> list[Mapping[str, Media]]:
+        """The audio of each question, choice and result that has any, by language."""
+        choices = (a for q in self.of_kind(Choice).values() for a in q.choice_audio.values())
+        return [audio for audio in (*(n.audio for n in self._illustrated), *choices) if audio]
+
+    @cached_property
+    def media(self) -> Mapping[str, Media]:
+        """Every file that goes with the form, by name."""
+        found = [
+            *(entry.choices_file for entry in self.record.values()),
+            *(each.image for each in self._illustrated),
+            *(image for q in self.of_kind(Choice).values() for image in q.images.values()),
+            *(sound for audio in self.recordings for sound in audio.values()),
+        ]
+        return {media.name: media for media in found if media}
 
     def stem_of(self, question: str) -> str | None:
         """The title of its screen, which may be the first words of the question."""
