@@ -47,7 +47,8 @@ SMALL = """
 ANAEMIA = """
 questions:
   pale: {ask: "Pale?"}
-  hb: {ask: Haemoglobin, unit: g/dL, range: 2 to 22, decimals: 1, optional: yes}
+  hb: {ask: Haemoglobin, unit: g/dL, range: 2 to 22, decimals: 1, optional: yes,
+       ask_if: pale, if_not_asked: unknown}
 points:
   pale: {label: Pale, if: pale, add: 1}
   anaemia: {label: Anaemia, if: hb < 8, add: 3}

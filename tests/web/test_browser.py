@@ -122,6 +122,8 @@ def test_it_works_by_keyboard_on_a_narrow_screen(page):
     tab_to("#phone-language")
     page.keyboard.press("ArrowDown")
     expect(page.locator("#screen")).to_have_css("direction", "rtl")
+    tab_to("[name='answer:client_id']")
+    page.keyboard.type("1")
     tab_to("#next")
     page.keyboard.press("Enter")
     expect(page.locator("#screen")).to_be_focused()
