@@ -20,6 +20,10 @@ PARTS = {
     "Under `questions`": model.YesNoSpec,
     "A question with choices also has": model.ChoiceSpec,
     "A question for a number also has": model.MeasurementSpec,
+    "Under `questionnaires`": model.QuestionnaireSpec,
+    "Under `checks`": model.CheckSpec,
+    "Under `tables`": model.TableSpec,
+    "Under a table's `columns`": model.ColumnSpec,
     "Under `screens`": model.ScreenSpec,
     "Under `calculated`": model.CalculatedSpec,
     "In a calculated value's `cases`": model.ValueCase,
@@ -27,6 +31,7 @@ PARTS = {
     "In an item's `cases`": model.PointsCase,
     "In `rules`": model.RuleSpec,
     "Under `results`": model.ResultSpec,
+    "Under `classifications`": model.ClassificationSpec,
     "In `examples`": model.Example,
     "Under an example's `expect`": model.Expected,
 }
@@ -52,7 +57,9 @@ def library_page() -> Iterator[str]:
         yield f"## {score.id}"
         yield f"**{score.title}**"
         yield "\n".join(f"- **{heading}:** {text}" for heading, text in score.about[:-1])
-        yield from (table(each.header, each.rows) for each in score.tables)
+        for each in score.tables:
+            yield from [f"**{each.title}**"] * bool(each.title)
+            yield table(each.header, each.rows)
         yield "\n".join(f"- {note}" for note in score.notes)
         for version, corrected in corrections_since(score.id, FIRST).items():
             yield f"**New in version {version}.** {corrected}"

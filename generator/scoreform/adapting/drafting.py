@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Number
 from pathlib import Path
 from typing import Any
@@ -90,12 +91,13 @@ def adapt(
         document = parse_document(text, out or f"{id}.yaml")
         return text, validate(Adaptation, document), document
 
+    write_out = partial(written_out, base=base)
     try:
         if confirm:
-            trial = apply_unguarded(*read()[1:], base, written_out)
+            trial = apply_unguarded(*read()[1:], base, write_out)
             keys["confirmed"] = [each.data() for each in _confirmations(trial, confirm)]
         text, adaptation, document = read()
-        definition = apply(adaptation, document, base, written_out)
+        definition = apply(adaptation, document, base, write_out)
     except ScoreformError as error:
         raise ScoreformError(*(_at_its_edit(p, edits) for p in error.problems)) from error
     if out:

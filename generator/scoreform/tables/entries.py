@@ -54,26 +54,13 @@ def words_of(program: Program) -> pl.Enum:
         words += question.answers
         if isinstance(question, Measurement):
             words += _units(question).values()
-            words += (word for by in _presence_fields(question).values() for word in by.values())
     return pl.Enum(list(dict.fromkeys(words)))
 
 
-def _presence_fields(question: Measurement) -> dict[str, dict[str, str]]:
-    """The form's fields that say whether there is a number, and what each holds in each case.
-
-    The cases are `YES` (a number), `NO` (could not measure), `TOO_LOW` and `TOO_HIGH`.
-    """
-    without = {NO: None} if question.optional else {}
-    cases = {case: fields.entries(question, a) for case, a in without.items()}
-    cases |= {answer: fields.entries(question, answer) for answer in question.beyond}
-    names = [name for entered in cases.values() for name in entered]
-    cases[YES] = fields.entries(question, question.range.low)
-    return {name: {case: own[name] for case, own in cases.items() if name in own} for name in names}
-
-
-def _missing_field(name: str) -> str:
-    """An export's column that says why there is no number."""
-    return f"{name}_missing"
+def _presence_fields(program: Program, question: Measurement) -> list[str]:
+    """The form's fields that say whether there is a number, and why not."""
+    why = [fields.missing_field(program, question.name)] * bool(question.beyond)
+    return [fields.known_field(question.name), *why] if question.may_lack_number else []
 
 
 def _boxes(question: Measurement) -> dict[str, str]:
@@ -104,7 +91,7 @@ def spellings(question: Question) -> Mapping[str, str]:
 
 def value_columns(name: str, question: Question) -> list[str]:
     """The columns that can hold a question's answer. A register needs at least one."""
-    helpers = fields.known_field(name), _missing_field(name), fields.unit_field(name)
+    helpers = fields.known_field(name), fields.unit_field(name)
     return [field for field in fields.fields_of(question) if field not in helpers]
 
 
@@ -131,6 +118,7 @@ def absent_follow_ups(program: Program, register: Register) -> list[str]:
 class Entries:
     def __init__(self, program: Program, logic: Logic, register: Register) -> None:
         self.logic, self.register, self.words = logic, register, words_of(program)
+        self.program = program
         self.names_taken = {
             *program.questions,
             *program.record,
@@ -163,7 +151,9 @@ class Entries:
             self.fields[name] = pl.lit(None, self.words)
             return
         self.fields |= dict.fromkeys(_boxes(question).values(), pl.lit(None, pl.Float64))
-        self.fields |= dict.fromkeys(_presence_fields(question), pl.lit(None, self.words))
+        self.fields |= dict.fromkeys(
+            _presence_fields(self.program, question), pl.lit(None, self.words)
+        )
         if question.other_units or question.from_birth_date:
             self.fields[fields.unit_field(name)] = pl.lit(None, self.words)
         for field in (
@@ -180,7 +170,7 @@ class Entries:
         faults = [RowFault(message.is_not_null(), message) for message in messages]
         if isinstance(question, Measurement):
             faults += self.measurement(name, question, heading)
-            columns += _presence_fields(question)
+            columns += _presence_fields(self.program, question)
         else:
             faults += self.answer(name, question, heading)
         self._faults[self.fault(name).meta.output_name()] = pl.coalesce(
@@ -288,7 +278,8 @@ class Entries:
             yield RowFault(~is_given, f"{heading}: {_BLANK}")
             return
         register, stated = self.register, list(typed)
-        known, missing = fields.known_field(question.name), _missing_field(question.name)
+        known = fields.known_field(question.name)
+        missing = fields.missing_field(self.program, question.name)
         if register.has(known):
             reading = cells.one_of(register.text(known), cells.YES_NO_WORDS | _BEYOND, self.words)
             (said, unreadable), column = map(self.keep, reading), self.heading(known)
@@ -296,7 +287,7 @@ class Entries:
             yield RowFault((said == YES) & ~is_given, f"{heading}: blank, but {column} is yes")
             yield RowFault((said == NO) & is_given, f"{heading}: filled in, but {column} is no")
             stated.append(pl.when((said != YES) & (said != NO)).then(said))
-        if register.has(missing) and missing not in self.names_taken:
+        if register.has(missing):
             stated.append(self.word_in(missing, _BEYOND))
             # In a register, a column of this name may only mark a number that was imputed.
             if register.is_export:
@@ -313,11 +304,9 @@ class Entries:
             yield RowFault(is_disputed, f"{heading}: {answer}, but it has another answer too")
         if not question.optional:
             yield RowFault(~is_given & beyond.is_null(), f"{heading}: {_BLANK}")
-        case = pl.when(is_given).then(self.word(YES)).otherwise(beyond.fill_null(self.word(NO)))
-        for field, words in _presence_fields(question).items():
-            self.fields[field] = pl.coalesce(
-                pl.when(case == own).then(self.word(word)) for own, word in words.items()
-            )
+        self.fields[known] = pl.when(is_given).then(self.word(YES)).otherwise(self.word(NO))
+        if question.beyond:
+            self.fields[missing] = beyond
 
     def limits(
         self, question: Measurement, heading: str, is_in: Callable[[str], pl.Expr]
