@@ -12,7 +12,7 @@ import polars as pl
 
 from benchmarks.harness import Comparison, in_turns, process, report
 
-SCORE = "tb-hiv-auld"
+SCORE = "tb-hiv-auld@1"
 PEER = Path(__file__).with_name("batch_with_pandas.py")
 FROM_PYTHON = "import sys; from scoreform import api; api.batch(*sys.argv[1:])"
 _ROWS_AT_ONCE = 100_000

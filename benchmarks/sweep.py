@@ -12,7 +12,7 @@ from scoreform.program.fields import entries
 from scoreform.releasing.release import prepare
 from scoreform.targets.xlsform.forms import score_form
 
-SCORE = "tbm-screen-dong"
+SCORE = "tbm-screen-dong@1"
 PEER_CASES = 10_000
 """The peer runs this many, and its time is scaled to the whole sweep."""
 

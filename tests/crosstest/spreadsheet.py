@@ -13,12 +13,12 @@ LABEL = "label::English (en)"
 
 
 @cache
-def built(score="tb-hiv-auld", languages=None):
+def built(score="tb-hiv-auld@1", languages=None):
     return score_form(prepare(score, languages).localisations)
 
 
 class Spreadsheet:
-    def __init__(self, path, score="tb-hiv-auld", languages=None):
+    def __init__(self, path, score="tb-hiv-auld@1", languages=None):
         self.path, self.score = path, score
         self.book = load_workbook(BytesIO(built(score, languages).xlsx))
         self.survey, self.choices = self.book["survey"], self.book["choices"]

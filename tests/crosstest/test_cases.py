@@ -17,7 +17,12 @@ from scoreform.reference.evaluator import Evaluator
 from scoreform.system.errors import ScoreformError
 from tests.support import defined
 
-AULD, CHILD, SCREEN, FULL = "tb-hiv-auld", "tb-child-who-a", "tbm-screen-dong", "tbm-full-dong"
+AULD, CHILD, SCREEN, FULL = (
+    "tb-hiv-auld@1",
+    "tb-child-who-a@1",
+    "tbm-screen-dong@1",
+    "tbm-full-dong@1",
+)
 
 
 @cache
@@ -72,7 +77,7 @@ def test_each_case_of_the_sweep_changes_one_factor():
         assert len(changed) == 1
 
 
-@pytest.mark.parametrize("score", [AULD, "tb-child-who-b"])
+@pytest.mark.parametrize("score", [AULD, "tb-child-who-b@1"])
 def test_the_sweep_is_the_same_when_workers_share_it(score):
     space = plan_of(score).space
     shares = [case for start in range(0, space.size, 7) for case in space.cases(start, start + 7)]

@@ -123,7 +123,7 @@ def test_a_lost_result_text_is_refused(sheet):
 
 def test_the_command_exits_1_on_an_edited_xml_file(cli, tmp_path):
     (tmp_path / "theirs.xml").write_text(built().xml.replace("&gt; 37.5", "&gt; 38"), "utf-8")
-    run = cli("crosstest", "tb-hiv-auld", "--form", "theirs.xml", "--report", "report.html")
+    run = cli("crosstest", "tb-hiv-auld@1", "--form", "theirs.xml", "--report", "report.html")
     assert (run.status, "At fault: points_temperature" in run.out) == (1, True)
     assert "Do not use this form" in (tmp_path / "report.html").read_text("utf-8")
 
@@ -150,4 +150,4 @@ def zipped(name, content):
 def test_a_file_that_is_no_working_form_gets_a_message(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(ScoreformError, match=message):
-        crosstest("tb-hiv-auld", tmp_path / name)
+        crosstest("tb-hiv-auld@1", tmp_path / name)

@@ -80,7 +80,7 @@ def test_swapped_french_texts_are_refused_without_asking_for_french(sheet, one, 
 
 
 def test_swapped_units_are_refused(tmp_path):
-    sheet = Spreadsheet(tmp_path / "theirs.xlsx", "tbm-screen-dong")
+    sheet = Spreadsheet(tmp_path / "theirs.xlsx", "tbm-screen-dong@1")
     main, weeks, _ = (f"{a.value}/{b.value}" for a, b, *_ in sheet.choices if "units__" in a.value)
     sheet.swap(main, weeks, LABEL)
     assert "is labelled 'weeks', which belongs to the choice 'weeks'" in refusal(sheet)
@@ -197,10 +197,10 @@ def test_emphasis_layout_and_a_dropped_language_pass_cleanly(sheet):
 
 
 def test_a_form_of_another_release_is_compared_as_far_as_it_goes(tmp_path):
-    stamp = prepare("tb-hiv-auld").fingerprint
+    stamp = prepare("tb-hiv-auld@1").fingerprint
     xml = built().xml.replace(stamp, "0123456789ab").replace("earned__smoked", "earned__old")
     (tmp_path / "old.xml").write_text(xml, "utf-8")
-    assert crosstest("tb-hiv-auld", tmp_path / "old.xml").caveats == (
+    assert crosstest("tb-hiv-auld@1", tmp_path / "old.xml").caveats == (
         "the form's fingerprint 0123456789ab, which is of another definition or translation",
         "the reworded texts of note__about in English (en)",
         "the added texts of earned__old",
@@ -222,7 +222,7 @@ def test_a_form_as_built_has_nothing_to_check_by_eye(tmp_path, score, kind):
 def test_the_first_line_the_report_and_the_json_say_what_was_not_checked(cli, tmp_path, sheet):
     sheet.change("cough", LABEL, "Do you have", "Is there")
     sheet.book.save(sheet.path)
-    command, caveat = ("crosstest", "tb-hiv-auld", "--form", "theirs.xlsx"), "texts of cough"
+    command, caveat = ("crosstest", "tb-hiv-auld@1", "--form", "theirs.xlsx"), "texts of cough"
     run = cli(*command, "--report", "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert (run.status, "no mismatch" in run.out, "Passed" in page) == (0, False, False)
@@ -232,8 +232,8 @@ def test_the_first_line_the_report_and_the_json_say_what_was_not_checked(cli, tm
 
 
 def test_only_a_full_run_says_no_mismatch(cli):
-    assert "no mismatch." in cli("crosstest", "tb-hiv-auld").out
-    sampled = cli("crosstest", "tb-hiv-auld", "--sample", 200).out
+    assert "no mismatch." in cli("crosstest", "tb-hiv-auld@1").out
+    sampled = cli("crosstest", "tb-hiv-auld@1", "--sample", 200).out
     assert ("no mismatch" in sampled, SAMPLED in sampled.splitlines()[0]) == (False, True)
 
 
@@ -256,7 +256,7 @@ def test_a_result_that_no_case_reached_is_named():
     ],
 )
 def test_a_build_reads_its_own_screens_word_for_word(old, new, row):
-    release = prepare("tb-hiv-auld", ["en", "fr"])
+    release = prepare("tb-hiv-auld@1", ["en", "fr"])
     form = XForm.parse(built(languages=("en", "fr")).xml, "")
     shown = replace(form, xml=form.xml.replace(old, new))
     run = Run(release, plan_for(release.definition.program).sample(50), shown)

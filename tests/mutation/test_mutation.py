@@ -204,16 +204,16 @@ def job_for(score):
 
 @pytest.mark.slow
 def test_a_form_that_already_fails_is_refused():
-    job = job_for("tb-symptoms-who")
+    job = job_for("tb-symptoms-who@1")
     broken = replace(job, form=mutants_of(job.form, "points_cough")[0].applied_to(job.form))
     with pytest.raises(ScoreformError, match="every mutant would seem to be killed"):
-        MutantTester(broken, plan_for(load("tb-symptoms-who").program))
+        MutantTester(broken, plan_for(load("tb-symptoms-who@1").program))
 
 
 @pytest.mark.slow
 def test_nothing_that_javarosa_kills_can_be_proved_equivalent():
     """The prover's picture of the engine, against the engine."""
-    score = "sepsis-qsofa"
+    score = "sepsis-qsofa@1"
     job = job_for(score)
     tester = MutantTester(job, plan_for(load(score).program))
     mutants = [mutant for row in job.form.nodes for mutant in mutants_of(job.form, row)]

@@ -37,7 +37,7 @@ def test_each_total_is_in_one_band_with_the_most_severe_first():
 
 
 def test_auld_has_a_short_rule():
-    assert texts(card("tb-hiv-auld"), "enough") == [
+    assert texts(card("tb-hiv-auld@1"), "enough") == [
         "• Any TB symptom",
         "• Raised temperature",
         "• Severe anaemia",
@@ -54,7 +54,7 @@ def test_apri_becomes_a_grid():
 
 
 def test_baik_has_the_papers_probabilities_at_three_prevalences():
-    top, *rows = lines(card("tb-empiric-baik"), "block")
+    top, *rows = lines(card("tb-empiric-baik@1"), "block")
     assert [row[0] for row in rows] == ["5%", "10% this site", "20%"]
     assert [rows[1][top.index(total)] for total in "3457"] == ["4%", "9%", "17%", "43%"]
 
@@ -188,7 +188,7 @@ def test_the_card_says_what_to_do_without_a_measurement_only_if_that_can_matter(
     (advice,) = texts(card("tb-hiv-auld@1"), "missing")
     assert "Haemoglobin not known? Total 2 to 7: Moderate risk." in advice
     assert "If you can't, test for TB before preventive therapy." in advice
-    assert not texts(card("tb-symptoms-who"), "missing")
+    assert not texts(card("tb-symptoms-who@1"), "missing")
 
 
 @pytest.mark.parametrize("score", library_ids())
@@ -201,7 +201,7 @@ def test_the_practice_patients_reach_every_result(score):
 
 
 def test_the_practice_patients_stand_on_both_sides_of_every_limit():
-    page = fromstring(from_library("tb-hiv-auld")["training-en.html"])
+    page = fromstring(from_library("tb-hiv-auld@1")["training-en.html"])
     given = {cell for row in lines(page, "patients") for cell in row}
     assert {"37.5 °C", "37.6 °C", "7.9 g/dL", "8 g/dL", "47.3 kg", "47.4 kg", "not known"} <= given
     assert {"1", "2", "10", "11"} <= set(texts(page, "total"))

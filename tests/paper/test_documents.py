@@ -68,7 +68,7 @@ def test_the_auld_card_and_chart_are_one_page_each(engine):
 
 def test_two_runs_give_the_same_bytes(engine):
     options = {"card_size": "A5", "tiled": True}
-    assert printed("sepsis-qsofa", **options) == printed("sepsis-qsofa", **options)
+    assert printed("sepsis-qsofa@1", **options) == printed("sepsis-qsofa@1", **options)
 
 
 @pytest.mark.parametrize("score", library_ids())
@@ -90,7 +90,7 @@ def test_every_page_names_its_score_version_and_fingerprint():
 
 def test_each_document_says_who_it_is_for_and_how_far_to_trust_it():
     for name in DOCUMENTS:
-        words = words_in(from_library("sepsis-qsofa")[f"{name}-en.pdf"])
+        words = words_in(from_library("sepsis-qsofa@1")[f"{name}-en.pdf"])
         assert "Not for: Children" in words
         assert "Numbers from a secondary source" in words
 
@@ -105,17 +105,17 @@ def test_other_sizes(engine, chart, size):
 
 def test_an_unknown_size_is_refused():
     with pytest.raises(ScoreformError, match="no chart size 'A0'"):
-        printed("sepsis-qsofa", chart_size="A0")
+        printed("sepsis-qsofa@1", chart_size="A0")
 
 
 def test_a_small_card_is_printed_twice_on_a_sheet_and_a_large_one_is_not(engine):
     small = printed("sepsis-qsofa@1", card_size="A5")["card-en.pdf"]
     assert (sizes(small), words_in(small).count("Client ID")) == ([A4_TURNED], 2)
-    assert set(sizes(printed("tb-child-who-a", card_size="A5")["card-en.pdf"])) == {A4}
+    assert set(sizes(printed("tb-child-who-a@1", card_size="A5")["card-en.pdf"])) == {A4}
 
 
 def test_an_a2_chart_is_tiled_over_four_sheets(engine):
-    tiles = printed("sepsis-qsofa", tiled=True)["wall-chart-tiles-en.pdf"]
+    tiles = printed("sepsis-qsofa@1", tiled=True)["wall-chart-tiles-en.pdf"]
     assert sizes(tiles) == [A4] * 4
     assert [page.extract_text().split()[0] for page in pages(tiles)] == ["1A", "1B", "2A", "2B"]
 
@@ -142,7 +142,7 @@ def test_a_bad_logo_is_refused(engine, tmp_path, content, cause):
     if content:
         (tmp_path / "logo.png").write_bytes(content)
     with pytest.raises(ScoreformError, match=f"logo.png: The logo.* {cause}"):
-        printed("sepsis-qsofa", logo=tmp_path / "logo.png")
+        printed("sepsis-qsofa@1", logo=tmp_path / "logo.png")
 
 
 @pytest.mark.parametrize(
@@ -188,17 +188,17 @@ def test_two_hundred_items_flow_over_several_pages():
 
 
 def test_french_has_decimal_commas():
-    files = printed("tb-hiv-auld", "fr")
+    files = printed("tb-hiv-auld@1", "fr")
     assert lines(fromstring(files["card-fr.html"]), "block")[1][1] == "18,4"
-    assert cross_tested("tb-hiv-auld", files, "fr").cells >= 121
+    assert cross_tested("tb-hiv-auld@1", files, "fr").cells >= 121
 
 
 def test_arabic_runs_from_right_to_left(engine):
-    files = printed("tb-empiric-baik", "ar")
+    files = printed("tb-empiric-baik@1", "ar")
     assert fromstring(files["card-ar.html"]).get("dir") == "rtl"
     assert sizes(files["card-ar.pdf"]) in ([A4], [A4, A4])
     assert sizes(files["wall-chart-ar.pdf"]) == [A2]
-    assert cross_tested("tb-empiric-baik", files, "ar").sent_to_phone == 0
+    assert cross_tested("tb-empiric-baik@1", files, "ar").sent_to_phone == 0
 
 
 def test_a_typed_up_register_is_a_table_that_batch_reads(cli, tmp_path):
@@ -213,8 +213,8 @@ def test_a_typed_up_register_is_a_table_that_batch_reads(cli, tmp_path):
 
 
 def test_a_wide_register_goes_on_over_sheets_that_each_have_the_client_id():
-    score = prepare("tb-child-who-a").definition.score
-    page = fromstring(from_library("tb-child-who-a")["register-en.html"])
+    score = prepare("tb-child-who-a@1").definition.score
+    page = fromstring(from_library("tb-child-who-a@1")["register-en.html"])
     sheets = [row for row in lines(page, "register") if row[0] == "client_id"]
     assert len(sheets) == 2
     assert [name for row in sheets for name in row if name in score.questions] == [*score.questions]

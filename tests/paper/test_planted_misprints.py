@@ -254,12 +254,12 @@ def test_advice_that_is_too_simple_for_the_score_is_caught():
     ],
 )
 def test_a_pdf_that_lacks_what_was_checked_is_caught(language, right, wrong):
-    files = dict(from_library("tb-hiv-auld", language))
+    files = dict(from_library("tb-hiv-auld@1", language))
     html = files[f"card-{language}.html"].decode()
     assert right in html
     files[f"card-{language}.pdf"] = to_pdf(html.replace(right, wrong))
     with pytest.raises(ScoreformError, match=f"card-{language}.pdf: The PDF lacks"):
-        cross_tested("tb-hiv-auld", files, language)
+        cross_tested("tb-hiv-auld@1", files, language)
 
 
 def test_khmer_letters_are_not_called_compared():
@@ -362,7 +362,7 @@ def test_each_question_of_a_box_keeps_its_own_stem_on_every_sheet():
 
 
 def test_no_floor_is_printed_unless_the_author_gave_one():
-    assert texts(card("tb-child-who-b"), "in-any-case") == []
+    assert texts(card("tb-child-who-b@1"), "in-any-case") == []
     assert texts(card(LAYOUTS["steps, points and rows"]), "in-any-case") == [
         "If the other points already give “Mid”, do this in any case: Test."
     ]

@@ -1,4 +1,4 @@
-"""An adaptation that the first release approved, in English and French, before Auld had a version 2."""
+"""An adaptation of Auld that the first release approved, in English and French."""
 
 import json
 import shutil

@@ -33,10 +33,10 @@ def test_a_confirmation_frees_the_download_for_that_change_only(auld, opened, tm
 def test_a_text_and_a_note_can_be_reworded_on_the_page(auld):
     auld.type(ANAEMIA | {"language:fr": "yes"})
     assert auld.value(LABEL) == "Severe anaemia"
-    auld.type({LABEL: "Anaemia", f"{LABEL}:why": "Ours", "notes.2": "No.", "notes.2:why": "Ours"})
+    auld.type({LABEL: "Low Hb", f"{LABEL}:why": "Ours", "notes.2": "No.", "notes.2:why": "Ours"})
     assert "Translate the new text" in auld.beside(f"{LABEL}@fr")
-    assert not is_held_up(auld.type({f"{LABEL}@fr": "Anémie"}))
-    assert "Severe anaemia" not in auld.card
+    assert not is_held_up(auld.type({f"{LABEL}@fr": "Hb basse"}))
+    assert "Low Hb" in auld.card
 
 
 def test_a_translation_alone_can_be_corrected(auld):
