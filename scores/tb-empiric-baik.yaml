@@ -122,6 +122,7 @@ results:
 classifications:
   serious:
     title: Serious illness
+    for_everyone: yes
     results:
       serious:
         if: serious_signs
@@ -132,6 +133,7 @@ classifications:
       none: {label: None of the listed signs, colour: green}
   hiv_test:
     title: HIV test
+    for_everyone: yes
     applies_if: cough or fever or weight_loss or night_sweats
     results:
       offer:
