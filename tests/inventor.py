@@ -182,6 +182,9 @@ class Inventor:
         keys = {"ask": self.pick(TEXTS), "optional": self.pick(["yes", "no"]), **self.texts("hint")}
         if self.sometimes():
             return {"site": {**keys, "choices": {"north": "North", "south": "South"}}}
+        if self.sometimes():
+            typed = {"barcode": "yes", "pattern": "TB-[0-9]{4}", "example": "TB-0123"}
+            return {"client_id": keys | typed}
         return {"extra": {**keys, "type": self.pick(["text", "number", "date", "yes_no"])}}
 
     def table(self, name):
@@ -270,6 +273,7 @@ class Inventor:
         data |= self.texts("not_for", "accuracy", "notes", "issued_by")
         data["questions"] = {n: self.question(n) for n in names[: self.random.randint(1, 5)]}
         data |= self.some_of(screens=self.screens(data["questions"]), record=self.record())
+        data |= self.some_of(laboratory="no", record_position="yes")
         if self.sometimes(0.15):
             check = {"require": self.condition(1), "message": self.pick(TEXTS)}
             data["checks"] = {"sense": check | self.texts("source")}

@@ -59,6 +59,8 @@ def test_every_construct_and_operator_gets_generated():
     apart = {"examples", "adapted_from", "language", "languages", *model.NOT_FINGERPRINTED}
     # These are written out before the schema is read, as questions, rows and classifications.
     apart |= {"questionnaires", "file", "use", "rename"}
+    # These need files beside the definition, and have tests of their own.
+    apart |= {"image", "audio", "choice_images", "choice_audio", "choices_file"}
     parts = [
         model.Score,
         model.SettingSpec,

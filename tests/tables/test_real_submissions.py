@@ -6,11 +6,11 @@ from xml.etree.ElementTree import fromstring
 import pytest
 
 from scoreform.building.bundle import build
+from scoreform.crosstest.entering import Entering
 from scoreform.definition.library import load
 from scoreform.engines.javarosa import JavaRosaRecord
 from scoreform.engines.protocol import Watch
 from scoreform.engines.xform import XForm
-from scoreform.program import fields
 from scoreform.program.answers import example_answers
 from scoreform.tables.batch import batch
 
@@ -26,12 +26,12 @@ def flattened(element, groups=()):
 def test_the_forms_own_submissions_are_found_to_be_right(score_id, tmp_path):
     (built,) = build(score_id, out=tmp_path)
     form = XForm.parse((built.folder / f"{score_id}.xml").read_text("utf-8"), score_id)
-    record, score = JavaRosaRecord(form, Watch(frozenset(), frozenset())), load(score_id).score
+    record, program = JavaRosaRecord(form, Watch(frozenset(), frozenset())), load(score_id).program
     rows = []
-    for answers in example_answers(load(score.id).program):
+    for answers in example_answers(program):
         record.start_again()
         for name, answer in answers.items():
-            for field, text in fields.entries(name, score.questions[name], answer).items():
+            for field, text in Entering(program).entries(name, answer).items():
                 record.store(field, text)
         rows.append(dict(flattened(fromstring(record.submission()))))
     with (tmp_path / "export.csv").open("w", newline="", encoding="utf-8") as file:
@@ -42,4 +42,4 @@ def test_the_forms_own_submissions_are_found_to_be_right(score_id, tmp_path):
     done = batch(score_id, tmp_path / "export.csv", tmp_path / "out.csv", builds=tmp_path)
 
     assert (done.problems, done.fingerprints) == ({}, (built.fingerprint,))
-    assert sum(done.results.values()) == len(score.examples)
+    assert sum(done.results.values()) == len(program.examples)
