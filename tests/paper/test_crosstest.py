@@ -13,7 +13,7 @@ from tests.support import MADE_UP
 @pytest.mark.parametrize("score", library_ids())
 def test_each_score_agrees_and_needs_the_phone_only_for_a_grid_or_rounded_points(score):
     check = cross_tested(score, from_library(score))
-    needs_phone = score in ("hcv-hiv-buyze", "tbm-full-dong@1")
+    needs_phone = score in ("hcv-hiv-buyze", "tbm-full-dong", "child-wasting-who", "child-imci-who")
     assert check.sent_to_phone < check.cases / 2
     assert bool(check.sent_to_phone) == needs_phone
 

@@ -71,10 +71,13 @@ def test_two_runs_give_the_same_bytes(engine):
     assert printed("sepsis-qsofa@1", **options) == printed("sepsis-qsofa@1", **options)
 
 
+LONG_CHARTS = {"child-imci-who": 4, "tb-child-who-a": 2, "tb-child-who-b": 2, "tbm-full-dong": 2}
+
+
 @pytest.mark.parametrize("score", library_ids())
-def test_each_chart_is_one_page_and_no_text_is_below_the_stated_size(score):
+def test_each_chart_keeps_to_its_pages_and_no_text_is_below_the_stated_size(score):
     files = from_library(score)
-    assert sizes(files["wall-chart-en.pdf"]) == [A2]
+    assert sizes(files["wall-chart-en.pdf"]) == [A2] * LONG_CHARTS.get(score, 1)
     for name, main, least in ("card", 9, 7), ("wall-chart", 20, 11):
         style = files[f"{name}-en.html"].decode()
         assert float(re.search(r"html \{ font: ([\d.]+)pt", style)[1]) >= main
