@@ -228,6 +228,6 @@ def test_nothing_that_javarosa_kills_can_be_proved_equivalent():
 @pytest.mark.slow
 @pytest.mark.parametrize("score", library_ids())
 def test_no_mutant_in_the_library_survives(score):
-    report = run_mutants(score)
+    report = run_mutants(f"{score}@1")
     assert not report.survived, str(report)
     assert report.counts[Status.KILLED] > 0.7 * len(report.statuses)
