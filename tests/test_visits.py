@@ -268,3 +268,45 @@ def test_an_authors_wording_takes_its_number_from_the_logic():
         results: {high: {action: Refer.}, low: {action: Reassure.}}
     """)
     assert "Because: Fast breathing, 50 or more" in api.evaluate(score, {"breaths": 60}).reasons
+
+
+def test_an_authors_wording_turns_its_limit_round_under_not():
+    score = defined("""
+        questions:
+          oxygen: {ask: Oxygen, range: 50 to 100}
+        rules: [{if: not oxygen >= 90, say: "Level {oxygen}", result: high}]
+        results: {high: {action: Refer.}, low: {action: Reassure.}}
+    """)
+    assert "Because: Level below 90" in api.evaluate(score, {"oxygen": 89}).reasons
+
+
+ASSUMING = """
+    questions:
+      x: {ask: Reading, unit: years, range: 0 to 99, optional: yes, %s}
+    points:
+      low: {if: %s, add: 1, if_unknown: 0}
+    results: {high: {from: 1, action: "%s"}, low: {action: Reassure.}}
+"""
+BORN = "from_birth_date: years, other_units: {months: value / 12}"
+
+
+@pytest.mark.parametrize(
+    ("keys", "test", "action", "refusal"),
+    [
+        (BORN, "x < 0.5", "Refer.", "cannot decide 'x < 0.5'"),
+        (BORN, "x > 5", "Refer.", "cannot decide 'x > 5'"),
+        (BORN, "x >= 5", "Refer.", None),
+        ("too_low: 20", "x * 2 < 60", "Refer.", "off the scale"),
+        ("too_low: 20", "x < 10", "Refer.", "off the scale"),
+        ("too_low: 20", "x < 30", "Refer.", None),
+        ("if_unknown: 20", "x < 30", "Give {x} mg.", "from this assumed value"),
+        ("if_unknown: 20", "x < 30", "Total {total}.", None),
+    ],
+)
+def test_a_coarse_or_assumed_value_cannot_pass_for_the_patients_own(keys, test, action, refusal):
+    score = defined(ASSUMING % (keys, test, action))
+    if refusal:
+        with pytest.raises(ScoreformError, match=refusal):
+            api.check(score)
+    else:
+        assert api.check(score).fingerprint

@@ -46,9 +46,10 @@ main_unit: In {unit} only. For another unit, use the phone.
 test_anyway: The phone draws some of these people at random for testing. Paper does not.
 
 missing: If an answer is missing
+missing_otherwise: If more is missing than the table allows
 missing_not_no: Do not guess it, and do not count it as No unless its own line says so.
 do_not_guess: Do not guess it.
-missing_stop: Cannot answer a box or row?
+missing_stop: Cannot tell whether a step or row applies?
 missing_both_ways: If you cannot answer a box or row, try both Yes and No. If the result is the same, use it.
 add_the_rest: Add up the other points.
 # {names} is a measurement, such as "Haemoglobin".
@@ -58,11 +59,12 @@ still: "{total}: {result}."
 several_missing: More than one missing?
 missing_twice: Add up without, then with, the points in doubt. If the result is the same, use it.
 missing_total: Add up the fewest and the most points possible. If every total between them gives one result, use it.
+missing_line: Check each row of the result too, as the missing line could have its highest points.
 missing_table: Without a value for a points table, any total is possible.
 missing_applies: If you cannot tell whether the score applies, use it.
 already: "If the other points already give “{result}”, do this in any case: {action}"
 # Over a table. {number} is how many answers may be missing.
-prorated: Up to {number} not answered? Add up the others, and count the number that the table gives in their place.
+prorated: Up to {number} not answered? Add up the answered ones. Find that sum in the table, and use the table's number instead.
 prorated_by_phone: Up to {number} not answered? Use the phone for the total.
 sum_of_answers: Sum
 so_many_missing: "{number} missing"

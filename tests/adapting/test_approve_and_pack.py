@@ -113,7 +113,8 @@ def test_the_screens_are_read_from_the_form_as_plain_text():
     cough = screens["TB symptoms"][0]
     assert (cough.label, cough.choices) == ("Cough *or* wheeze_now, #2?", ("Yes", "No"))
     assert [line.is_conditional for line in screens["Blood test"]] == [False, True]
-    assert screens["What to do"][0].label.endswith("\nResult: High risk")
+    assert screens["What to do"][0].label.startswith("Test for TB and see a clinician today.")
+    assert "Result: High risk" in [line.label for line in screens["What to do"]]
     assert "Total: …" in [line.label for line in screens["What to do"]]
 
 

@@ -82,7 +82,7 @@ def test_the_action_comes_first_then_the_result_the_total_and_the_reasons():
 
 
 def test_a_well_woman_without_haemoglobin_is_told_what_to_measure():
-    phone = Phone("tb-hiv-auld")
+    phone = Phone("tb-hiv-auld@1")
     phone.enter(**WELL_WOMAN | {"haemoglobin": "", "haemoglobin_missing": "yes"})
     assert phone.result_screen() == [
         "### ◐ Needed to decide: Haemoglobin – Take the missing measurement."
@@ -94,7 +94,7 @@ def test_a_well_woman_without_haemoglobin_is_told_what_to_measure():
 
 
 def test_a_coughing_man_without_haemoglobin_is_tested_in_any_case():
-    phone = Phone("tb-hiv-auld")
+    phone = Phone("tb-hiv-auld@1")
     phone.enter(
         **WELL_WOMAN
         | {"sex": "male", "cough": "yes", "haemoglobin": "", "haemoglobin_missing": "yes"}

@@ -58,3 +58,8 @@ results:
     action: Call the nurse in charge.
   routine: {colour: green, action: Go on observing.}
 if_undecided: Take the missing measurement.
+
+examples:
+  - case: One sign with 3 points
+    given: {breaths: 16, lungs: no, oxygen: no, saturation: 97, systolic: 80, pulse: 70, awake: alert, temperature: 37}
+    expect: {total: 3, result: urgent}

@@ -55,6 +55,12 @@ def as_typed(question, answer):
     return {question.name: answer_text(answer)}
 
 
+def as_exported(question, answer):
+    is_beyond = isinstance(question, Measurement) and isinstance(answer, str)
+    why = {f"{question.name}_missing": answer} if is_beyond else {}
+    return {**fields.entries(question, answer), **why}
+
+
 def expected_row(program, outcome):
     """Every column that the evaluator has a value for."""
     expected, given = {}, set()
@@ -92,6 +98,7 @@ def require_rows_to_agree(score, written, tmp_path):
     spoilt = [None] * len(cases) + [random.choice(list(questions)) for _ in range(60)]
     cases += (dict(case) for case in cases[:60])
     header = ["visit_date", *fields.question_fields(program)]
+    header += (f"{name}_missing" for name, q in program.measurements.items() if q.beyond)
     with (tmp_path / "cases.csv").open("w", newline="", encoding="utf-8") as file:
         table = csv.DictWriter(file, header)
         table.writeheader()

@@ -5,17 +5,16 @@ import csv
 import pytest
 
 from scoreform.definition.library import library_ids
-from scoreform.program import fields
 from scoreform.system.errors import ScoreformError
 from scoreform.tables.columns import Register
 from scoreform.tables.scoring import score_rows
 from tests.support import MADE_UP, defined
-from tests.tables.agreeing import as_typed, require_rows_to_agree
+from tests.tables.agreeing import as_exported, as_typed, require_rows_to_agree
 
 SCORES = [*library_ids(), *sorted(MADE_UP.glob("*.yaml"))]
 
 
-@pytest.mark.parametrize("written", [as_typed, fields.entries])
+@pytest.mark.parametrize("written", [as_typed, as_exported])
 @pytest.mark.parametrize("score", SCORES, ids=lambda score: getattr(score, "stem", score))
 def test_every_row_gets_what_the_evaluator_gives(score, written, tmp_path):
     require_rows_to_agree(score, written, tmp_path)

@@ -17,7 +17,7 @@ from scoreform.definition.schema import (
     Score,
 )
 from scoreform.definition.texts import UNITS, SourceText, score_texts
-from scoreform.expressions.nodes import PROBABILITY, TOTAL, walk
+from scoreform.expressions.nodes import PROBABILITY, TOTAL
 from scoreform.i18n.store import in_package
 from scoreform.i18n.texts import fixed_texts
 from scoreform.i18n.translation import Translation
@@ -72,6 +72,8 @@ class _Texts:
                     fix = (
                         f"Write {{{name}}}."
                         if name in allowed
+                        else "Name a number that this condition compares with just one limit."
+                        if place.endswith(".say")
                         else f"Name a number. {did_you_mean(name, allowed)}"
                     )
                     yield self._problem(text, f"'{found[0]}' would be printed as it stands.", fix)
@@ -182,7 +184,7 @@ def _fillable(definition: Definition) -> Iterator[tuple[str, Collection[str]]]:
             worded[f"points.{key}"] = item
             worded |= {f"points.{key}.cases.{n}": case for n, case in enumerate(item.cases, 1)}
         for place, entry in worded.items():
-            limits = Counter(t.name for t in map(program.threshold, walk(entry.if_)) if t)
+            limits = Counter(t.name for t in program.limits_in(entry.if_)) if entry.if_ else {}
             yield (
                 f"{_around(name)}{place}.say",
                 [limited for limited, count in limits.items() if count == 1],

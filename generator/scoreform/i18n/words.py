@@ -124,7 +124,7 @@ class Words:
         """`Temperature above 37.5 °C`, or with `holds` false, its opposite."""
         say = self.localised.say
         if holds and (own := self.program.wordings.get(condition)):
-            limits = {t.name: t for t in map(self.program.threshold, walk(condition)) if t}
+            limits = {limit.name: limit for limit in self.program.limits_in(condition)}
             return PLACEHOLDER.sub(
                 lambda f: self.limit(limits[f[1]]) if f[1] in limits else f[0], own
             )

@@ -9,11 +9,16 @@ from typing import NamedTuple, Self, TypeVar
 
 from scoreform.expressions.nodes import (
     MIRRORED,
+    NEGATED,
+    And,
     Comparison,
     Constant,
     Expression,
+    Not,
+    Or,
     Variable,
     names,
+    operands,
     walk,
 )
 from scoreform.program.about import About, RecordField, Screen
@@ -342,6 +347,14 @@ class Program:
             ):
                 return Threshold(subject.name, operator, value)
         return None
+
+    def limits_in(self, condition: Expression, holds: bool = True) -> Iterator[Threshold]:
+        """Each threshold as it must be met, so that `not x >= 90` gives `x < 90`."""
+        if found := self.threshold(condition):
+            yield found if holds else found._replace(operator=NEGATED[found.operator])
+        elif isinstance(condition, And | Or | Not):
+            for part in operands(condition):
+                yield from self.limits_in(part, holds != isinstance(condition, Not))
 
     def constant(self, expression: Expression) -> Decimal | None:
         """The value of a number or a setting."""

@@ -5,6 +5,7 @@ These checks are not part of loading, so that records made with a faulty score c
 
 from scoreform.i18n.clarity import unclear_texts
 from scoreform.i18n.translation import Translation
+from scoreform.releasing.assumptions import unsafe_assumptions
 from scoreform.releasing.conversions import wrong_conversions
 from scoreform.releasing.examples import failing_examples
 from scoreform.releasing.release import Release
@@ -19,6 +20,7 @@ def require_fit_for_use(*releases: Release) -> None:
         for problem in (
             *failing_examples(release.definition),
             *wrong_conversions(release.definition),
+            *unsafe_assumptions(release.definition),
             *misleading_texts(release),
             *(text.problem(release.definition) for text in stale_texts(release)),
         )

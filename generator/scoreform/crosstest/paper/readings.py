@@ -11,9 +11,24 @@ from scoreform.expressions.numbers import Span
 from scoreform.program.nodes import UNDECIDED, Given
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Outcome
-from scoreform.targets.paper.missing import ADD_TWICE, BOTH_WAYS, EVERY_TOTAL, STOP, USE_IT
+from scoreform.targets.paper.missing import (
+    ADD_TWICE,
+    ANY_POINTS,
+    BOTH_WAYS,
+    EVERY_TOTAL,
+    STOP,
+    USE_IT,
+)
 from scoreform.targets.paper.pen import PaperVerdict
-from scoreform.targets.paper.sheet import PHONE, FlowStep, IfMissing, Sheet, Values, names_read
+from scoreform.targets.paper.sheet import (
+    PHONE,
+    FlowStep,
+    IfMissing,
+    Sheet,
+    Values,
+    leaves,
+    names_read,
+)
 from scoreform.targets.paper.values import PRORATED_STEP
 from scoreform.targets.paper.wording import PaperWords, per_unit, with_values
 
@@ -89,6 +104,11 @@ class Readings(NamedTuple):
             (span.low for span in paper.points.values() if span and span.exact is not None),
             Decimal(0),
         )
+        tested = {
+            n for step in paper.doubted for leaf in leaves(step.test) for n in names_read(leaf)
+        }
+        if not tested.isdisjoint(open_items) and ANY_POINTS not in advice.rules:
+            return _SILENT
         shortcut = next((s for s in advice.shortcuts if open_items[0] in s.items), None)
         if shortcut and len(open_items) == 1:
             found = self._row_for(shortcut.results, known)

@@ -17,7 +17,7 @@ from scoreform.targets.paper.planning import plan_sheet
 from scoreform.targets.paper.wording import PaperWords
 
 
-class Field(NamedTuple):
+class HeaderField(NamedTuple):
     """Recorded and not scored."""
 
     ask: str
@@ -77,15 +77,16 @@ class Booklet:
         return len(self.pages) > 1
 
     @property
-    def fields(self) -> dict[str, Field]:
+    def fields(self) -> dict[str, HeaderField]:
         """A programme's own field takes the place of ours of the same name."""
         say = self.say
         listed = {
-            name: Field(say(f"form.{name}")) for name in (fields.CLIENT_ID, fields.SITE, VISIT_DATE)
+            name: HeaderField(say(f"form.{name}"))
+            for name in (fields.CLIENT_ID, fields.SITE, VISIT_DATE)
         }
         for name, entry in self.program.record.items():
             yes_no = (say("words.yes"), say("words.no")) if entry.type == "yes_no" else ()
-            listed[name] = Field(entry.ask, yes_no or tuple(entry.choices.values()))
+            listed[name] = HeaderField(entry.ask, yes_no or tuple(entry.choices.values()))
         return listed
 
     @property

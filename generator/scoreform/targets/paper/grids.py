@@ -17,7 +17,7 @@ _MOST_COLUMNS = 9
 _MOST_SCALES = 4
 
 
-class Scale(NamedTuple):
+class SignScale(NamedTuple):
     """An item's bands on one question, for people who gave these answers to others."""
 
     given: tuple[Answered, ...]
@@ -50,7 +50,7 @@ class Block(NamedTuple):
     layout: str
     """`signs`, `questionnaire` or `list`."""
     items: Sequence[SheetItem]
-    scales: dict[str, list[Scale]]
+    scales: dict[str, list[SignScale]]
 
     @property
     def columns(self) -> list[Decimal]:
@@ -94,7 +94,7 @@ def blocks_of(program: Program, items: Sequence[SheetItem]) -> list[Block]:
     return blocks
 
 
-def _scales(program: Program, item: SheetItem) -> list[Scale]:
+def _scales(program: Program, item: SheetItem) -> list[SignScale]:
     """None at all unless they give just what the item's lines give, with or without an answer."""
     plain = [leaf for leaf in leaves(item) if isinstance(leaf, Answered | Within)]
     read = list(dict.fromkeys(leaf.name for leaf in plain))
@@ -113,9 +113,9 @@ def _scales(program: Program, item: SheetItem) -> list[Scale]:
     points += [Decimal(0)] * (len(points) == 1)
 
     if not others and len(tests) == len(item.lines) > 1:
-        return [Scale((), tuple(zip(plain, points, strict=True)))]
+        return [SignScale((), tuple(zip(plain, points, strict=True)))]
 
-    def split(given: dict[str, str], left: Sequence[str]) -> Iterator[Scale]:
+    def split(given: dict[str, str], left: Sequence[str]) -> Iterator[SignScale]:
         if not left:
             bands = tuple((band, points[at]) for band, at in bands_of(program, name, tests, given))
             verdicts = [test.holds({**given, name: None}) for test in tests] + [True]
@@ -123,9 +123,9 @@ def _scales(program: Program, item: SheetItem) -> list[Scale]:
             allowed = [number for number, holds in cases if holds is not False]
             earned = [number for _, number in bands]
             same = (min(earned), max(earned)) == (min(allowed), max(allowed))
-            yield Scale((), bands if same or name not in program.uncertain else ())
+            yield SignScale((), bands if same or name not in program.uncertain else ())
             return
-        alike: dict[tuple[Scale, ...], list[str]] = {}
+        alike: dict[tuple[SignScale, ...], list[str]] = {}
         for answer in program.nodes[left[0]].answers:
             alike.setdefault(tuple(split({**given, left[0]: answer}, left[1:])), []).append(answer)
         for scales, answers in alike.items():

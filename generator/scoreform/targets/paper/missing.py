@@ -32,8 +32,10 @@ BOTH_WAYS = "missing_both_ways"
 ADD_TWICE = "missing_twice"
 """The totals without and with the points in doubt settle it."""
 EVERY_TOTAL = "missing_total"
+ANY_POINTS = "missing_line"
+"""A result also looks at the points of one line."""
 ANY_TOTAL = "missing_table"
-RULES = (USE_IT, STOP, BOTH_WAYS, ADD_TWICE, EVERY_TOTAL, ANY_TOTAL)
+RULES = (USE_IT, STOP, BOTH_WAYS, ADD_TWICE, EVERY_TOTAL, ANY_POINTS, ANY_TOTAL)
 
 _MOST_SHORTCUTS = 3
 
@@ -80,6 +82,9 @@ def if_missing(program: Program, sheet: Sheet) -> IfMissing | None:
         shortcuts = _shortcuts(sheet, items) if len(listed) == len({*listed}) else ()
     if len(items) > bool(shortcuts):
         rules.append(ADD_TWICE if is_plain else EVERY_TOTAL)
+    tested = {name for step in steps for leaf in leaves(step.test) for name in names_read(leaf)}
+    if any(item.name in tested for item in items):
+        rules.append(ANY_POINTS)
     if any(isinstance(leaf, PointsTable) and missing(leaf) for leaf in leaves(*items)):
         rules.append(ANY_TOTAL)
     if not (rules or shortcuts):

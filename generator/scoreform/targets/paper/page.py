@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from markupsafe import Markup, escape
 
 from scoreform.expressions.numbers import Span, places, plain
-from scoreform.expressions.types import YES
+from scoreform.expressions.types import NO, YES
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.words import filled_in
 from scoreform.program.display import display_of
@@ -309,10 +309,23 @@ class Page:
         written.update(new)
         return new
 
+    def noted_in(self, part: object, new: list[str]) -> list[str]:
+        """The new questions, and those whose note a nurse must see again to answer rightly."""
+        return list(dict.fromkeys([*new, *filter(self._is_surprising, self.read_by(part))]))
+
+    def _is_surprising(self, name: str) -> bool:
+        """Left alone, a nurse takes a sign that was not asked as absent, and stops at a gap."""
+        own = self.askings.get(name)
+        if not own:
+            return False
+        stand_in = self.program.questions[name].if_not_asked
+        return own.if_unknown is not None or bool(own.only_if and stand_in not in (None, NO))
+
     def asking(self, name: str, noted: dict[str, Asking]) -> Asking:
         """What to print for it: nothing, if an earlier part has said the same."""
         own = self.askings.get(name)
-        if not own or (noted.get(name) == own and self.sheet.can_inherit(own)):
+        is_known = own and noted.get(name) == own and not self._is_surprising(name)
+        if not own or (is_known and self.sheet.can_inherit(own)):
             return Asking(name)
         noted[name] = own
         return own

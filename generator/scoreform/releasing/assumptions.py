@@ -1,0 +1,66 @@
+"""Places where a coarse or an assumed value would pass for the patient's own."""
+
+from collections.abc import Iterator
+
+from scoreform.definition.loading import Definition
+from scoreform.expressions.nodes import RELATIONS, Expression, Variable, operands
+from scoreform.expressions.numbers import plain
+from scoreform.program.nodes import Key, Measurement
+from scoreform.program.program import Program
+from scoreform.system.errors import Problem
+
+_Fault = tuple[Key, str, str]
+
+
+def unsafe_assumptions(definition: Definition) -> Iterator[Problem]:
+    program = definition.program
+    for question in program.measurements.values():
+        for check in _completed_ages, _assumed_amounts, _extremes_as_missing:
+            yield from (definition.document.problem(*fault) for fault in check(program, question))
+
+
+def _completed_ages(program: Program, age: Measurement) -> Iterator[_Fault]:
+    """A date of birth gives whole units, so 10 months would be below half a year."""
+    for _, operator, limit in program.thresholds[age.name] if age.from_birth_date else ():
+        if limit % 1 or (age.other_units and operator not in ("<", ">=")):
+            cause = (
+                f"A date of birth gives completed {age.from_birth_date}, which cannot decide"
+                f" '{age.name} {operator} {plain(limit)}' as a typed age does."
+            )
+            fix = "Compare it with whole numbers, by < or >=. For finer limits, use a smaller unit."
+            yield (*age.key, "from_birth_date"), cause, fix
+
+
+def _assumed_amounts(program: Program, question: Measurement) -> Iterator[_Fault]:
+    for name in program.quoted if question.if_unknown is not None else ():
+        if question.name in program.own_dependencies([name]) and name not in program.owner:
+            cause = (
+                f"An action would give '{name}' from this assumed value, as if it were measured."
+            )
+            yield (*question.key, "if_unknown"), cause, "Give the points an 'if_unknown' instead."
+
+
+def _extremes_as_missing(program: Program, question: Measurement) -> Iterator[_Fault]:
+    """A reading off the scale decides only those thresholds that lie clear of it."""
+
+    def needs_number(expression: Expression) -> bool:
+        if (found := program.threshold(expression)) and found.name == question.name:
+            holds, spans = RELATIONS[found.operator], question.beyond.values()
+            return any(holds(low, found.value) != holds(high, found.value) for low, high in spans)
+        if isinstance(expression, Variable):
+            name = expression.name
+            if name not in program.formulas:
+                return question.name in program.own_dependencies([name])
+            return any(map(needs_number, _parts(program, name)))
+        return any(map(needs_number, operands(expression)))
+
+    for name, item in program.items.items() if question.beyond else ():
+        if item.if_unknown is not None and any(map(needs_number, _parts(program, name))):
+            cause = (
+                f"With '{question.name}' off the scale, this would count as simply not measured."
+            )
+            yield (*item.key, "if_unknown"), cause, "Remove it, so that the result stays undecided."
+
+
+def _parts(program: Program, name: str) -> list[Expression]:
+    return [part for branch in program.formulas[name].branches for part in branch if part]
