@@ -1,5 +1,7 @@
 """Printing a score, and looking at what came out."""
 
+import struct
+import zlib
 from functools import cache
 from io import BytesIO
 from xml.etree.ElementTree import fromstring
@@ -57,6 +59,16 @@ def lines(page, *classes):
     """The cells of each row of these tables."""
     rows = (row for table in every(page, *classes) for row in table if row.tag == "tr")
     return [[text_of(cell) for cell in row] for row in rows]
+
+
+def png(width, height):
+    def chunk(kind, content):
+        check = zlib.crc32(kind + content)
+        return struct.pack(">I", len(content)) + kind + content + struct.pack(">I", check)
+
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0))
+    pixels = chunk(b"IDAT", zlib.compress(bytes((width + 1) * height)))
+    return b"\x89PNG\r\n\x1a\n" + header + pixels + chunk(b"IEND", b"")
 
 
 def pages(pdf):

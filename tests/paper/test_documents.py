@@ -1,8 +1,6 @@
 """Sizes, page counts, options, scripts and awkward text."""
 
 import re
-import struct
-import zlib
 from xml.etree.ElementTree import fromstring
 
 import pytest
@@ -15,6 +13,7 @@ from tests.paper.printing import (
     from_library,
     lines,
     pages,
+    png,
     printed,
     sizes,
     texts,
@@ -42,16 +41,6 @@ def one_sign(text):
           low: {{action: Go home.}}
         if_undecided: {quoted}
     """)
-
-
-def png(width, height):
-    def chunk(kind, content):
-        check = zlib.crc32(kind + content)
-        return struct.pack(">I", len(content)) + kind + content + struct.pack(">I", check)
-
-    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0))
-    pixels = chunk(b"IDAT", zlib.compress(bytes((width + 1) * height)))
-    return b"\x89PNG\r\n\x1a\n" + header + pixels + chunk(b"IEND", b"")
 
 
 def test_the_auld_card_and_chart_are_one_page_each(engine):

@@ -1,6 +1,5 @@
 """Everything that is printed for one score in one language."""
 
-from base64 import b64encode
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,11 +10,13 @@ from typing import Literal, NamedTuple, get_args
 from scoreform.expressions.nodes import to_text
 from scoreform.formats.html import render
 from scoreform.i18n.localised import LocalisedScore
+from scoreform.program.media import Media
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.targets.paper import imposition, layout
 from scoreform.targets.paper.booklet import Booklet
 from scoreform.targets.paper.imposition import SIZES, Size
-from scoreform.targets.paper.pdf import Layout, lay_out, to_pdf, written
+from scoreform.targets.paper.pdf import Layout, lay_out, written
+from scoreform.targets.paper.pictures import logo_address, picture_addresses
 from scoreform.targets.paper.practice import Practice, practice_for
 from scoreform.targets.paper.register import register_sheets, under_stems
 
@@ -40,8 +41,6 @@ _CHART_AIR = (0, 0.12, 0.35)
 """More room above and below each line, in ems, so that a short chart fills its page."""
 _REGISTER_TYPE = 7
 _REGISTER_ROWS = (6, 9, 12, 15)
-_LARGEST_LOGO = 2_000_000
-_IMAGE_TYPES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg"}
 
 
 @dataclass(frozen=True)
@@ -118,7 +117,11 @@ class _Printer:
 
     @cached_property
     def logo(self) -> str | None:
-        return _image_address(Path(self.options.logo)) if self.options.logo else None
+        return logo_address(Path(self.options.logo)) if self.options.logo else None
+
+    @cached_property
+    def pictures(self) -> dict[Media, str]:
+        return picture_addresses(self.booklet.program)
 
     @property
     def office(self) -> Size:
@@ -132,6 +135,7 @@ class _Printer:
             type_size=type_size,
             fingerprint=self.fingerprint,
             logo=self.logo,
+            pictures=self.pictures,
             layout=layout,
             to_text=to_text,
             new_set=set,
@@ -209,22 +213,3 @@ def _fitted(at: Callable[[float], _Printed], sizes: Sequence[float]) -> _Printed
 def _largest(at: Callable[[float], _Printed], sizes: Sequence[float], pages: int = 1) -> float:
     """The largest size that fits on so many pages, or else the smallest."""
     return sizes[bisect_left(sizes, True, 1, key=lambda size: at(size).layout.pages > pages) - 1]
-
-
-def _image_address(path: Path) -> str:
-    fix = "Give a PNG or JPEG file of up to 2 MB."
-    try:
-        with path.open("rb") as file:
-            content = file.read(_LARGEST_LOGO + 1)
-    except OSError as error:
-        raise ScoreformError(
-            Problem(f"The logo cannot be read: {error.strerror}.", fix, path)
-        ) from None
-    if len(content) > _LARGEST_LOGO:
-        raise ScoreformError(Problem("The logo is too large.", fix, path))
-    kind = next((kind for start, kind in _IMAGE_TYPES.items() if content.startswith(start)), None)
-    address = f"data:image/{kind};base64,{b64encode(content).decode()}"
-    # Both engines leave out a damaged picture without a word.
-    if not kind or b"/Subtype /Image" not in to_pdf(f'<img src="{address}" width="9">'):
-        raise ScoreformError(Problem("The logo is not a picture that can be printed.", fix, path))
-    return address

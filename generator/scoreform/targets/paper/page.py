@@ -15,7 +15,8 @@ from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.words import filled_in
 from scoreform.program.display import display_of
 from scoreform.program.grid import grid_of
-from scoreform.program.nodes import NOT_APPLICABLE, Given, YesNo
+from scoreform.program.media import Media
+from scoreform.program.nodes import NOT_APPLICABLE, Choice, Given, YesNo
 from scoreform.targets.paper.bands import can_overlap
 from scoreform.targets.paper.conditions import is_negative
 from scoreform.targets.paper.grids import Block, blocks_of
@@ -109,6 +110,7 @@ class Shown(NamedTuple):
     action: str
     colour: str | None = None
     drawn: bool = False
+    image: Media | None = None
 
 
 class Page:
@@ -259,6 +261,19 @@ class Page:
         introduced.update(new)
         return new
 
+    def figures(self, pictured: set[str]) -> Iterator[tuple[str, Media]]:
+        """Each picture of a question or a choice that no earlier part has, after its caption."""
+        for name, question in self.program.questions.items():
+            if name in pictured:
+                continue
+            pictured.add(name)
+            label = self.words.name(name)
+            if question.image:
+                yield label, question.image
+            for choice, image in question.images.items() if isinstance(question, Choice) else ():
+                answer = self.words.answer(name, choice)
+                yield self.say("words.answered", name=label, answer=answer), image
+
     def stems(self, *parts: object) -> list[str]:
         titles = (self.program.stem_of(name) for name in self.read_by(*parts))
         return list(dict.fromkeys(filter(None, titles)))
@@ -321,7 +336,8 @@ class Page:
         if name == PHONE:
             return Shown(self.say("paper.use_phone"), self.say("paper.too_close"))
         if result := self.decision.results.get(name):
-            return Shown(result.label, result.action, result.colour, bool(result.test_anyway))
+            drawn = bool(result.test_anyway)
+            return Shown(result.label, result.action, result.colour, drawn, result.image)
         if name == NOT_APPLICABLE and self.decision.prefix:
             return Shown(self.say("paper.skipped"), self.decision.action(name))
         return Shown(self.say(f"words.{name}"), self.decision.action(name))

@@ -86,7 +86,8 @@ def _columns(booklet: Booklet) -> Iterator[RegisterColumn]:
             name = f"paper_{program.nodes[decision.total].field}"
             yield RegisterColumn(name, say("words.total"), stem=stem)
         yield RegisterColumn(f"paper_{decision.field}", say("paper.result"), stem=stem)
-    yield RegisterColumn("lab_result", say("form.lab_result"), "positive / negative")
+    if program.has_laboratory:
+        yield RegisterColumn("lab_result", say("form.lab_result"), "positive / negative")
 
 
 def _codes(booklet: Booklet, name: str, answers: tuple[str, ...]) -> str:
