@@ -70,6 +70,9 @@ in_any_case: "If the mildest one possible is “{result}”, do this in any case
 
 table: Table {number}
 tables_on_card: The look-up tables are on the patient card.
+# The title of the tables that are printed apart from the patient card.
+tables: Look-up tables
+tables_apart: See the separate sheets “Look-up tables”.
 # How to read a table. {name} is a measurement such as "Weight".
 at_most: Applies if {name} is the number shown or less.
 at_least: Applies if {name} is the number shown or more.

@@ -13,7 +13,7 @@ from tests.support import MADE_UP
 @pytest.mark.parametrize("score", library_ids())
 def test_each_score_agrees_and_needs_the_phone_only_for_a_grid_or_rounded_points(score):
     check = cross_tested(score, from_library(score))
-    needs_phone = score in ("hcv-hiv-buyze", "tbm-full-dong@1")
+    needs_phone = score in ("child-imci-who", "child-wasting-who", "hcv-hiv-buyze", "tbm-full-dong")
     assert check.sent_to_phone < check.cases / 2
     assert bool(check.sent_to_phone) == needs_phone
 
@@ -63,8 +63,9 @@ def test_each_translation_agrees(score):
         ("tb-empiric-baik@1", "card", 'class="marked"', "", "marked as this site's"),
         ("tb-child-who-b@1", "card", 'answer">Yes', 'answer">No', "An arrow"),
         ("tb-child-who-b@1", "card", "Age 10 years or more", "Age 11 years or more", "too_old"),
+        ("child-wasting-who", "tables", "<td>1.9<", "<td>2.9<", "holds at"),
         ("hcv-hiv-buyze", "card", "<td>507<", "<td>506<", "ast = 506"),
-        ("tbm-full-dong@1", "card", "<td>–17.8<", "<td>–17.7<", "is -17.7 at csf_white_cells"),
+        ("tbm-full-dong@1", "tables", "<td>–17.8<", "<td>–17.7<", "is -17.7 at csf_white_cells"),
         ("tbm-full-dong@1", "card", "by up to 0.", "by up to 0.0", "more than is stated|worked"),
     ],
 )
@@ -74,6 +75,13 @@ def test_a_planted_misprint_is_caught(score, document, right, wrong, cause):
     files[name] = files[name].replace(right.encode(), wrong.encode(), 1)
     with pytest.raises(ScoreformError, match=f"-en.html: .*({cause})"):
         cross_tested(score, files)
+
+
+def test_the_pdf_of_the_separate_tables_is_read_too():
+    files = dict(from_library("child-wasting-who"))
+    files["tables-en.pdf"] = files["card-en.pdf"]
+    with pytest.raises(ScoreformError, match=r"tables-en.pdf: The PDF lacks"):
+        cross_tested("child-wasting-who", files)
 
 
 @pytest.mark.slow

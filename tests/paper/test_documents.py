@@ -22,6 +22,7 @@ from tests.paper.printing import (
 from tests.support import defined
 
 A4, A4_TURNED, A2 = (210, 297), (297, 210), (420, 594)
+LONG_CHARTS = ("child-imci-who", "tb-child-who-a", "tb-child-who-b", "tbm-full-dong")
 DOCUMENTS = ("card", "wall-chart", "register", "training")
 
 
@@ -61,13 +62,53 @@ def test_two_runs_give_the_same_bytes(engine):
 
 
 @pytest.mark.parametrize("score", library_ids())
-def test_each_chart_is_one_page_and_no_text_is_below_the_stated_size(score):
+def test_each_score_has_one_sheet_and_one_chart_and_no_text_is_below_the_stated_size(score):
     files = from_library(score)
-    assert sizes(files["wall-chart-en.pdf"]) == [A2]
-    for name, main, least in ("card", 9, 7), ("wall-chart", 20, 11):
+    # Its eleven parts do not fit in type that can be read.
+    if score == "child-imci-who":
+        assert (sizes(files["card-en.pdf"]), sizes(files["wall-chart-en.pdf"])) == (
+            [A4] * 3,
+            [A2] * 2,
+        )
+    else:
+        assert sizes(files["card-en.pdf"]) in ([A4], [A4, A4])
+        assert sizes(files["wall-chart-en.pdf"]) == [A2]
+    on_chart = (16, 8.8) if score in LONG_CHARTS else (20, 11)
+    for name, (main, least) in ("card", (9, 7)), ("wall-chart", on_chart):
         style = files[f"{name}-en.html"].decode()
         assert float(re.search(r"html \{ font: ([\d.]+)pt", style)[1]) >= main
         assert min(map(float, re.findall(r"font-size: ([\d.]+)pt", style))) >= least
+
+
+@pytest.mark.parametrize(("score", "code"), [("tb-hiv-visit", "fr"), ("tbm-screen-dong", "vi")])
+def test_a_chart_that_is_longer_in_translation_is_still_one_page_of_large_type(score, code):
+    files = printed(score, code)
+    assert sizes(files[f"wall-chart-{code}.pdf"]) == [A2]
+    assert b"html { font: 20.0pt" in files[f"wall-chart-{code}.html"]
+
+
+def test_long_tables_are_printed_once_apart_from_the_card_and_short_ones_are_on_it():
+    files = from_library("child-wasting-who")
+    assert "Table 1 – Weight-for-height" in words_in(files["tables-en.pdf"])
+    assert not lines(fromstring(files["card-en.html"]), "block")
+    for name in "card", "wall-chart":
+        assert "See the separate sheets “Look-up tables”." in words_in(files[f"{name}-en.pdf"])
+    assert "tables-en.pdf" not in from_library("tb-child-who-a")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("signs", range(100, 175, 15))
+def test_the_slip_of_a_long_card_is_on_the_front_of_its_last_sheet(signs):
+    questions = ", ".join(f"q{n}: {{ask: Size {n}, range: 0 to 9}}" for n in range(signs))
+    items = ", ".join(f"p{n}: {{if: q{n} > 4, add: 1}}" for n in range(signs))
+    definition = defined(f"""
+        questions: {{{questions}}}
+        points: {{{items}}}
+        results: {{high: {{from: 9, action: Refer.}}, low: {{action: Go home.}}}}
+    """)
+    card = pages(printed(definition)["card-en.pdf"])
+    assert len(card) in (3, 5, 7)
+    assert "Referral slip" in card[-1].extract_text()
 
 
 def test_every_page_names_its_score_version_and_fingerprint():

@@ -65,7 +65,7 @@ def test_each_picture_is_printed_once_with_what_it_shows(engine, tmp_path, shape
             ("Arm tape: Red", PICTURES["red"]),
             ("Swollen feet", PICTURES["swelling"]),
         ]
-        results = {p.get("data-result"): shown_in(p) for p in page.iterfind(".//*[@data-result]")}
+        results = {p.get("data-result"): shown_in(p) for p in page.iterfind(".//*[@data-colour]")}
         assert (results["refer"], results["home"]) == ([PICTURES["refer"]], [])
         assert len(pages(files[f"{name}-en.pdf"])) == 1
         assert files[f"{name}-en.pdf"].count(b"/Subtype /Image") >= len(PICTURES)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 from xml.etree.ElementTree import Element, fromstring
 
 from scoreform.crosstest.paper.cells import check_cells, recorded_grids
@@ -79,6 +78,10 @@ def check_paper(
             for document in _DOCUMENTS:
                 file = f"{document}-{localised.language}.html"
                 pages[file] = page = fromstring(files[file])
+                if document == "card" and (apart := f"tables-{localised.language}.html") in files:
+                    pages[apart] = fromstring(files[apart])
+                    page = Element("div")
+                    page.extend([pages[file], pages[apart]])
                 if document != "training":
                     readers = _readers(parts, page, cards)
                     cards = cards or readers
@@ -93,10 +96,10 @@ def check_paper(
             cells = sum(check_cells(evaluator, name, sheet) for name, sheet in sheets)
             counts = _check_cases(evaluator, sheets, listed)
             checks.append(PaperCheck(2 * len(localisations), *counts, cells, worked))
-        for localised, document in product(localisations, _DOCUMENTS):
-            file = f"{document}-{localised.language}.pdf"
-            if not check_pdf(files[file], pages[f"{document}-{localised.language}.html"]):
-                unread.append(localised.language)
+        for name, page in pages.items():
+            file = f"{name.removesuffix('.html')}.pdf"
+            if not check_pdf(files[file], page):
+                unread.append(page.get("lang", ""))
     except MisprintError as error:
         fix = "Do not print it. This is a fault in scoreform: please report it with the definition."
         raise ScoreformError(Problem(str(error), fix, file)) from None

@@ -1,9 +1,11 @@
 """Everything that is printed for one score in one language."""
 
+import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from itertools import product
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
@@ -37,6 +39,8 @@ _CHART_EXTRAS = (
     ((), 20),
 )
 """What a chart holds beside its steps, and the smallest type that each is worth."""
+_LONG_CHARTS = ((False, 20), (True, 20), (True, 18), (True, 16))
+"""Whether a long chart is dense, and its type. The first that takes the fewest pages is used."""
 _CHART_AIR = (0, 0.12, 0.35)
 """More room above and below each line, in ems, so that a short chart fills its page."""
 _REGISTER_TYPE = 7
@@ -66,6 +70,12 @@ class PaperOptions:
 class _Printed(NamedTuple):
     html: str
     layout: Layout
+    tables_apart: bool
+
+    @property
+    def sheets(self) -> int:
+        """If printed on both sides."""
+        return math.ceil(self.layout.pages / 2)
 
 
 def card_html(
@@ -83,14 +93,16 @@ def print_documents(
     options = options or PaperOptions()
     printer, language = _Printer(localised, fingerprint, options), localised.language
     small = printer.small_card() if options.card_size == "A5" else None
+    card = small or printer.card()
     documents = {
-        "card": small or printer.card(),
-        "wall-chart": printer.chart(),
+        "card": card,
+        **({"tables": printer.tables()} if card.tables_apart else {}),
+        "wall-chart": printer.chart(card.tables_apart),
         "register": printer.register(),
         "training": printer.training(),
     }
     files = {}
-    for name, (html, pages) in documents.items():
+    for name, (html, pages, _) in documents.items():
         files[f"{name}-{language}.html"] = html.encode()
         files[f"{name}-{language}.pdf"] = written(pages, f"{name}-{language}.pdf")
     if small:
@@ -139,31 +151,47 @@ class _Printer:
             layout=layout,
             to_text=to_text,
             new_set=set,
-            **values,
+            **{"dense": False, "tables_apart": False, **values},
         )
         return layout.with_breaks(html)
 
     def printed(self, template: str, size: Size, type_size: float, **values: object) -> _Printed:
         html = self.html(template, size, type_size, **values)
-        return _Printed(html, lay_out(html))
+        return _Printed(html, lay_out(html), bool(values.get("tables_apart")))
 
     def card(self) -> _Printed:
+        """On as few sheets as can be. A long one is set densely, or has its tables apart."""
+        cards = []
+        for tables_apart, dense in product((False, True), repeat=2):
+            cards.append(self._card(dense=dense, tables_apart=tables_apart))
+            if cards[-1].sheets == 1:
+                break
+        return min(cards, key=lambda card: card.sheets)
+
+    def _card(self, **style: bool) -> _Printed:
         """Nothing is printed on the back of the referral slip."""
-        at = cache(partial(self.printed, "card", self.office, slip="foot"))
-        if (card := _fitted(at, CARD_TYPE)).layout.pages == 1:
-            return card
+        at = cache(partial(self.printed, "card", self.office, slip="foot", **style))
+        card = at(CARD_TYPE[0])
+        if card.layout.pages == 1:
+            return _fitted(at, CARD_TYPE)
         if card.layout.pages == 2:
             sizes = CARD_TYPE[: CARD_TYPE.index(int(_largest(at, CARD_TYPE[:3], pages=2))) + 1]
-            for html in (side for points in reversed(sizes) for side in self._two_sided(points)):
+            for html in (h for points in reversed(sizes) for h in self._two_sided(points, style)):
                 if (pages := lay_out(html)).pages == 2:
-                    return _Printed(html, pages)
-        return card if card.layout.pages % 2 else at(CARD_TYPE[0], slip="apart")
+                    return card._replace(html=html, layout=pages)
+        for slip in "apart", "after a blank page":
+            if card.layout.pages % 2 == 0:
+                card = at(CARD_TYPE[0], slip=slip)
+        return card
 
-    def _two_sided(self, points: float) -> Iterator[str]:
+    def _two_sided(self, points: float, style: Mapping[str, bool]) -> Iterator[str]:
         """With the slip at the head of the front, and a gap behind it. The fullest front first."""
-        parts = self.html("card", self.office, points, slip="head").split(layout.TURN)
+        parts = self.html("card", self.office, points, slip="head", **style).split(layout.TURN)
         for front in reversed(range(1, len(parts))):
             yield "".join([*parts[:front], '<div class="back-of-slip"></div>', *parts[front:]])
+
+    def tables(self) -> _Printed:
+        return self.printed("tables", self.office, CARD_TYPE[0])
 
     def small_card(self) -> _Printed | None:
         """Without a slip: there is no room for one."""
@@ -183,17 +211,18 @@ class _Printer:
                 break
         return register
 
-    def chart(self) -> _Printed:
+    def chart(self, tables_apart: bool) -> _Printed:
         """The steps come first. The rest is added only while the type stays large."""
         size = SIZES[self.options.chart_size]
         scale = size.width / SIZES["A2"].width
 
         @cache
-        def at(extras: tuple[str, ...], points: float, air: float) -> _Printed:
+        def at(extras: tuple[str, ...], points: float, air: float, dense: bool = False) -> _Printed:
             example = self.practice.example if "example" in extras else None
             shown = {"with_tables": "tables" in extras, "with_hints": "hints" in extras}
+            style = {"air": air, "dense": dense, "tables_apart": tables_apart}
             return self.printed(
-                "wall-chart", size, points * scale, air=air, example=example, **shown
+                "wall-chart", size, points * scale, example=example, **shown, **style
             )
 
         for extras, least in _CHART_EXTRAS:
@@ -201,7 +230,8 @@ class _Printer:
                 sizes = CHART_TYPE[CHART_TYPE.index(least) :]
                 points = _largest(partial(at, extras, air=0), sizes)
                 return at(extras, points, _largest(partial(at, extras, points), _CHART_AIR))
-        longer = (at(extras, CHART_TYPE[0], 0) for extras in (("tables", "hints"), ("tables",), ()))
+        dense, points = min(_LONG_CHARTS, key=lambda way: at((), way[1], 0, way[0]).layout.pages)
+        longer = (at(extras, points, 0, dense) for extras, _ in _CHART_EXTRAS[1:])
         return min(longer, key=lambda chart: chart.layout.pages)
 
 

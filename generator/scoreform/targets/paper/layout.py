@@ -24,6 +24,9 @@ _CELL_PADDING = 0.55
 _SIDE_BY_SIDE = 20
 _SMALL_COLUMN = 3.4
 _SHARES_OF_SIGNS, _SHARED = (28, 36, 46), 74
+_DENSE_SHARES = (22, 28, 36, 46, 54, 62)
+_SHARE_OF_LABEL = 14
+"""What a dense row gains by having its result in the cell of its action."""
 _LETTERS_PER_LINE = 45
 
 
@@ -72,7 +75,7 @@ def share_for(labels: Iterable[str], width: float, least: int) -> int:
     return min(max(math.ceil(100 * (letters * 0.66 + 1.2) / width), least), least + 10)
 
 
-def share_of_signs(rows: Sequence[tuple[Markup, Markup]]) -> int:
+def share_of_signs(rows: Sequence[tuple[Markup, Markup]], dense: bool) -> int:
     """In percent of the width: what makes rows of signs and their treatments least tall."""
     if any('class="values"' in action for _, action in rows):
         return _SHARES_OF_SIGNS[0]
@@ -81,11 +84,13 @@ def share_of_signs(rows: Sequence[tuple[Markup, Markup]]) -> int:
         for signs, action in rows
     ]
 
+    shared = _SHARED + _SHARE_OF_LABEL * dense
+
     def lines(share: int) -> int:
         """A percent of the width holds about one letter."""
-        return sum(math.ceil(max(a / share, b / (_SHARED - share), 1.5)) for a, b in sizes)
+        return sum(math.ceil(max(a / share, b / (shared - share), 1.5)) for a, b in sizes)
 
-    return min(_SHARES_OF_SIGNS, key=lines)
+    return min(_DENSE_SHARES if dense else _SHARES_OF_SIGNS, key=lines)
 
 
 def columns_beside(width: float, is_action: bool) -> int:
