@@ -10,7 +10,7 @@ from scoreform.crosstest.paper.text import every, text_of
 from tests import support
 from tests.paper.printing import cross_tested, lines, pages, png, printed, words_in
 
-PICTURES = {"tape": png(40, 30), "red": png(30, 30), "swelling": png(20, 60), "refer": png(90, 10)}
+PICTURES = {"tape": png(40, 30), "red": png(30, 30), "swelling": png(20, 60), "refer": png(900, 99)}
 QUESTIONS = """
     questions:
       tape:
