@@ -195,7 +195,8 @@ def test_the_card_says_what_to_do_without_a_measurement_only_if_that_can_matter(
 def test_the_practice_patients_reach_every_result(score):
     definition = load(score)
     page = fromstring(from_library(score)["training-en.html"])
-    expected = {result.label for result in definition.score.results.values()}
+    decisions = definition.program.decisions.values()
+    expected = {result.label for decision in decisions for result in decision.results.values()}
     expected |= {"Undecided"} if definition.program.uncertain >= {"result"} else set()
     assert expected <= set(texts(page, "result"))
 
