@@ -74,7 +74,9 @@ def _check_folder(release: Release, out: Path) -> None:
         [localised.language for localised in release.localisations],
     )
     forms = product((id, f"{id}-follow-up"), ("xlsx", "xml"))
-    paper = product(("card", "wall-chart", "register", "training"), codes, ("html", "pdf"))
+    paper = product(
+        ("card", "wall-chart", "register", "training", "tables"), codes, ("html", "pdf")
+    )
     names = [*(f"{a}.{b}" for a, b in forms), *(f"{a}-{b}.{c}" for a, b, c in paper)]
     check_folder(out / id, [DEFINITION, "crosstest.html", *names], id)
 
