@@ -71,6 +71,7 @@ so_many_missing: "{number} missing"
 in_any_case: "If the mildest one possible is “{result}”, do this in any case: {action}"
 
 table: Table {number}
+hints_on_card: The patient card says what each sign means.
 tables_on_card: The look-up tables are on the patient card.
 # The title of the tables that are printed apart from the patient card.
 tables: Look-up tables

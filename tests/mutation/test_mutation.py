@@ -22,6 +22,9 @@ from tests.mutation.syntax import NotModelledError, Place
 from tests.mutation.tester import MutantTester
 from tests.support import defined
 
+NOT_MODELLED = ("child-imci-who", "child-wasting-who", "tb-hiv-auld-no-hb", "tb-hiv-visit")
+"""The prover knows neither tables nor several classifications."""
+
 FEVER = defined("""
     questions:
       temperature: {ask: Temperature, range: 30 to 43, decimals: 1}
@@ -226,8 +229,8 @@ def test_nothing_that_javarosa_kills_can_be_proved_equivalent():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("score", library_ids())
-def test_no_mutant_in_the_library_survives(score):
+@pytest.mark.parametrize("score", [id for id in library_ids() if id not in NOT_MODELLED])
+def test_no_mutant_in_version_1_of_the_library_survives(score):
     report = run_mutants(f"{score}@1")
     assert not report.survived, str(report)
     assert report.counts[Status.KILLED] > 0.7 * len(report.statuses)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
+from itertools import product
 from xml.etree.ElementTree import Element
 
 from scoreform.expressions.numbers import Span
@@ -152,14 +153,13 @@ class Reader:
         """It need not name the measurement if the `label` beside it does."""
         named = self.words.name(name)
         must_name = label != tidy(named)
-        text, *_ = (
-            *self.filled("words.limited", text, "limit", required=must_name, name=named),
-            text,
-        )
-        for phrase, relations in (_TWO_SIDED | _ONE_SIDED).items():
+        readings = self.filled("words.limited", text, "limit", required=must_name, name=named)
+        # A band may itself begin like the name, as with a question that is labelled "0".
+        readings += [] if must_name else [text]
+        for limit, (phrase, relations) in product(readings, (_TWO_SIDED | _ONE_SIDED).items()):
             gaps = ("low", "high") if phrase in _TWO_SIDED else ("value",)
             try:
-                found = self.filled(f"words.{phrase}", text, *gaps)
+                found = self.filled(f"words.{phrase}", limit, *gaps)
                 values = [self.value(name, part) for part in found]
             except MisprintError:
                 continue

@@ -77,6 +77,10 @@ class Booklet:
         return len(self.pages) > 1
 
     @property
+    def has_hints(self) -> bool:
+        return any(question.hint for question in self.program.questions.values())
+
+    @property
     def fields(self) -> dict[str, HeaderField]:
         """A programme's own field takes the place of ours of the same name."""
         say = self.say

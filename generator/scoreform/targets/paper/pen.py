@@ -150,7 +150,9 @@ class _Reader:
         rest = [span for name, span in points.items() if name not in rule.items]
         if scaled is None:
             return None
-        return Span(sum((s.low for s in rest), scaled), sum((s.high for s in rest), scaled))
+        return _settled(
+            Span(sum((s.low for s in rest), scaled), sum((s.high for s in rest), scaled))
+        )
 
     def follow(self, steps: Iterable[FlowStep]) -> bool:
         """Notes every result that could apply, and says whether it came to one that surely does."""
