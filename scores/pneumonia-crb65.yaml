@@ -13,6 +13,8 @@ notes:
     emergency at any total (Surviving Sepsis Campaign, 2021).
   - NICE counts breathing from 25 and a systolic pressure of exactly 90 as high-risk signs of sepsis.
     The danger signs here keep CRB-65's own limits.
+  - A diastolic pressure that is too low to read counts as shock. The form takes that as under 30, which
+    is not a published limit.
 
 questions:
   age: {ask: Age, unit: years, range: 15 to 120, decimals: 0, from_birth_date: years}
@@ -71,15 +73,15 @@ results:
     label: Low risk
     colour: green
     action: Only if there is no danger sign or other concern, treat at home. Tell the person to come back if they get worse.
-if_undecided: Take the missing measurement. If you can't, act on the most severe possible result.
+if_undecided: Act on any danger sign first. Take the missing measurement. If you can't, act on the most severe possible result.
 
 classifications:
   danger:
     title: Danger signs
     results:
       emergency:
-        if: systolic < 90 or respiratory_rate <= 8
-        source: CRB-65's limit for the pressure. Slow breathing is from the National Early Warning Score 2
+        if: systolic < 90 or diastolic < 30 or respiratory_rate <= 8
+        source: CRB-65's limit for the systolic pressure. Slow breathing is from the National Early Warning Score 2
         label: Shock or failing breathing
         colour: red
         action: Get a clinician now, or refer now, whatever the score. Keep the airway open, and start emergency care for shock and infection.
@@ -89,6 +91,7 @@ classifications:
         label: High-risk sign
         colour: orange
         action: Get a clinician now, or refer now. This may be sepsis.
+        also_if_worse: yes
       none: {label: No danger sign in these answers, colour: green}
     if_undecided: If the person is drowsy or breathless, or has cold hands and a weak pulse, get a clinician now, or refer now.
 
@@ -134,3 +137,10 @@ examples:
     like: Just short of every threshold
     given: {confusion: yes}
     expect: {total: 1, result: intermediate, results: {danger: urgent}}
+  - case: Confused, and no cuff
+    given: {age: 40, confusion: yes, respiratory_rate: 20, systolic: unknown, diastolic: unknown}
+    expect: {total: 1 to 2, result: intermediate, results: {danger: undecided}}
+  - case: A systolic of 92, and a diastolic too low to read
+    like: Just short of every threshold
+    given: {systolic: 92, diastolic: too_low}
+    expect: {total: 1, result: intermediate, results: {danger: emergency}}

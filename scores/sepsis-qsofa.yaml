@@ -54,7 +54,7 @@ results:
     label: qSOFA negative
     colour: yellow
     action: Sepsis is not ruled out. Treat the infection. Only if there is no danger sign, watch the person and score again if they get worse.
-if_undecided: Take the missing measurement. If you can't, get a clinician now, or refer now.
+if_undecided: Act on any danger sign first. Take the missing measurement. If you can't, get a clinician now, or refer now.
 
 classifications:
   danger:
@@ -74,6 +74,7 @@ classifications:
         label: High-risk sign
         colour: orange
         action: Get a clinician now, or refer now. This may be sepsis.
+        also_if_worse: yes
       none: {label: No danger sign in these measurements, colour: green}
     if_undecided: Take the missing measurement. If you can't, get a clinician now, or refer now.
 
@@ -111,3 +112,6 @@ examples:
   - case: Breathing 25 alone
     given: {respiratory_rate: 25, gcs: 15, systolic: 120}
     expect: {total: 1, results: {danger: urgent}}
+  - case: Coma score 10, and no cuff
+    given: {respiratory_rate: 20, gcs: 10, systolic: unknown}
+    expect: {total: 1 to 2, result: undecided, results: {danger: undecided}}
