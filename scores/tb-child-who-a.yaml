@@ -14,9 +14,14 @@ notes:
   - The signs and the limits for pulse and breathing are the UMOYA study's copy of WHO's definitions
     (UMOYA/umoya_clinical.do in github.com/llarsson3/Decide-TB). Its age bands share their ends. Here
     a child moves to the next band on the first and on the fifth birthday.
-  - The age limit stands twice, in rules.2.if and in classifications.tests.rules.2.if. Change both.
+  - The age limit stands in rules.2.if, classifications.tests.rules.2.if and
+    classifications.hiv_test.applies_if. Change all three.
   - WHO has the rapid test after the trial of other treatment. Here it comes before, so that a
     positive result already to hand never waits.
+  - Very slow breathing or pulse is added to WHO's danger signs. The limit for breathing is an adult's, so
+    a young child can be in danger above it.
+  - As in WHO's steps, the X-ray and TB contact are not asked about while other treatment is still to be
+    tried. The action says what to do with an X-ray that is already to hand.
   - One review prints fast breathing as +1 and the cut-off as 10 or more. This file follows the
     two implementations.
 depends_on:
@@ -33,8 +38,8 @@ questions:
     if_no: No danger sign
     hint: >-
       Cannot drink or breastfeed, keeps vomiting, convulsions, hard to wake, stridor when calm, severe
-      difficulty in breathing, blue lips or tongue, or oxygen under 90%. Also any other that the national
-      guideline names.
+      difficulty in breathing, very slow breathing or pulse, blue lips or tongue, or oxygen under 90%.
+      Also any other that the national guideline names.
     source: WHO's TB data dictionary, TB.C1.DE.1
   age: {ask: Age, unit: years, range: 0 to 18, decimals: 0, from_birth_date: years}
   rapid_test:
@@ -110,6 +115,16 @@ questions:
   opacities: {ask: Opacities, label: Opacities on X-ray, hint: White patches in the lung.}
   miliary: {ask: Miliary pattern, label: Miliary pattern on X-ray, hint: Tiny spots all over both lungs.}
   effusion: {ask: Effusion, label: Effusion on X-ray, hint: Fluid around the lung.}
+
+checks:
+  slow_pulse:
+    require: pulse >= 60
+    message: &too_slow So slow a count is a danger sign. If it is right, refer now, and answer Yes to the first question.
+    source: Pediatric Advanced Life Support, for the limit
+  slow_breathing:
+    require: respiratory_rate >= 12
+    message: *too_slow
+    source: The National Early Warning Score 2, in which 11 or less is slow even for an adult
 
 screens:
   danger: {title: Danger signs, questions: [danger_sign]}
@@ -205,7 +220,9 @@ results:
   treat_other_cause:
     label: Treat other causes first
     colour: blue
-    action: Treat the likeliest other cause. Review in 1 to 2 weeks, and go on if symptoms persist.
+    action: >-
+      If an X-ray already suggests TB, such as a miliary pattern, a clinician must decide today on TB
+      treatment. Otherwise treat the likeliest other cause. Review in 1 to 2 weeks, and go on if symptoms persist.
   review:
     label: Review
     colour: yellow
@@ -243,6 +260,13 @@ classifications:
         action: Get a rifampicin susceptibility result as treatment starts.
       none: {label: No test to order at this step, colour: grey}
     if_undecided: Test for HIV. If you can't, ask a clinician to decide today.
+  hiv_test:
+    title: HIV status
+    applies_if: not danger_sign and age < 10
+    results:
+      positive: {if: hiv, label: Living with HIV, colour: grey}
+      negative: {label: Does not have HIV, colour: grey}
+    if_undecided: Offer an HIV test today.
 
 examples:
   - case: A danger sign ends the form
@@ -341,3 +365,11 @@ examples:
     like: Counts on the limits under 2 months
     given: {young_infant: no, pulse: 151, respiratory_rate: 51}
     expect: {points: {tachycardia: 2, tachypnoea: -1}}
+  - case: The slowest counts that are accepted
+    like: Counts on the limits at 4 years
+    given: {pulse: 60, respiratory_rate: 12}
+    expect: {total: 0, result: review}
+  - case: HIV status not known after a negative rapid test
+    like: Still unwell, with none of the signs
+    given: {hiv: unknown, rapid_test: negative}
+    expect: {total: 0, result: review, results: {hiv_test: undecided}}

@@ -14,9 +14,12 @@ notes:
   - The signs and the limits for pulse and breathing are the UMOYA study's copy of WHO's definitions
     (UMOYA/umoya_clinical.do in github.com/llarsson3/Decide-TB). Its age bands share their ends. Here
     a child moves to the next band on the first and on the fifth birthday.
-  - The age limit stands twice, in rules.2.if and in classifications.tests.rules.2.if. Change both.
+  - The age limit stands in rules.2.if, classifications.tests.rules.2.if and
+    classifications.hiv_test.applies_if. Change all three.
   - WHO has the rapid test after the trial of other treatment. Here it comes before, so that a
     positive result already to hand never waits.
+  - Very slow breathing or pulse is added to WHO's danger signs. The limit for breathing is an adult's, so
+    a young child can be in danger above it.
 depends_on:
   use_for: rules.2.if
   not_for: rules.2.if
@@ -31,8 +34,8 @@ questions:
     if_no: No danger sign
     hint: >-
       Cannot drink or breastfeed, keeps vomiting, convulsions, hard to wake, stridor when calm, severe
-      difficulty in breathing, blue lips or tongue, or oxygen under 90%. Also any other that the national
-      guideline names.
+      difficulty in breathing, very slow breathing or pulse, blue lips or tongue, or oxygen under 90%.
+      Also any other that the national guideline names.
     source: WHO's TB data dictionary, TB.C1.DE.1
   age: {ask: Age, unit: years, range: 0 to 18, decimals: 0, from_birth_date: years}
   rapid_test:
@@ -100,6 +103,16 @@ questions:
     if_no: 2 months or older
     ask_if: age < 1 and (tachycardia is counted or tachypnoea is counted)
     if_not_asked: no
+
+checks:
+  slow_pulse:
+    require: pulse >= 60
+    message: &too_slow So slow a count is a danger sign. If it is right, refer now, and answer Yes to the first question.
+    source: Pediatric Advanced Life Support, for the limit
+  slow_breathing:
+    require: respiratory_rate >= 12
+    message: *too_slow
+    source: The National Early Warning Score 2, in which 11 or less is slow even for an adult
 
 screens:
   danger: {title: Danger signs, questions: [danger_sign]}
@@ -224,6 +237,13 @@ classifications:
         action: Get a rifampicin susceptibility result as treatment starts.
       none: {label: No test to order at this step, colour: grey}
     if_undecided: Test for HIV. If you can't, ask a clinician to decide today.
+  hiv_test:
+    title: HIV status
+    applies_if: not danger_sign and age < 10
+    results:
+      positive: {if: hiv, label: Living with HIV, colour: grey}
+      negative: {label: Does not have HIV, colour: grey}
+    if_undecided: Offer an HIV test today.
 
 examples:
   - case: A danger sign ends the form
@@ -313,3 +333,11 @@ examples:
     like: Counts on the limits under 2 months
     given: {young_infant: no, pulse: 151, respiratory_rate: 51}
     expect: {points: {tachycardia: 4, tachypnoea: 2}}
+  - case: The slowest counts that are accepted
+    like: Counts on the limits at 4 years
+    given: {pulse: 60, respiratory_rate: 12}
+    expect: {total: 0, result: review}
+  - case: HIV status not known after a negative rapid test
+    like: Still unwell, with none of the signs
+    given: {hiv: unknown, rapid_test: negative}
+    expect: {total: 0, result: review, results: {hiv_test: undecided}}
