@@ -107,7 +107,7 @@ results:
   high:
     if: probability >= 0.4
     label: High risk
-    colour: red
+    colour: orange
     action: See a clinician today, who may start TB treatment while the sputum result is awaited.
   moderate:
     if: probability >= 0.1

@@ -67,7 +67,7 @@ results:
     from: 11
     source: Auld et al., Figure 4
     label: High risk
-    colour: red
+    colour: orange
     action: Test for TB and see a clinician today. Do not start preventive therapy.
   moderate:
     from: 2
@@ -102,14 +102,21 @@ classifications:
         label: Seriously ill with high fever
         colour: red
         action: Get a clinician now, or refer now. Test for TB, with urine LF-LAM too. Do not start preventive therapy.
+      cold:
+        if: temperature <= 35
+        source: The National Early Warning Score 2
+        label: Very low temperature
+        colour: red
+        action: Get a clinician now, or refer now. Test for TB, with urine LF-LAM too. Do not start preventive therapy.
       very_thin:
         if: bmi < 16
         source: WHO's limit for severe thinness in adults (Nutrition Landscape Information System)
         label: Very thin
         colour: orange
         action: See a clinician today about the very low weight.
-      none: {label: No high fever and not very thin, colour: green}
-    if_undecided: If the person feels very hot or looks very thin, get a clinician now.
+        also_if_worse: yes
+      none: {label: None of the listed signs, colour: green}
+    if_undecided: If the person feels very hot or cold, or looks very thin, get a clinician now.
   anaemia:
     title: Anaemia
     results:
@@ -207,3 +214,8 @@ examples:
     like: Well woman
     given: {serious_signs: yes}
     expect: {total: 0, result: low, results: {serious: serious}}
+  - case: 35 °C, with no points
+    like: Well woman
+    given: {temperature: 35}
+    expect: {total: 0, result: low, results: {measured: cold}}
+  - {case: 35.1 °C, like: Well woman, given: {temperature: 35.1}, expect: {results: {measured: none}}}

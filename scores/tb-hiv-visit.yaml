@@ -39,3 +39,7 @@ examples:
     like: Well woman
     given: {night_sweats: yes, serious_signs: yes}
     expect: {results: {risk_serious: serious, symptoms: positive, risk: moderate}, totals: {risk: 7}}
+  - case: High risk, with a high fever
+    like: Well woman
+    given: {cough: yes, temperature: 39.5}
+    expect: {results: {risk_measured: high_fever, risk: high}, totals: {risk: 13}}

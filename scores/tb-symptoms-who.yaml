@@ -38,7 +38,7 @@ results:
   positive:
     from: 1
     label: Screen positive
-    colour: red
+    colour: orange
     action: Test for TB. Wait for the result before starting preventive therapy.
   negative:
     label: Screen negative
