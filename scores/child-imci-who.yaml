@@ -15,8 +15,16 @@ notes:
     scoreform's, and no clinician has reviewed it. A ministry must review it, and each medicine and dose.
   - The signs and the limits for fast breathing are from WHO's form for the same work
     (input/l2/xls_form_iraq_v1.xlsx in github.com/WorldHealthOrganization/smart-emcare).
-  - It is more cautious than the kit in three ways. Any convulsion is a danger sign. Not drinking is not
-    confirmed by a test. Amoxicillin is always for 5 days, where the kit allows 3 for some children.
+  - It is more cautious than the kit. Any convulsion is a danger sign. Not drinking is not confirmed by a
+    test. Amoxicillin is always for 5 days, where the kit allows 3 for some children. Possible malaria with
+    severe pneumonia gets artesunate, not tablets.
+  - Very slow breathing is not in the kit. Its limit is an adult's, so a child can be in danger above it.
+  - As in the kit, stridor, indrawing, breathing rate and oxygen count only with cough or difficult breathing,
+    and a stiff neck only with fever. Otherwise they are not asked, and an answer in a register is not read.
+  - A child who cannot drink or vomits everything is not offered a drink, and counts as drinking poorly.
+  - The kit counts any pneumonia as a complication of severe wasting. Here only indrawing changes the
+    antibiotic. With fast breathing alone, the action for wasting refers the child.
+  - Weight for age is not assessed, though the kit treats a z-score under −3 as severe in infants.
   - There is no trial of a bronchodilator, so wheeze with fast breathing is pneumonia, as in the kit when
     the trial can't be done.
   - WHO's form takes an unmeasured oxygen saturation as 95%. Here the child is classified by the other
@@ -51,7 +59,11 @@ questions:
     if_no: Can drink
     hint: Cannot suck or swallow when offered a drink.
   vomits_everything: {ask: Vomits everything, if_no: Keeps something down, hint: Keeps nothing down at all.}
-  cough: {ask: Cough or difficult breathing, ask_if: in_age_range, if_not_asked: no}
+  cough:
+    ask: Cough or difficult breathing
+    hint: Stridor, slow breathing or low oxygen counts too.
+    ask_if: in_age_range
+    if_not_asked: no
   diarrhoea:
     ask: Diarrhoea
     hint: 3 or more loose or watery stools in 24 hours.
@@ -59,12 +71,20 @@ questions:
     if_not_asked: no
   fever:
     ask: Fever
-    hint: Reported in this illness, or feels hot, or 37.5 °C or more in the armpit.
+    hint: Reported in this illness, or feels hot, or 37.5 °C or more in the armpit. Refer a stiff neck urgently even with no fever.
     ask_if: in_age_range
     if_not_asked: no
 
-  stridor: {ask: Stridor when calm, hint: A harsh noise on breathing in.}
-  indrawing: {ask: Chest indrawing, hint: The lower ribs go in when the child breathes in.}
+  stridor:
+    ask: Stridor when calm
+    hint: A harsh noise on breathing in.
+    ask_if: cough and not danger_sign
+    if_not_asked: no
+  indrawing:
+    ask: Chest indrawing
+    hint: The lower ribs go in when the child breathes in.
+    ask_if: cough and not danger_sign
+    if_not_asked: no
   wheeze: {ask: Wheeze, hint: A whistling sound on breathing out., ask_if: cough, if_not_asked: no}
   long_cough:
     ask: Cough for 14 days or more, or repeated wheeze
@@ -78,7 +98,14 @@ questions:
     usual: 15 to 90
     whole: yes
     optional: yes
-  oximeter: {ask: "Can you measure oxygen saturation?", label: Oxygen measured, if_no: Oxygen not measured}
+    ask_if: cough and not danger_sign
+    if_not_asked: unknown
+  oximeter:
+    ask: Can you measure oxygen saturation?
+    label: Oxygen measured
+    if_no: Oxygen not measured
+    ask_if: cough
+    if_not_asked: no
   oxygen:
     ask: Oxygen saturation
     unit: "%"
@@ -107,7 +134,12 @@ questions:
     ask_if: not cannot_drink and not vomits_everything
     if_not_asked: poorly
 
-  stiff_neck: {ask: Stiff neck, if_no: No stiff neck, hint: "The child cannot bend the neck forward, even with gentle help."}
+  stiff_neck:
+    ask: Stiff neck
+    if_no: No stiff neck
+    hint: The child cannot bend the neck forward, even with gentle help.
+    ask_if: fever
+    if_not_asked: no
   long_fever: {ask: Fever every day for more than 7 days, ask_if: fever, if_not_asked: no}
   malaria_test:
     ask: Malaria test
@@ -118,6 +150,11 @@ questions:
       no_risk: Not needed, with no malaria here or where the child has been
     ask_if: not stiff_neck and not danger_sign
     if_not_asked: not_done
+
+checks:
+  weight_for_age:
+    require: weight <= heaviest.limit
+    message: This weight is too high for the age. Check both. If they are right, leave the weight out and ask a clinician for doses.
 
 screens:
   child: {title: The child, questions: [age]}
@@ -140,6 +177,20 @@ tables:
     rows:
       - {weight: 2.5 to under 15, tablets: 1}
       - {weight: 15 to under 25, tablets: 2}
+  heaviest:
+    label: Highest likely weight
+    by: [age]
+    source: >-
+      WHO's R package anthro flags a weight-for-age z-score over 5. Each limit is the highest such weight in
+      its band for either sex, from weianthro.txt, rounded up
+    columns: {limit: {label: Highest likely weight, unit: kg, decimals: 1}}
+    rows:
+      - {age: 2 to under 6, limit: 13.2}
+      - {age: 6 to under 12, limit: 16.4}
+      - {age: 12 to under 24, limit: 21.4}
+      - {age: 24 to under 36, limit: 26.6}
+      - {age: 36 to under 48, limit: 32.5}
+      - {age: 48 to under 60, limit: 38.9}
 
 calculated:
   in_age_range: {label: Within the ages of this chart, formula: 2 <= age < 60}
@@ -151,12 +202,23 @@ calculated:
     label: Fast breathing for age
     formula: respiratory_rate >= 50 or (age >= 12 and respiratory_rate >= 40)
     source: WHO's form, EmCare.B22.DE07
+  severe_pneumonia: {label: Stridor or low oxygen, formula: stridor or (oximeter and oxygen < 90)}
+  malnourished: {label: Severe malnutrition, formula: result.wasting is oedema or result.wasting is severe}
   amoxicillin_low: {label: Lowest dose of amoxicillin, formula: 35 * weight, decimals: 0, source: CHE.DT.03.TR11}
   amoxicillin_high: {label: Highest dose of amoxicillin, formula: 50 * weight, decimals: 0, source: CHE.DT.03.TR11}
   ciprofloxacin: {label: Dose of ciprofloxacin, formula: 15 * weight, decimals: 0, source: CHE.DT.03.TR45}
   ceftriaxone: {label: Dose of ceftriaxone, formula: 100 * weight, decimals: 0, source: CHE.DT.03.TR46}
 
 classifications:
+  convulsing:
+    title: Convulsions
+    applies_if: in_age_range and convulsions
+    results:
+      treat:
+        source: CHE.DT.03.TR03
+        label: Convulsions
+        colour: red
+        action: If the child is convulsing now, give rectal diazepam first, and oxygen.
   danger:
     title: Danger signs
     applies_if: in_age_range
@@ -169,9 +231,7 @@ classifications:
         source: CHE.DT.03.TR02
         label: Very severe disease
         colour: red
-        action: &refer >-
-          Refer urgently to hospital. First inject ampicillin and gentamicin, prevent low blood sugar and
-          keep the child warm.
+        action: &refer Refer urgently to hospital. Prevent low blood sugar and keep the child warm.
       none: {label: No general danger sign, colour: green}
 
   breathing:
@@ -180,12 +240,26 @@ classifications:
     applies_if: cough
     rules:
       - {if: danger_sign, result: severe, stop: yes}
+      - {if: severe_pneumonia, result: severe, stop: yes}
+      - if: respiratory_rate < 12
+        result: slow
+        stop: yes
+        source: The National Early Warning Score 2, in which 11 or less is slow even for an adult
     results:
+      slow:
+        label: Very slow breathing
+        colour: red
+        action: Get a clinician now, and refer urgently. Open the airway, help the child to breathe and give oxygen.
       severe:
-        if: stridor or (oximeter and oxygen < 90)
         label: Severe pneumonia or very severe disease
         colour: red
         action: *refer
+      complicated:
+        if: indrawing and malnourished
+        source: CHE.DT.03.TR177
+        label: Pneumonia with severe malnutrition
+        colour: red
+        action: Refer urgently to hospital. First inject ampicillin and gentamicin, unless the child gets ceftriaxone.
       pneumonia:
         if: indrawing or fast_breathing
         label: Pneumonia
@@ -194,13 +268,23 @@ classifications:
           If the child is not being referred urgently, give amoxicillin by mouth, {amoxicillin_low} to
           {amoxicillin_high} mg twice a day for 5 days. Review in 3 days, or at once if worse. With chest
           indrawing and HIV or exposure to it, give the first dose and refer.
+        also_if_worse: yes
       cold:
         label: Cough or cold
         colour: green
         action: >-
           If the child is not being referred urgently, soothe the throat with a safe remedy. Review in 5 days
           if no better, or at once if worse.
-    if_undecided: Calm the child and count the breaths. If you can't, ask a clinician today. This may be pneumonia.
+    if_undecided: Count the breaths, and check for wasting. If you can't, ask a clinician today. This may be pneumonia.
+  injection:
+    title: Antibiotic before referral
+    source: CHE.DT.03.TR02, TR04 and TR46. With a stiff neck the child gets ceftriaxone alone
+    applies_if: in_age_range and (danger_sign or severe_pneumonia) and not stiff_neck
+    results:
+      give:
+        label: Ampicillin and gentamicin
+        colour: red
+        action: Inject ampicillin and gentamicin before the child leaves.
   saturation:
     title: Oxygen
     applies_if: cough
@@ -254,8 +338,7 @@ classifications:
         label: Severe dehydration
         colour: red
         action: >-
-          Start fluids by Plan C now, or refer urgently if you can't. With severe malnutrition or another
-          severe illness, refer urgently instead. On the way give sips of ORS if the child can swallow, at
+          Severe dehydration is an emergency. On any referral give sips of ORS if the child can swallow, at
           half strength with severe malnutrition.
       some:
         from: 2
@@ -271,6 +354,21 @@ classifications:
         action: >-
           If the child is not being referred urgently, give extra fluid, zinc and food at home by Plan A.
           Review in 5 days if no better, or at once if worse.
+  rehydration:
+    title: Plan C
+    source: CHE.DT.03.TR26 to TR29
+    applies_if: result.dehydration is severe
+    results:
+      refer:
+        if: malnourished or convulsions or vomits_everything or severe_pneumonia or stiff_neck
+        label: Refer in place of Plan C
+        colour: red
+        action: *refer
+      start:
+        label: Plan C
+        colour: red
+        action: Start fluids by Plan C now. If you can't, or the child has another severe illness, refer urgently.
+    if_undecided: Act now. If the child looks severely wasted, refer urgently. Otherwise start fluids by Plan C now, or refer urgently if you can't.
   persistent:
     title: Lasting diarrhoea
     source: CHE.DT.01.CL80 to CL82, and CHE.DT.03.TR35 to TR44
@@ -310,13 +408,13 @@ classifications:
         label: Very severe febrile disease with a stiff neck
         colour: red
         action: >-
-          Refer urgently to hospital. First inject ceftriaxone, {ceftriaxone} mg into a muscle, in place of
-          ampicillin and gentamicin. Give artesunate if malaria is possible, and prevent low blood sugar.
+          Refer urgently to hospital. First inject ceftriaxone, {ceftriaxone} mg into a muscle. Give
+          artesunate if malaria is possible, and prevent low blood sugar.
       very_severe:
-        if: danger_sign
+        if: danger_sign or (severe_pneumonia and (malaria_test is positive or malaria_test is not_done))
         label: Very severe febrile disease
         colour: red
-        action: If malaria is possible, give the first dose of artesunate before the child leaves for hospital.
+        action: &artesunate If malaria is possible, give the first dose of artesunate before the child leaves for hospital.
       unconfirmed:
         if: malaria_test is not_done
         label: Malaria, not confirmed
@@ -339,6 +437,7 @@ classifications:
           If the child is not being referred urgently, look for the cause, such as measles or an ear, urine or
           bone infection. Give paracetamol for high fever. Review in 3 days if the fever goes on, or at once
           if worse.
+    if_undecided: *artesunate
   lasting_fever:
     title: Lasting fever
     applies_if: long_fever
@@ -385,7 +484,7 @@ examples:
   - case: Indrawing, wheeze and a long cough, with no count and no oximeter
     like: Cough, breathing 39
     given: {indrawing: yes, wheeze: yes, long_cough: yes, respiratory_rate: unknown, oximeter: no}
-    expect: {results: {breathing: pneumonia, saturation: not_measured, wheezing: treat, lasting_cough: assess}}
+    expect: {results: {breathing: undecided, saturation: not_measured, wheezing: treat, lasting_cough: assess}}
   - {case: No count, like: "Cough, breathing 39", given: {respiratory_rate: unknown}, expect: {results: {breathing: undecided}}}
   - {case: Oxygen 89, like: "Cough, breathing 39", given: {oxygen: 89}, expect: {results: {breathing: severe, saturation: low}}}
   - {case: Stridor, like: "Cough, breathing 39", given: {stridor: yes}, expect: {results: {danger: none, breathing: severe}}}
@@ -443,3 +542,24 @@ examples:
     like: Cough, breathing 39
     given: {respiratory_rate: 52, fever: yes, stiff_neck: no, long_fever: no, malaria_test: positive, muac: 110}
     expect: {results: {danger: none, breathing: pneumonia, febrile: malaria, wasting: severe}}
+  - {case: Breathing 11, like: "Cough, breathing 39", given: {respiratory_rate: 11}, expect: {results: {breathing: slow}}}
+  - {case: Breathing 12, like: "Cough, breathing 39", given: {respiratory_rate: 12}, expect: {results: {breathing: cold}}}
+  - {case: Indrawing, like: "Cough, breathing 39", given: {indrawing: yes}, expect: {results: {breathing: pneumonia}}}
+  - {case: Indrawing with severe wasting, like: Indrawing, given: {muac: 100}, expect: {results: {breathing: complicated}}}
+  - case: Stiff neck and convulsions get one antibiotic
+    like: Malaria at 14.9 kg
+    given: {stiff_neck: yes, convulsions: yes}
+    expect: {results: {convulsing: treat, danger: very_severe, febrile: stiff_neck, injection: not_applicable}}
+  - case: Malaria with an oxygen of 80
+    like: Cough, breathing 39
+    given: {oxygen: 80, fever: yes, stiff_neck: no, long_fever: no, malaria_test: positive}
+    expect: {results: {breathing: severe, injection: give, febrile: very_severe}}
+  - {case: Severe dehydration alone, like: Sunken eyes and a very slow pinch, expect: {results: {rehydration: start}}}
+  - case: Severe dehydration with severe wasting
+    like: Sunken eyes and a very slow pinch
+    given: {muac: 100}
+    expect: {results: {dehydration: severe, rehydration: refer}}
+  - case: Sunken eyes, and vomits everything, which counts as drinking poorly
+    like: Diarrhoea with sunken eyes alone
+    given: {vomits_everything: yes}
+    expect: {results: {dehydration: severe, injection: give}}

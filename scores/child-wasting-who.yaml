@@ -140,8 +140,8 @@ results:
     label: Severe wasting
     colour: red
     action: >-
-      Treat for severe malnutrition today. Refer urgently to hospital, keeping the child warm, unless the
-      child is 6 months or older, has no other illness and passes an appetite test.
+      Treat for severe malnutrition today, and keep the child warm. Refer urgently to hospital if the child is
+      under 6 months, has any other illness, or has not passed an appetite test.
   moderate:
     if: z < -2 or (age >= 6 and muac < 125)
     source: WHO's kit, CHE.DT.01.CL256 to CL260 and CHE.DT.03.TR180
@@ -155,11 +155,11 @@ results:
     source: Anthro's flag
     label: Unlikely measurements
     colour: blue
-    action: Weigh and measure the child again.
+    action: &again Weigh and measure the child again, but do not delay care.
   too_old:
     label: Too old for these limits
     colour: grey
-    action: Assess nutrition by the national guideline for older children.
+    action: Refer urgently if both feet have oedema. Otherwise assess nutrition by the national guideline for older children.
   none:
     label: No wasting
     colour: green
@@ -167,6 +167,20 @@ results:
 if_undecided: >-
   Take the missing measurement, and check the length or height. If you can't, and the child looks thin or
   any measurement is low, refer for a nutrition assessment today.
+
+classifications:
+  measurements:
+    title: Measurements
+    applies_if: age < 60 and not oedema
+    results:
+      unlikely:
+        if: z < -5 or z > 5
+        source: Anthro's flag
+        label: Unlikely measurements
+        colour: blue
+        action: *again
+      likely: {label: Likely measurements, colour: grey}
+    if_undecided: *again
 
 # A boy of 75 cm has a median of 9.5032 kg. His lines at -3, -2, +2 and +3 are at 7.4864, 8.0881,
 # 11.2748 and 12.3303 kg.
@@ -214,3 +228,7 @@ examples:
   - {case: Shorter than the table, like: Boy on the median, given: {height: 44}, expect: {result: undecided}}
   - {case: Oedema ends the form, given: {age: 12, oedema: yes}, expect: {result: oedema}}
   - {case: Fifth birthday, given: {age: 60}, expect: {result: too_old}}
+  - case: A low MUAC does not hide an unlikely weight
+    like: Boy on the median
+    given: {age: 18, weight: 25, height: 80, muac: 120}
+    expect: {result: moderate, results: {measurements: unlikely}}

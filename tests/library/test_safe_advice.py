@@ -14,6 +14,7 @@ from scoreform.reference.evaluator import Evaluator
 
 CORRECTED = [id for id in library_ids() if len(versions_of(id)) > 1]
 QUALIFIED = ("Only if there is no", "If the child is not being referred urgently")
+UNCONDITIONAL = ("A clinician must decide today", "Refer now", "Act now")
 NO_SYMPTOM = dict.fromkeys(["cough", "fever", "night_sweats", "weight_loss"], "no")
 WOMAN = NO_SYMPTOM | {"sex": "female", "ever_smoked": "no", "weight": 60, "height": 160}
 
@@ -114,3 +115,59 @@ def test_the_visit_asks_nothing_more_than_auld_and_gives_a_shared_action_once():
     assert api.evaluate("tb-hiv-visit", given).actions == (
         "Test for TB. Wait for the result before starting preventive therapy.",
     )
+
+
+@pytest.mark.parametrize(
+    ("id", "given"),
+    [
+        ("pneumonia-crb65", {"age": 40, "confusion": "yes", "respiratory_rate": 20}),
+        ("pneumonia-crb65", {"age": 40, "confusion": "no", "respiratory_rate": 36}),
+        ("pneumonia-crb65", {"age": 70, "confusion": "yes", "systolic": 120, "diastolic": 80}),
+        ("sepsis-qsofa", {"respiratory_rate": 20, "gcs": 10}),
+    ],
+)
+def test_a_missing_measurement_does_not_delay_the_clinician(id, given):
+    actions = api.evaluate(id, given).actions
+
+    assert "In any case: Get a clinician now, or refer now. This may be sepsis." in actions
+    assert actions[0].startswith(("In any case", "Act on any danger sign first"))
+
+
+@pytest.mark.parametrize("id", ["tb-hiv-auld", "tb-hiv-auld-no-hb", "tb-hiv-visit"])
+@pytest.mark.parametrize("temperature", [32, 39.5])
+def test_a_clinician_now_comes_before_a_clinician_today(id, temperature):
+    given = WOMAN | {"serious_signs": "no", "cough": "yes", "temperature": temperature}
+
+    assert api.evaluate(id, given).actions[0].startswith("Get a clinician now")
+
+
+@pytest.mark.parametrize("id", library_ids())
+def test_someone_whose_possible_results_are_all_urgent_is_told_what_to_do_in_any_case(id):
+    program = api.load(id).program
+    evaluator, random = Evaluator(program), Random(1)
+    for _ in range(500):
+        answers = {
+            name: None if q.optional and random.random() < 0.3 else any_answer(q, random)
+            for name, q in program.questions.items()
+        }
+        for name, verdict in evaluator.evaluate(answers).verdicts.items():
+            decision = program.decisions[name]
+            if verdict.result == "undecided" and all(
+                decision.results[result].colour in ("red", "orange") for result in verdict.possible
+            ):
+                assert decision.in_any_case(verdict.possible) or decision.if_undecided.startswith(
+                    UNCONDITIONAL
+                ), (name, verdict.possible)
+
+
+@pytest.mark.parametrize("id", ["tb-child-who-a", "tb-child-who-b"])
+@pytest.mark.parametrize(("pulse", "breaths"), [(59, 30), (100, 11)])
+def test_a_child_with_a_very_slow_count_is_not_sent_home(id, pulse, breaths):
+    child = dict.fromkeys(api.load(id).program.questions, "no") | {
+        "age": 1,
+        "rapid_test": "not_done",
+        "tachycardia": "counted",
+        "tachypnoea": "counted",
+    }
+    with pytest.raises(ScoreformError, match="If it is right, refer now"):
+        api.evaluate(id, child | {"pulse": pulse, "respiratory_rate": breaths})
