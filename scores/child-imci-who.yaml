@@ -254,28 +254,40 @@ classifications:
         label: Severe pneumonia or very severe disease
         colour: red
         action: *refer
-      complicated:
-        if: indrawing and malnourished
-        source: CHE.DT.03.TR177
-        label: Pneumonia with severe malnutrition
-        colour: red
-        action: Refer urgently to hospital. First inject ampicillin and gentamicin, unless the child gets ceftriaxone.
       pneumonia:
         if: indrawing or fast_breathing
         label: Pneumonia
         colour: yellow
-        action: >-
-          If the child is not being referred urgently, give amoxicillin by mouth, {amoxicillin_low} to
-          {amoxicillin_high} mg twice a day for 5 days. Review in 3 days, or at once if worse. With chest
-          indrawing and HIV or exposure to it, give the first dose and refer.
-        also_if_worse: yes
       cold:
         label: Cough or cold
         colour: green
         action: >-
           If the child is not being referred urgently, soothe the throat with a safe remedy. Review in 5 days
           if no better, or at once if worse.
-    if_undecided: Count the breaths, and check for wasting. If you can't, ask a clinician today. This may be pneumonia.
+    if_undecided: &count Count the breaths, and check for wasting. If you can't, ask a clinician today. This may be pneumonia.
+  # Apart from breathing, so that its emergencies never wait for the answers on nutrition.
+  pneumonia_care:
+    title: Treatment of pneumonia
+    applies_if: cough and not danger_sign and not severe_pneumonia and result.breathing is not slow
+    results:
+      complicated:
+        if: indrawing and malnourished
+        source: CHE.DT.03.TR177
+        label: Pneumonia with severe malnutrition
+        colour: red
+        action: Refer urgently to hospital. First inject ampicillin and gentamicin, unless the child gets ceftriaxone.
+      home:
+        if: indrawing or fast_breathing
+        source: CHE.DT.03.TR11
+        label: Amoxicillin
+        colour: yellow
+        action: >-
+          If the child is not being referred urgently, give amoxicillin by mouth, {amoxicillin_low} to
+          {amoxicillin_high} mg twice a day for 5 days. Review in 3 days, or at once if worse. With chest
+          indrawing and HIV or exposure to it, give the first dose and refer.
+        also_if_worse: yes
+      none: {label: No antibiotic for the cough, colour: grey}
+    if_undecided: *count
   injection:
     title: Antibiotic before referral
     source: CHE.DT.03.TR02, TR04 and TR46. With a stiff neck the child gets ceftriaxone alone
@@ -484,7 +496,7 @@ examples:
   - case: Indrawing, wheeze and a long cough, with no count and no oximeter
     like: Cough, breathing 39
     given: {indrawing: yes, wheeze: yes, long_cough: yes, respiratory_rate: unknown, oximeter: no}
-    expect: {results: {breathing: undecided, saturation: not_measured, wheezing: treat, lasting_cough: assess}}
+    expect: {results: {breathing: undecided, pneumonia_care: home, saturation: not_measured, wheezing: treat, lasting_cough: assess}}
   - {case: No count, like: "Cough, breathing 39", given: {respiratory_rate: unknown}, expect: {results: {breathing: undecided}}}
   - {case: Oxygen 89, like: "Cough, breathing 39", given: {oxygen: 89}, expect: {results: {breathing: severe, saturation: low}}}
   - {case: Stridor, like: "Cough, breathing 39", given: {stridor: yes}, expect: {results: {danger: none, breathing: severe}}}
@@ -545,7 +557,7 @@ examples:
   - {case: Breathing 11, like: "Cough, breathing 39", given: {respiratory_rate: 11}, expect: {results: {breathing: slow}}}
   - {case: Breathing 12, like: "Cough, breathing 39", given: {respiratory_rate: 12}, expect: {results: {breathing: cold}}}
   - {case: Indrawing, like: "Cough, breathing 39", given: {indrawing: yes}, expect: {results: {breathing: pneumonia}}}
-  - {case: Indrawing with severe wasting, like: Indrawing, given: {muac: 100}, expect: {results: {breathing: complicated}}}
+  - {case: Indrawing with severe wasting, like: Indrawing, given: {muac: 100}, expect: {results: {breathing: pneumonia, pneumonia_care: complicated}}}
   - case: Stiff neck and convulsions get one antibiotic
     like: Malaria at 14.9 kg
     given: {stiff_neck: yes, convulsions: yes}

@@ -96,16 +96,10 @@ classifications:
   measured:
     title: Temperature and weight
     results:
-      high_fever:
-        if: temperature > 39
-        source: WHO's TB data dictionary, TB.C2.DE.8
-        label: Seriously ill with high fever
-        colour: red
-        action: Get a clinician now, or refer now. Test for TB, with urine LF-LAM too. Do not start preventive therapy.
-      cold:
-        if: temperature <= 35
-        source: The National Early Warning Score 2
-        label: Very low temperature
+      hot_or_cold:
+        if: temperature > 39 or temperature <= 35
+        source: WHO's TB data dictionary, TB.C2.DE.8, and for the low limit the National Early Warning Score 2
+        label: Very hot or very cold
         colour: red
         action: Get a clinician now, or refer now. Test for TB, with urine LF-LAM too. Do not start preventive therapy.
       very_thin:
@@ -201,7 +195,7 @@ examples:
   - case: 40.5 °C with a haemoglobin of 4, 6 + 3
     like: Well woman
     given: {temperature: 40.5, haemoglobin: 4}
-    expect: {total: 9, result: moderate, results: {measured: high_fever, anaemia: severe}}
+    expect: {total: 9, result: moderate, results: {measured: hot_or_cold, anaemia: severe}}
   - case: Exactly on 39 °C, a BMI of 16 and a haemoglobin of 8, 6 + 2
     like: Well woman
     given: {temperature: 39, weight: 40.96, haemoglobin: 8}
@@ -217,5 +211,5 @@ examples:
   - case: 35 °C, with no points
     like: Well woman
     given: {temperature: 35}
-    expect: {total: 0, result: low, results: {measured: cold}}
+    expect: {total: 0, result: low, results: {measured: hot_or_cold}}
   - {case: 35.1 °C, like: Well woman, given: {temperature: 35.1}, expect: {results: {measured: none}}}

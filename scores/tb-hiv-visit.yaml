@@ -42,4 +42,4 @@ examples:
   - case: High risk, with a high fever
     like: Well woman
     given: {cough: yes, temperature: 39.5}
-    expect: {results: {risk_measured: high_fever, risk: high}, totals: {risk: 13}}
+    expect: {results: {risk_measured: hot_or_cold, risk: high}, totals: {risk: 13}}

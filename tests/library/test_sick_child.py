@@ -93,3 +93,11 @@ def test_a_weight_that_is_too_high_for_the_age_gives_no_dose(imci):
     assert child(imci, **signs, weight=16.4).calculated["ceftriaxone"] == 1640
     with pytest.raises(ScoreformError, match="too high for the age"):
         child(imci, **signs, weight=28)
+
+
+@pytest.mark.parametrize("sign", [{"stridor": True}, {"respiratory_rate": 5}])
+def test_a_breathing_emergency_does_not_wait_for_the_answers_on_nutrition(imci, sign):
+    given = {**imci.program.examples[0], **COUGH, **sign}
+    del given["oedema"]
+
+    assert "refer urgently" in api.evaluate(imci, given).actions[0].lower()
