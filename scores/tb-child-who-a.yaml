@@ -14,8 +14,7 @@ notes:
   - The signs and the limits for pulse and breathing are the UMOYA study's copy of WHO's definitions
     (UMOYA/umoya_clinical.do in github.com/llarsson3/Decide-TB). Its age bands share their ends. Here
     a child moves to the next band on the first and on the fifth birthday.
-  - The age limit stands in rules.2.if, classifications.tests.rules.2.if and
-    classifications.hiv_test.applies_if. Change all three.
+  - The age limit stands in rules.2.if, and in rules.2.if of both classifications. Change all three.
   - WHO has the rapid test after the trial of other treatment. Here it comes before, so that a
     positive result already to hand never waits.
   - Very slow breathing or pulse is added to WHO's danger signs. The limit for breathing is an adult's, so
@@ -262,9 +261,12 @@ classifications:
     if_undecided: Test for HIV. If you can't, ask a clinician to decide today.
   hiv_test:
     title: HIV status
-    applies_if: not danger_sign and age < 10
+    rules:
+      - {if: danger_sign, result: not_asked, stop: yes}
+      - {if: age >= 10, result: not_asked, stop: yes}
     results:
       positive: {if: hiv, label: Living with HIV, colour: grey}
+      not_asked: {label: Not asked at this step, colour: grey}
       negative: {label: Does not have HIV, colour: grey}
     if_undecided: Offer an HIV test today.
 
