@@ -67,7 +67,7 @@ results:
     from: 11
     source: Auld et al., Figure 4
     label: High risk
-    colour: red
+    colour: orange
     action: Test for TB and see a clinician today. Do not start preventive therapy.
   moderate:
     from: 2
@@ -96,10 +96,10 @@ classifications:
   measured:
     title: Temperature and weight
     results:
-      high_fever:
-        if: temperature > 39
-        source: WHO's TB data dictionary, TB.C2.DE.8
-        label: Seriously ill with high fever
+      hot_or_cold:
+        if: temperature > 39 or temperature <= 35
+        source: WHO's TB data dictionary, TB.C2.DE.8, and for the low limit the National Early Warning Score 2
+        label: Very hot or very cold
         colour: red
         action: Get a clinician now, or refer now. Test for TB, with urine LF-LAM too. Do not start preventive therapy.
       very_thin:
@@ -108,8 +108,9 @@ classifications:
         label: Very thin
         colour: orange
         action: See a clinician today about the very low weight.
-      none: {label: No high fever and not very thin, colour: green}
-    if_undecided: If the person feels very hot or looks very thin, get a clinician now.
+        also_if_worse: yes
+      none: {label: None of the listed signs, colour: green}
+    if_undecided: If the person feels very hot or cold, or looks very thin, get a clinician now.
   anaemia:
     title: Anaemia
     results:
@@ -194,7 +195,7 @@ examples:
   - case: 40.5 °C with a haemoglobin of 4, 6 + 3
     like: Well woman
     given: {temperature: 40.5, haemoglobin: 4}
-    expect: {total: 9, result: moderate, results: {measured: high_fever, anaemia: severe}}
+    expect: {total: 9, result: moderate, results: {measured: hot_or_cold, anaemia: severe}}
   - case: Exactly on 39 °C, a BMI of 16 and a haemoglobin of 8, 6 + 2
     like: Well woman
     given: {temperature: 39, weight: 40.96, haemoglobin: 8}
@@ -207,3 +208,8 @@ examples:
     like: Well woman
     given: {serious_signs: yes}
     expect: {total: 0, result: low, results: {serious: serious}}
+  - case: 35 °C, with no points
+    like: Well woman
+    given: {temperature: 35}
+    expect: {total: 0, result: low, results: {measured: hot_or_cold}}
+  - {case: 35.1 °C, like: Well woman, given: {temperature: 35.1}, expect: {results: {measured: none}}}
