@@ -76,6 +76,63 @@ def test_a_number_is_one_box_and_the_reason_for_none_stands_under_it(opened):
         assert not record.is_shown("glucose_missing")
 
 
+TEMPERATURE = """
+questions:
+  temp:
+    ask: Temperature
+    unit: °C
+    range: 30 to 43
+    usual: 35 to 41
+    too_low: 32
+    other_units: {°F: (value - 32) / 1.8}
+results: {cold: {if: temp < 35.5, action: Warm.}, home: {action: Go home.}}
+if_undecided: Measure.
+"""
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [("temp", "31")],
+        [("temp_unit", "f"), ("temp_in_f", "108")],
+        [("temp_unit", "f"), ("temp_unit", "main")],
+    ],
+)
+def test_an_unusual_number_is_asked_about_again_after_any_change(opened, changes):
+    with opened(defined(TEMPERATURE), "temp_confirmed") as record:
+        enter(record, temp="42", temp_confirmed="yes")
+        assert record.read() == {"temp_confirmed": "yes"}
+        for field, text in changes:
+            assert record.enter(field, text)
+        assert record.is_shown("temp_confirmed")
+        assert record.read() == {"temp_confirmed": ""}
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [[("temp", "39"), ("temp_unit", "f")], [("temp", "39"), ("temp", "")], [("temp_unit", "f")]],
+)
+def test_a_withdrawn_reason_for_no_number_does_not_come_back(opened, changes):
+    with opened(defined(TEMPERATURE), "temp_missing", "result") as record:
+        enter(record, temp_missing="too_low")
+        assert record.read() == {"temp_missing": "too_low", "result": "cold"}
+        for field, text in changes:
+            record.store(field, text)
+        assert record.is_shown("temp_missing")
+        assert record.read() == {"temp_missing": "", "result": ""}
+
+
+@pytest.mark.parametrize(
+    ("answers", "tick", "text"),
+    [({}, "temp_missing", "too_low"), ({"temp_in_f": "108"}, "temp_confirmed", "yes")],
+)
+def test_a_tick_outlasts_reopening_the_draft(opened, answers, tick, text):
+    with opened(defined(TEMPERATURE), tick) as record:
+        enter(record, temp_unit="f", **answers, **{tick: text})
+        record.reopen()
+        assert record.read() == {tick: text}
+
+
 def test_a_definition_keeps_its_own_names():
     form = form_of(
         defined("""

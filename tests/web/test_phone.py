@@ -67,3 +67,19 @@ def test_the_phone_runs_the_changed_form_on_the_same_answers(opened):
     after = screen(page)
     assert "Take sputum." not in after
     assert {screen(page) for _ in range(8)} == {after}  # The random draw is made once.
+
+
+@pytest.mark.slow
+def test_the_phone_clears_a_tick_when_its_number_changes(opened):
+    score = text_of("""
+        questions:
+          temp: {ask: Temperature, range: 30 to 43, usual: 35 to 41, too_low: 32}
+        results: {cold: {if: temp < 35.5, action: Warm them.}, home: {action: Send home.}}
+        if_undecided: Measure.
+    """)
+    page = opened({"score.yaml": score})
+    assert "Warm them." in screen(page, temp_missing="too_low")
+    assert "Send home." in screen(page, temp="42", temp_missing="too_low", temp_confirmed="yes")
+    assert "An answer is required." in screen(page, temp="31", temp_confirmed="yes")
+    assert "Warm them." in screen(page, temp="31", temp_confirmed="yes")
+    assert "Warm them." not in screen(page, temp="")

@@ -253,8 +253,15 @@ class FormSession:
             elif not record.enter(box, text):
                 self._refused.append(_refusal(box, text))
                 return False
-            entered[box] = text
+            self._note_entry(name, box, text)
         return True
+
+    def _note_entry(self, name: str, box: str, text: str) -> None:
+        """The form withdraws the reason for having no number when a box or the unit changes."""
+        missing = self.expectation.entering.missing(name)
+        if missing in self.job.form.nodes[box].clears and self._entered.get(box, "") != text:
+            self._entered.pop(missing, None)
+        self._entered[box] = text
 
     def _entries_for(self, name: str, answer: Answer) -> list[tuple[str, str]]:
         entering = self.expectation.entering
@@ -268,5 +275,5 @@ class FormSession:
     def force(self, name: str, box: str, text: str) -> None:
         """Put a value into one field of question `name`, past the form's own limits."""
         self.record.store(box, text)
-        self._entered[box] = text
+        self._note_entry(name, box, text)
         self._settled[name] = _IN_PART

@@ -229,12 +229,14 @@ class JavaRosaRecord:
 
     def _dependents_of(self, field: str) -> _Dependents:
         """What depends on this field, according to JavaRosa's own dependency graph."""
-        reached = {field}
+        changed = {field, *self.form.nodes.keys() & self.form.nodes[field].clears}
+        reached = set(changed)
         with self._reporting():
-            for fired in self._definition.triggerTriggerables(self.element(field).getRef()):
-                reached.update(
-                    target.getNameLast() for target in fired.getTriggerable().getTargets()
-                )
+            for name in changed:
+                for fired in self._definition.triggerTriggerables(self.element(name).getRef()):
+                    reached.update(
+                        target.getNameLast() for target in fired.getTriggerable().getTargets()
+                    )
         self._reach[field] = _Dependents(
             groups=tuple(reached.intersection(self._inside)),
             visible=tuple(reached & self.watch.visible - {field}),

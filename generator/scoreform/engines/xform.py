@@ -47,6 +47,8 @@ class FormNode:
     default: str = ""
     trigger: str = ""
     """What the form writes here later, when something else changes."""
+    clears: tuple[str, ...] = ()
+    """The fields that are emptied when this one changes."""
 
     @property
     def name(self) -> str:
@@ -182,6 +184,11 @@ class _Parts:
             choice_list=listed[1] if listed else "",
             choice_filter=_by_name(listed[2] or "") if listed else "",
             appearance=element.get("appearance", ""),
+            clears=tuple(
+                setter.get("ref", "").strip().rpartition("/")[2]
+                for setter in element.iterfind("{*}setvalue")
+                if not (setter.get("value") or setter.text)
+            ),
             texts=self._texts(sources),
         )
 

@@ -18,6 +18,7 @@ from scoreform.targets.paper.documents import card_html
 from scoreform.web.guards import CARD_POLICY, guard
 from scoreform.web.matching import Matching, UploadedTable
 from scoreform.web.opening import Folder, from_library, from_upload, last_name, read_upload
+from scoreform.web.phone import updated
 from scoreform.web.session import EditSession
 from scoreform.web.view import MAX_UPLOAD_BYTES, score_page
 
@@ -120,10 +121,8 @@ class _Site:
     def phone(self, key: str) -> Answer:
         session, sent = self._session(key), _sent()
         last = session.state.phone
-        answers = dict(last.answers) if last else {}
-        answers |= {
-            n.removeprefix("answer:"): t for n, t in sent.items() if n.startswith("answer:")
-        }
+        given = {n.removeprefix("answer:"): t for n, t in sent.items() if n.startswith("answer:")}
+        answers = updated(last.xml, last.answers, given) if last else given
         wanted = request.form.get("screen", last.screen.place if last else 0, type=int)
         if "restart" in sent:
             answers, wanted = {}, 0

@@ -71,6 +71,17 @@ def screen_of(xml: str, language: str, answers: Mapping[str, str], wanted: int) 
     return PhoneScreen(place, tuple(widgets), previous, place == len(screens) - 1, phone.draw())
 
 
+def updated(xml: str, before: Mapping[str, str], sent: Mapping[str, str]) -> dict[str, str]:
+    """The answers after a change, less the earlier ones that the form then clears.
+
+    Each screen is drawn from a new record, so the engine itself never sees an answer change.
+    """
+    nodes = _parsed(xml).nodes
+    changed = {name: text for name, text in sent.items() if text != before.get(name, "")}
+    cleared = {other: "" for name in changed.keys() & nodes.keys() for other in nodes[name].clears}
+    return {**before, **sent, **cleared, **changed}
+
+
 def as_html(markdown: str) -> Markup:
     """The little of ODK's Markdown that the forms use. Everything else stays text."""
 

@@ -112,6 +112,9 @@ def _asked_otherwise(theirs: FormNode, ours: FormNode, form: XForm) -> Iterator[
         return
     if _conditions(form, theirs.name, "readonly") - {"false()"}:
         yield "is read-only, so it cannot be answered"
+    for tick in ours.clears:
+        if tick in form.nodes and tick not in theirs.clears:
+            yield f"no longer clears '{tick}' when it changes, so an old answer can come back"
     if theirs.choice_filter not in ("", ours.choice_filter):
         yield "has a choice filter, which can hide an answer"
     for choice in dict.fromkeys(theirs.choices + ours.choices):

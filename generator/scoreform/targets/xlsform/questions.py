@@ -1,6 +1,6 @@
 """The screens on which a health worker enters things."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +10,7 @@ from scoreform.logic.compile import Logic
 from scoreform.logic.screens import screens
 from scoreform.logic.terms import Term, all_of, conjuncts
 from scoreform.program import fields
+from scoreform.program.answers import VISIT_DATE
 from scoreform.program.nodes import Check, Choice, Measurement, Question
 from scoreform.program.program import Program
 from scoreform.program.units import limits_in, unit_code
@@ -68,6 +69,11 @@ def _title(name: str, renderer: LabelRenderer) -> str | None:
 
 def _media_of(question: Question) -> RowMedia:
     return RowMedia(question.image, question.audio)
+
+
+def _on_change_of(names: Iterable[str]) -> str:
+    """A trigger. In a row with no calculation, it clears the answer."""
+    return ", ".join(f"${{{name}}}" for name in names)
 
 
 class _QuestionRows:
@@ -149,6 +155,8 @@ class _QuestionRows:
                 ),
                 appearance="no-calendar",
             )
+        # A tick speaks of one entry. Hidden and not cleared, it would come back for the next.
+        entry = [row for row in fields.fields_of(question) if row != fields.known_field(name)]
         if question.may_lack_number:
             reasons = {answer: phrase(f"words.{answer}") for answer in question.beyond}
             reasons |= {YES: phrase("form.not_measured")} if question.optional else {}
@@ -158,9 +166,11 @@ class _QuestionRows:
                 lambda renderer: renderer.say("form.no_number", name=renderer.words.name(name)),
                 required=True,
                 required_message=phrase("form.number_or_reason"),
+                trigger=_on_change_of(entry),
                 choices=reasons,
             )
         if usual := question.usual:
+            dates = [VISIT_DATE] if question.from_birth_date else []
             yield SurveyRow(
                 "select_one confirmed",
                 fields.confirmed_field(name),
@@ -168,6 +178,7 @@ class _QuestionRows:
                     "form.unusual", name=r.words.name(name), limits=self.limits(usual, None, r)
                 ),
                 required=True,
+                trigger=_on_change_of([*entry, *dates]),
                 choices={YES: phrase("form.confirmed")},
             )
 
