@@ -24,10 +24,10 @@ SMALL = """
 questions: {cough: {ask: Cough}}
 results: {test: {if: cough, action: Test.}, home: {action: Go home.}}
 """
-FACILITIES = """District;Name;Label;Beds
-Bo;DiszpKrYNg8;Ngelehun;4
-Bo;a1;"St Mary; the old clinic";2
-Côte d’Or;b2;Ngelehun;0
+FACILITIES = """District;Name;Label
+Bo;DiszpKrYNg8;Ngelehun
+Bo;a1;"St Mary; the old clinic"
+Côte d’Or;b2;Ngelehun
 """
 
 
@@ -248,8 +248,10 @@ def test_a_facility_is_chosen_by_district_and_remembered_but_practice_is_not(att
         (";a1;", ";a 1;", "line 3: 'a 1' cannot be a code"),
         ("Côte d’Or", "Bo", "line 4: Two rows read 'Ngelehun'"),
         ("Côte d’Or", "", "line 4: 'district' is empty"),
-        (";4\n", "\n", "line 2: This row has more or fewer cells"),
+        ("8;Ngelehun", "8", "line 2: This row has more or fewer cells"),
         ("Name", "Code", "line 1: The first line needs"),
+        ("Bo;a1", "BO;a1", "line 3.*'BO' is written 'Bo'"),
+        ("District;", "Districts;", "line 1.*cannot use the column 'districts'"),
     ],
 )
 def test_a_faulty_list_is_refused_at_its_line(tmp_path, old, new, said):

@@ -31,11 +31,9 @@ def tidy_list(path: Path) -> bytes:
     except csv.Error as error:
         refuse(reader.line_num, f"This is not valid CSV: {error}.", "Check its quotation marks.")
     header = [cell.lower() for cell in lines[0][1]] if lines else []
-    columns = ["name", "label", *["district"] * ("district" in header)]
-    if any(header.count(column) != 1 for column in columns):
-        fix = "Head the codes 'name', and what people read 'label'. 'district' may be added."
-        refuse(1, "The first line needs the headings name and label, once each.", fix)
+    columns = _columns(header, path)
     rows: dict[str, list[str]] = {}
+    districts: dict[str, str] = {}
     shown: set[tuple[str, ...]] = set()
     for line, cells in (pair for pair in lines[1:] if any(pair[1])):
         if len(cells) != len(header):
@@ -48,6 +46,10 @@ def tidy_list(path: Path) -> bytes:
             refuse(line, f"'{code}' cannot be a code.", CODE_FIX)
         if code in rows:
             refuse(line, f"The code '{code}' is used twice.", "Give each row its own.")
+        for district in words[1:]:
+            if (first := districts.setdefault(district.casefold(), district)) != district:
+                cause = f"The district '{district}' is written '{first}' further up."
+                refuse(line, cause, "Write it the same way in every row.")
         if tuple(words) in shown:
             refuse(line, f"Two rows read '{words[0]}'.", "Add what tells them apart to the label.")
         rows[code] = row
@@ -62,3 +64,17 @@ def tidy_list(path: Path) -> bytes:
     written = StringIO()
     csv.writer(written, lineterminator="\n").writerows([columns, *rows.values()])
     return written.getvalue().encode()
+
+
+def _columns(header: list[str], path: Path) -> list[str]:
+    """Another heading may be meant as `district`, so none is passed over."""
+    columns = ["name", "label", *["district"] * ("district" in header)]
+    if any(header.count(column) != 1 for column in columns):
+        cause = "The first line needs the headings name and label, once each."
+        fix = "Head the codes 'name', and what people read 'label'. 'district' may be added."
+    elif unknown := [heading for heading in header if heading and heading not in columns]:
+        cause = f"The form cannot use the column '{unknown[0]}'."
+        fix = "Use only the headings name, label and district. Rename this column, or delete it."
+    else:
+        return columns
+    raise ScoreformError(Problem(cause, fix, path, 1))
