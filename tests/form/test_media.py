@@ -2,9 +2,11 @@
 
 import struct
 import zlib
+from io import BytesIO
 from pathlib import Path
 
 import pytest
+from PIL import ExifTags, Image
 
 from scoreform.building.bundle import build
 from scoreform.definition.library import load
@@ -131,3 +133,45 @@ def test_a_build_holds_the_files_and_can_be_built_again_from_its_own_definition(
     assert build(built.folder / "definition.yaml", out=tmp_path)[0].fingerprint == built.fingerprint
     with pytest.raises(ScoreformError, match="There is no file 'rash-"):
         build(built.folder / f"definitions/{built.fingerprint}.yaml", out=tmp_path)
+
+
+def photo(kind: str, author: str, **options: object) -> bytes:
+    """Taken with the camera on its side."""
+    exif, saved = Image.Exif(), BytesIO()
+    exif[ExifTags.Base.Artist], exif[ExifTags.Base.Orientation] = author, 6
+    exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSLatitudeRef: "N"}
+    picture = Image.effect_mandelbrot((64, 48), (-2, -1, 1, 1), 50).convert("RGB")
+    picture.save(saved, kind, exif=exif, comment=author, xmp=author.encode(), **options)
+    return saved.getvalue() + author.encode()
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"), [("jpeg", {}), ("jpeg", {"progressive": True}), ("png", {})]
+)
+def test_a_picture_loses_its_author_and_place_and_nothing_else(
+    tmp_path: Path, kind: str, options: dict[str, object]
+) -> None:
+    path = pictured(tmp_path, DEFINITION.replace("pictures/Rash.PNG", f"rash.{kind}"))
+
+    def read(content: bytes) -> tuple[str, bytes]:
+        (tmp_path / f"rash.{kind}").write_bytes(content)
+        release = prepare(path)
+        return release.fingerprint, release.definition.program.questions["rash"].image.content
+
+    own = photo(kind, "Amina Kamara", **options)
+    fingerprint, sent = read(own)
+    assert b"Amina" not in sent
+    assert dict(Image.open(BytesIO(sent)).getexif()) == {ExifTags.Base.Orientation: 6}
+    assert Image.open(BytesIO(sent)).tobytes() == Image.open(BytesIO(own)).tobytes()
+    assert read(sent) == read(photo(kind, "Someone else", **options)) == (fingerprint, sent)
+    with pytest.raises(ScoreformError, match="not a whole"):
+        read(own[:-40])
+
+
+def test_a_rebuild_removes_the_pictures_that_it_replaces_and_no_others(tmp_path: Path) -> None:
+    path = pictured(tmp_path / "own")
+    media = build(path, out=tmp_path, languages=["en"])[0].folder / "pictured-media"
+    (media / "mine.png").write_bytes(png(7))
+    (path.parent / "red.png").write_bytes(png(254))
+    build(path, out=tmp_path, languages=["en"])
+    assert {file.read_bytes() for file in media.iterdir()} == {png(1), png(254), png(7), SOUND}

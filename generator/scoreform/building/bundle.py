@@ -177,10 +177,7 @@ def _without_audio(release: Release) -> Iterator[str]:
 
 def _write(bundle: Bundle, out: Path) -> Built:
     score, fingerprint = bundle.release.definition.score, bundle.release.fingerprint
-    # Media are named after their content, so those of earlier builds can stay beside them.
-    kept = {name: content for name, content in bundle.files.items() if "/" in name}
-    replaced = {name: content for name, content in bundle.files.items() if name not in kept}
-    install(out / score.id, replaced, {**kept, bundle.release.kept_as: bundle.files[DEFINITION]})
+    install(out / score.id, bundle.files, {bundle.release.kept_as: bundle.files[DEFINITION]})
     names, noted = (
         tuple(sorted(bundle.files)),
         (*remarks(bundle.release), *_without_audio(bundle.release)),

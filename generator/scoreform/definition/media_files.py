@@ -6,11 +6,13 @@ files never clash, and a resolved definition keeps its fingerprint without them.
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path, PurePath
 
 from scoreform.definition.choice_lists import tidy_list
 from scoreform.definition.document import Document
+from scoreform.definition.media_metadata import bare_jpeg, bare_png
 from scoreform.definition.scalars import FileName
 from scoreform.definition.table_files import path_within_folder
 from scoreform.definition.tree import YamlNode
@@ -22,7 +24,7 @@ from scoreform.system.files import read_bytes
 MAX_BYTES = 5_000_000
 
 _RESULTS = ("results.*", "classifications.*.results.*")
-_PLACES = {
+PLACES = {
     **{f"{owner}.image": IMAGE_TYPES for owner in ("questions.*", *_RESULTS)},
     **{f"{owner}.audio.*": AUDIO_TYPES for owner in ("questions.*", *_RESULTS)},
     "questions.*.choice_images.*": IMAGE_TYPES,
@@ -37,12 +39,13 @@ _SIGNATURES = {
     "audio/ogg": rb"OggS",
     "audio/wav": rb"RIFF....WAVE",
 }
-_RENAMED = re.compile(r"([a-z0-9_]+)-[0-9a-f]{16}\.\w+")
+_WITHOUT_METADATA = {"image/png": bare_png, "image/jpeg": bare_jpeg}
+RENAMED = re.compile(r"([a-z0-9_]+)-[0-9a-f]{16}\.\w+")
 
 
 def with_media(root: YamlNode, document: Document, known: Mapping[str, Media]) -> None:
     """`known` holds the files of the scores that this one adapts or uses."""
-    for place, types in _PLACES.items():
+    for place, types in PLACES.items():
         for key, node in _at(root, place.split(".")):
             name = node.text.strip()
             if PurePath(name).suffix.lower() not in types:
@@ -63,7 +66,7 @@ def _at(node: YamlNode, steps: list[str], key: Key = ()) -> Iterator[tuple[Key, 
 
 def _read(node: YamlNode, document: Document, key: Key) -> Media:
     name = node.text.strip()
-    if _RENAMED.fullmatch(name):
+    if RENAMED.fullmatch(name):
         return _of_a_build(name, node, document, key)
     path = path_within_folder(node, document, key)
     if not path.is_file():
@@ -84,13 +87,18 @@ def _of_a_build(name: str, node: YamlNode, document: Document, key: Key) -> Medi
 
 
 def _media(path: Path) -> Media:
-    suffix, content = path.suffix.lower(), read_bytes(path, MAX_BYTES)
-    if suffix in LIST_TYPES:
-        content = tidy_list(path)
-    elif not re.match(_SIGNATURES[(IMAGE_TYPES | AUDIO_TYPES)[suffix]], content, re.DOTALL):
-        cause = f"This is not a whole {suffix} file."
-        raise ScoreformError(Problem(cause, f"Open it, and save it again as {suffix}.", path))
-    renamed = _RENAMED.fullmatch(path.name)
+    suffix = path.suffix.lower()
+    content = tidy_list(path) if suffix in LIST_TYPES else _picture_or_sound(path, suffix)
+    renamed = RENAMED.fullmatch(path.name)
     stem = renamed[1] if renamed else "_".join(re.findall("[a-z0-9]+", path.stem.lower()))[:40]
     stem = stem if stem[:1].isalpha() else f"file_{stem}"
     return Media(f"{stem}-{sha256(content).hexdigest()[:16]}{suffix}", content)
+
+
+def _picture_or_sound(path: Path, suffix: str) -> bytes:
+    content, kind = read_bytes(path, MAX_BYTES), (IMAGE_TYPES | AUDIO_TYPES)[suffix]
+    if re.match(_SIGNATURES[kind], content, re.DOTALL):
+        with suppress(ValueError):
+            return _WITHOUT_METADATA[kind](content) if kind in _WITHOUT_METADATA else content
+    cause = f"This is not a whole {suffix} file."
+    raise ScoreformError(Problem(cause, f"Open it, and save it again as {suffix}.", path))

@@ -1,6 +1,7 @@
 """Putting a build's files in place: all or none, and never over anyone's work."""
 
 import os
+import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -14,6 +15,8 @@ from scoreform.system.files.reading import explaining_os_errors
 
 _Digests = defaultdict[str, set[str]]
 """For each name, the contents that may be replaced."""
+_WITHIN = re.compile(r"([\w-]+/)?[^/\\:]+")
+"""A manifest can name only files in its own folder, or in one directly within it."""
 
 
 def check_folder(folder: Path, names: Iterable[str], id: str | None = None) -> None:
@@ -35,6 +38,7 @@ def install(folder: Path, files: Mapping[str, bytes], kept: Mapping[str, bytes])
         with locked(staging.parent):
             ours = _written(folder, Manifest.parse(files[MANIFEST]).id)
             stale = [n for n in sorted(ours.keys() - files) if _is_untouched(folder / n, ours[n])]
+            stale = [name for name in stale if not _is_through_link(folder, name)]
             for name, content in files.items():
                 ours[name].add(digest(content))
             _require_untouched(folder, files, ours)
@@ -61,7 +65,7 @@ def _written(folder: Path, id: str | None) -> _Digests:
             manifest = Manifest.parse(content := path.read_bytes())
             if manifest.files and manifest.id == id:
                 for name, each in {**manifest.files, MANIFEST: digest(content)}.items():
-                    if Path(name).name == name:
+                    if _WITHIN.fullmatch(name):
                         ours[name].add(each)
     return ours
 
@@ -70,9 +74,13 @@ def _is_untouched(path: Path, digests: set[str]) -> bool:
     return path.is_file() and not path.is_symlink() and matches(path, digests)
 
 
+def _is_through_link(folder: Path, name: str) -> bool:
+    return "/" in name and (folder / name).parent.is_symlink()
+
+
 def _require_untouched(folder: Path, names: Iterable[str], ours: _Digests) -> None:
-    present = (folder / name for name in names if os.path.lexists(folder / name))
-    if edited := [path for path in present if not _is_untouched(path, ours[path.name])]:
+    present = (name for name in names if os.path.lexists(folder / name))
+    if edited := [folder / n for n in present if not _is_untouched(folder / n, ours[n])]:
         cause = "This file was edited, or not written by this command. Nothing was overwritten."
         fix = "Rename or move it, or choose another folder with --out."
         raise ScoreformError(*(Problem(cause, fix, path) for path in edited))
