@@ -105,7 +105,7 @@ def test_the_users_own_translation_is_compared(tmp_path):
         ("symptoms", "read_only", "yes", "'cough' is read-only"),
         ("cough", "calculation", "'no'", "'cough' has a calculation"),
         ("cough", "trigger", "${sex}", "'cough' has a trigger"),
-        ("hb_missing", "trigger", None, "'hb' no longer clears 'hb_missing'"),
+        ("weight_missing", "trigger", None, "'weight' no longer clears 'weight_missing'"),
         ("cough", "choice_filter", "name = 'no' or ${sex} = 'female'", "choice filter"),
         ("cough", "type", "select_multiple yes_no", "another type"),
         ("weight", "type", "text", "another type"),
