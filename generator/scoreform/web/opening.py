@@ -1,11 +1,12 @@
 """The files behind a score, in a folder that holds nothing else and so can go into the zip."""
 
+import os
 import re
 import zlib
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 from io import BytesIO
-from pathlib import Path
+from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from zipfile import BadZipFile, ZipFile
 
@@ -14,9 +15,11 @@ from scoreform.definition.document import MAX_BYTES as MAX_YAML_BYTES
 from scoreform.definition.document import Document, parse_document, to_yaml
 from scoreform.definition.library import library_ids, load
 from scoreform.definition.loading import Definition
+from scoreform.definition.media_files import PLACES, RENAMED
 from scoreform.definition.scalars import ID_FIX, ID_PATTERN
 from scoreform.definition.versions import library_file
 from scoreform.i18n.store import FOLDER, TranslationStore, in_package
+from scoreform.program.media import AUDIO_TYPES, IMAGE_TYPES
 from scoreform.program.nodes import Key
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.files import read_bytes, write_file
@@ -30,6 +33,7 @@ BUILD = "build"
 _APPROVALS = "approvals"
 _TRANSLATION = re.compile(r"(?a)([\w-]{1,50}\.)?[A-Za-z0-9-]{2,30}\.(po|reviews\.yaml)")
 _TABLES = (".csv", ".tsv", ".txt")
+_MEDIA = (*IMAGE_TYPES, *AUDIO_TYPES)
 _PLAIN_PATH = re.compile(r"(\w[\w .-]{0,80}/){0,5}\w[\w .()-]{0,80}")
 _GIVE_PLAIN_NAME = "Put it beside this file under a plain name, or use the command line."
 _WHAT_TO_OPEN = "Choose a zip from this page, or a .yaml file with the files that it names."
@@ -71,15 +75,15 @@ def from_upload(
 ) -> tuple[Definition, dict[str, bytes]]:
     """The score that no other upload adapts, and all the files, as `folder` then holds them.
 
-    Each score is filed under its id, and its `adapts` is pointed at another upload. A table or a
-    used score must be among the uploads too. So no other file is ever read.
+    Each score is filed under its id, and its `adapts` is pointed at another upload. Every other
+    file that it names must be among the uploads too. So no other file is ever read.
     """
     files: dict[str, bytes] = {}
     scores: dict[str, tuple[Document, bytes]] = {}
-    tables: dict[str, bytes] = {}
+    attached: dict[str, bytes] = {}
     for name, content in _unpacked(uploads).items():
-        if name.lower().endswith(_TABLES):
-            tables[name] = content
+        if name.lower().endswith(_TABLES + _MEDIA):
+            attached[name] = content
         elif _TRANSLATION.fullmatch(name):
             files[f"{FOLDER}/{name}"] = content
         elif not name.lower().endswith((".yaml", ".yml")):
@@ -90,12 +94,12 @@ def from_upload(
             scores[name] = document, content
 
     filed = {name: _filed_as(doc, doc.data.get("id")) for name, (doc, _) in scores.items()}
-    if tables and not scores:
+    if attached and not scores:
         raise ScoreformError(
-            Problem("This is no score or translation.", _WHAT_TO_OPEN, min(tables))
+            Problem("This is no score or translation.", _WHAT_TO_OPEN, min(attached))
         )
     documents = [document for document, _ in scores.values()]
-    files |= _tables_named(documents, tables)
+    files |= _files_named(documents, attached)
     bases = _scores_used(documents, scores)
     filed |= {name: name for name in bases}
     for name, (document, content) in scores.items():
@@ -115,18 +119,31 @@ def from_upload(
     try:
         return load(folder.path / tops.pop()), files
     except ScoreformError as error:
-        names = {str(folder.path / to): name for name, to in filed.items()}
-        renamed = (replace(p, file=names.get(str(p.file), p.file)) for p in error.problems)
-        raise ScoreformError(*renamed) from None
+        names = {to: name for name, to in filed.items()}
+        raise ScoreformError(*(_as_uploaded(p, folder, names) for p in error.problems)) from None
 
 
-def _named(document: Document, section: str, last: str) -> Iterator[tuple[Key, str]]:
-    """Each `tables.x.file` or `classifications.x.use`, also in a change, with where it stands."""
+def _as_uploaded(problem: Problem, folder: Folder, names: Mapping[str, str]) -> Problem:
+    """With the user's own names for the files, and no word of the temporary folder."""
+    inside = f"{folder.path}{os.sep}"
+    file = problem.file and str(problem.file).removeprefix(inside)
+    return replace(
+        problem, cause=problem.cause.replace(inside, ""), file=file and names.get(file, file)
+    )
+
+
+def _named(document: Document, pattern: str) -> Iterator[tuple[Key, str]]:
+    """Each text at a key such as `tables.*.file`, also in a change, with where it stands."""
+    steps = pattern.split(".")
 
     def within(value: object, key: Key, place: Key) -> Iterator[tuple[Key, str]]:
-        if isinstance(value, str) and key[:1] == (section,) and key[2:] == (last,):
+        if len(key) > len(steps) or any(
+            s not in ("*", k) for s, k in zip(steps, key, strict=False)
+        ):
+            return
+        if isinstance(value, str) and len(key) == len(steps):
             yield place, value.strip().replace("\\", "/")
-        for step, inner in value.items() if isinstance(value, dict) and len(key) < 3 else ():
+        for step, inner in value.items() if isinstance(value, dict) else ():
             yield from within(inner, (*key, step), (*place, step))
 
     yield from within(document.data, (), ())
@@ -137,31 +154,45 @@ def _named(document: Document, section: str, last: str) -> Iterator[tuple[Key, s
             yield from within(change.get("to"), key, ("changes", number, "to"))
 
 
-def _tables_named(documents: Iterable[Document], tables: Mapping[str, bytes]) -> dict[str, bytes]:
+def _files_named(documents: Iterable[Document], attached: Mapping[str, bytes]) -> dict[str, bytes]:
     """Only those that a score names are kept: any other may be a register."""
     kept: dict[str, bytes] = {}
     owners: dict[str, tuple[Path | str, str]] = {}
     for document in documents:
-        for place, written in _named(document, "tables", "file"):
-            name, path = last_name(written), written.removeprefix("./")
-            if name not in tables:
+        for place, written in _attachments(document):
+            path = written.removeprefix("./")
+            found = [name for name in attached if f"/{name}".endswith(f"/{path}")]
+            found = found or [name for name in attached if name == last_name(path)]
+            owner = document.file, path
+            if not found and RENAMED.fullmatch(path):
+                continue  # A resolved definition scores without its media.
+            if not _PLAIN_PATH.fullmatch(path) or BUILD in path.split("/"):
+                cause, fix = f"This page cannot carry a file at '{written}'.", _GIVE_PLAIN_NAME
+            elif not found:
                 cause, fix = f"'{written}' is not among these files.", "Choose them together."
-            elif not _PLAIN_PATH.fullmatch(path) or BUILD in path.split("/"):
-                cause, fix = f"This page cannot carry a table at '{written}'.", _GIVE_PLAIN_NAME
-            elif owners.setdefault(name, (document.file, path)) != (document.file, path):
-                cause = f"Two tables are called '{name}', and this page cannot keep them apart."
+            elif found[1:] or owners.setdefault(found[0], owner) != owner:
+                name = last_name(path)
+                cause = f"Two files are called '{name}', and this page cannot keep them apart."
                 fix = "Rename one, or use the command line."
             else:
-                kept[path] = tables[name]
+                kept[path] = attached[found[0]]
                 continue
             raise ScoreformError(document.problem(place, cause, fix))
     return kept
 
 
+def _attachments(document: Document) -> Iterator[tuple[Key, str]]:
+    """Tables and media. Loading refuses media of a wrong type before it looks for them."""
+    yield from _named(document, "tables.*.file")
+    for pattern, types in PLACES.items():
+        named = _named(document, pattern)
+        yield from ((at, name) for at, name in named if PurePath(name).suffix.lower() in types)
+
+
 def _scores_used(documents: Iterable[Document], uploaded: Container[str]) -> set[str]:
     used = set()
     for document in documents:
-        for place, name in _named(document, "classifications", "use"):
+        for place, name in _named(document, "classifications.*.use"):
             if library_file(name):
                 continue
             if last_name(name) not in uploaded:
@@ -204,7 +235,10 @@ def _base_of(document: Document, filed: Mapping[str, str]) -> str | None:
 
 
 def _unpacked(uploads: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
-    """The files by name, without folders. Approvals keep theirs: they share a score's name."""
+    """The files by name, without folders. Approvals keep theirs: they share a score's name.
+
+    So do pictures and sound, where `en/cough.mp3` may stand beside `sw/cough.mp3`.
+    """
     files: dict[str, bytes] = {}
     size = 0
     for upload, packed in uploads:
@@ -214,7 +248,8 @@ def _unpacked(uploads: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
             if size > MAX_BYTES or len(files) == MAX_FILES:
                 cause = f"There are more than {MAX_FILES} files, or {MAX_BYTES:,} bytes."
                 raise ScoreformError(Problem(cause, _WHAT_TO_OPEN))
-            name = (f"{_APPROVALS}/" if _APPROVALS in name.split("/") else "") + last_name(name)
+            if not name.lower().endswith(_MEDIA):
+                name = (f"{_APPROVALS}/" if _APPROVALS in name.split("/") else "") + last_name(name)
             if files.setdefault(name, content) != content:
                 raise ScoreformError(Problem("Two files have this name.", "Keep one.", name))
     return files
@@ -225,7 +260,7 @@ def _members(upload: str, packed: bytes) -> Iterator[tuple[str, bytes]]:
         with ZipFile(BytesIO(packed)) as zipped:
             for name in zipped.namelist():
                 *folders, last = name.split("/")
-                if last.lower().endswith((".yaml", ".yml", ".po", *_TABLES)) and not (
+                if last.lower().endswith((".yaml", ".yml", ".po", *_TABLES, *_MEDIA)) and not (
                     BUILD in folders or last.startswith(".")
                 ):
                     with zipped.open(name) as member:
