@@ -100,6 +100,7 @@ if_undecided: Measure.
 )
 def test_an_unusual_number_is_asked_about_again_after_any_change(opened, changes):
     with opened(defined(TEMPERATURE), "temp_confirmed") as record:
+        assert not record.is_shown("temp_confirmed")
         enter(record, temp="42", temp_confirmed="yes")
         assert record.read() == {"temp_confirmed": "yes"}
         for field, text in changes:

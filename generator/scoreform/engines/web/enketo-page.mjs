@@ -49,7 +49,8 @@ class EnketoRecord extends Record {
   place(path) {
     if (!this.places.has(path)) {
       const parent = path.slice(0, path.lastIndexOf('/'));
-      const own = this.form.view.html.querySelector(named(path));
+      // A trigger is a hidden input with this field's name, inside the question that sets it off.
+      const own = this.form.view.html.querySelector(`${named(path)}:not([data-setvalue])`);
       const branches = [own?.closest('.or-branch'), ...(parent ? this.place(parent).branches : [])];
       const node = this.form.model.node(path);
       this.places.set(path, { node, branches: branches.filter(Boolean) });
