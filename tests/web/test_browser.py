@@ -8,6 +8,7 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support import text_of
 from tests.web.serving import serving
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
@@ -129,3 +130,31 @@ def test_it_works_by_keyboard_on_a_narrow_screen(page):
     expect(page.locator("#screen")).to_be_focused()
     tab_to("#save")
     assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_the_phone_asks_again_when_a_confirmed_number_is_changed(page, tmp_path):
+    (score := tmp_path / "score.yaml").write_text(
+        text_of("""
+            questions: {temp: {ask: Temperature, range: 30 to 43, usual: 35 to 41}}
+            results: {cold: {if: temp < 35.5, action: Warm them.}, home: {action: Send home.}}
+        """)
+    )
+    page.locator("#files").set_input_files(score)
+    page.get_by_role("button", name="Open", exact=True).click()
+    page.get_by_role("button", name="Start the form").click()
+    phone = page.locator("#handset")
+    go_on, box = phone.get_by_role("button", name="Next"), phone.locator("[name='answer:temp']")
+    tick = phone.get_by_label("Yes, it is right")
+    phone.locator("[name='answer:client_id']").fill("1")
+    go_on.click()
+    box.fill("42")
+    box.blur()
+    tick.check()
+    settle(page)
+    box.fill("31")
+    go_on.click()
+    expect(phone).to_contain_text("An answer is required.")
+    expect(tick).not_to_be_checked()
+    tick.check()
+    go_on.click()
+    expect(phone).to_contain_text("Warm them.")

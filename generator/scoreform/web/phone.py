@@ -38,6 +38,7 @@ class Widget:
     choices: tuple[tuple[str, Markup], ...] = ()
     answer: str = ""
     refusal: str = ""
+    clears: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -163,6 +164,7 @@ class _Phone(JavaRosaRecord):
                         for choice in prompt.getSelectChoices() or ()
                     ),
                     answer=self._answer_to(name),
+                    clears=node.clears,
                 )
             if name in refused and widget.answer.strip():
                 widget = replace(widget, refusal=as_html(prompt.getConstraintText() or _INVALID))

@@ -135,6 +135,13 @@ function fitsLimit(form) {
   return form.reportValidity();
 }
 
+// The phone's form clears these ticks too. Left on the page, they would be sent as new answers.
+document.addEventListener("input", ({ target }) => {
+  for (const name of target.closest("[data-clears]")?.dataset.clears.split(" ") ?? []) {
+    for (const tick of document.getElementsByName(`answer:${name}`)) tick.checked = false;
+  }
+});
+
 for (const type of ["input", "change"]) {
   document.addEventListener(type, ({ target: { form } }) => {
     if (form && "live" in form.dataset && (form.dataset.live || "input") === type) send(form);
