@@ -24,10 +24,10 @@ SMALL = """
 questions: {cough: {ask: Cough}}
 results: {test: {if: cough, action: Test.}, home: {action: Go home.}}
 """
-FACILITIES = """District;Name;Label;Beds
-Bo;DiszpKrYNg8;Ngelehun;4
-Bo;a1;"St Mary; the old clinic";2
-Côte d’Or;b2;Ngelehun;0
+FACILITIES = """District;Name;Label
+Bo;DiszpKrYNg8;Ngelehun
+Bo;a1;"St Mary; the old clinic"
+Côte d’Or;b2;Ngelehun
 """
 
 
@@ -74,6 +74,64 @@ def test_a_number_is_one_box_and_the_reason_for_none_stands_under_it(opened):
             assert record.enter(field, text)
             assert record.read() == {"glucose_known": known, "points_glucose": points}
         assert not record.is_shown("glucose_missing")
+
+
+TEMPERATURE = """
+questions:
+  temp:
+    ask: Temperature
+    unit: °C
+    range: 30 to 43
+    usual: 35 to 41
+    too_low: 32
+    other_units: {°F: (value - 32) / 1.8}
+results: {cold: {if: temp < 35.5, action: Warm.}, home: {action: Go home.}}
+if_undecided: Measure.
+"""
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [("temp", "31")],
+        [("temp_unit", "f"), ("temp_in_f", "108")],
+        [("temp_unit", "f"), ("temp_unit", "main")],
+    ],
+)
+def test_an_unusual_number_is_asked_about_again_after_any_change(opened, changes):
+    with opened(defined(TEMPERATURE), "temp_confirmed") as record:
+        assert not record.is_shown("temp_confirmed")
+        enter(record, temp="42", temp_confirmed="yes")
+        assert record.read() == {"temp_confirmed": "yes"}
+        for field, text in changes:
+            assert record.enter(field, text)
+        assert record.is_shown("temp_confirmed")
+        assert record.read() == {"temp_confirmed": ""}
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [[("temp", "39"), ("temp_unit", "f")], [("temp", "39"), ("temp", "")], [("temp_unit", "f")]],
+)
+def test_a_withdrawn_reason_for_no_number_does_not_come_back(opened, changes):
+    with opened(defined(TEMPERATURE), "temp_missing", "result") as record:
+        enter(record, temp_missing="too_low")
+        assert record.read() == {"temp_missing": "too_low", "result": "cold"}
+        for field, text in changes:
+            record.store(field, text)
+        assert record.is_shown("temp_missing")
+        assert record.read() == {"temp_missing": "", "result": ""}
+
+
+@pytest.mark.parametrize(
+    ("answers", "tick", "text"),
+    [({}, "temp_missing", "too_low"), ({"temp_in_f": "108"}, "temp_confirmed", "yes")],
+)
+def test_a_tick_outlasts_reopening_the_draft(opened, answers, tick, text):
+    with opened(defined(TEMPERATURE), tick) as record:
+        enter(record, temp_unit="f", **answers, **{tick: text})
+        record.reopen()
+        assert record.read() == {tick: text}
 
 
 def test_a_definition_keeps_its_own_names():
@@ -191,8 +249,10 @@ def test_a_facility_is_chosen_by_district_and_remembered_but_practice_is_not(att
         (";a1;", ";a 1;", "line 3: 'a 1' cannot be a code"),
         ("Côte d’Or", "Bo", "line 4: Two rows read 'Ngelehun'"),
         ("Côte d’Or", "", "line 4: 'district' is empty"),
-        (";4\n", "\n", "line 2: This row has more or fewer cells"),
+        ("8;Ngelehun", "8", "line 2: This row has more or fewer cells"),
         ("Name", "Code", "line 1: The first line needs"),
+        ("Bo;a1", "BO;a1", "line 3.*'BO' is written 'Bo'"),
+        ("District;", "Districts;", "line 1.*cannot use the column 'districts'"),
     ],
 )
 def test_a_faulty_list_is_refused_at_its_line(tmp_path, old, new, said):

@@ -38,6 +38,7 @@ class Widget:
     choices: tuple[tuple[str, Markup], ...] = ()
     answer: str = ""
     refusal: str = ""
+    clears: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,17 @@ def screen_of(xml: str, language: str, answers: Mapping[str, str], wanted: int) 
     widgets = phone.widgets(screens[place], refused if place < wanted else [])
     previous = passed[-2] if passed[1:] else None
     return PhoneScreen(place, tuple(widgets), previous, place == len(screens) - 1, phone.draw())
+
+
+def updated(xml: str, before: Mapping[str, str], sent: Mapping[str, str]) -> dict[str, str]:
+    """The answers after a change, less the earlier ones that the form then clears.
+
+    Each screen is drawn from a new record, so the engine itself never sees an answer change.
+    """
+    nodes = _parsed(xml).nodes
+    changed = {name: text for name, text in sent.items() if text != before.get(name, "")}
+    cleared = {other: "" for name in changed.keys() & nodes.keys() for other in nodes[name].clears}
+    return {**before, **sent, **cleared, **changed}
 
 
 def as_html(markdown: str) -> Markup:
@@ -152,6 +164,7 @@ class _Phone(JavaRosaRecord):
                         for choice in prompt.getSelectChoices() or ()
                     ),
                     answer=self._answer_to(name),
+                    clears=node.clears,
                 )
             if name in refused and widget.answer.strip():
                 widget = replace(widget, refusal=as_html(prompt.getConstraintText() or _INVALID))
