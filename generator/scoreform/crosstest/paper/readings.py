@@ -138,7 +138,8 @@ class Readings(NamedTuple):
         mildest = max(possible - {PHONE}, key=decision.answers.index)
         on_paper = mildest if mildest in (self.sheet.if_missing or _NO_ADVICE).in_any_case else None
         on_phone = decision.in_any_case(self.outcome.verdicts[self.name].possible)
-        if on_paper == on_phone or (PHONE in possible and not on_paper):
+        # A row that says to use the phone leaves open which result is the mildest.
+        if on_paper == on_phone or PHONE in possible:
             return None
         return "The paper and the phone differ on what to do in any case."
 
