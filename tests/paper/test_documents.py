@@ -64,11 +64,11 @@ def test_two_runs_give_the_same_bytes(engine):
 @pytest.mark.parametrize("score", library_ids())
 def test_each_score_has_one_sheet_and_one_chart_and_no_text_is_below_the_stated_size(score):
     files = from_library(score)
-    # Its eleven parts do not fit in type that can be read.
+    # Its sixteen parts do not fit in type that can be read.
     if score == "child-imci-who":
         assert (sizes(files["card-en.pdf"]), sizes(files["wall-chart-en.pdf"])) == (
-            [A4] * 3,
-            [A2] * 2,
+            [A4] * 5,
+            [A2] * 3,
         )
     else:
         assert sizes(files["card-en.pdf"]) in ([A4], [A4, A4])

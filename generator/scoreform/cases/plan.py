@@ -23,6 +23,8 @@ BUDGET = 10_000
 LARGEST_SPACE = 100_000_000
 
 _BACKGROUNDS_TRIED = 60
+_MOST_IN_A_VISIT, _SAMPLE_IN_A_VISIT = 1_000, 150
+"""Cases of one classification for one purpose. A long form takes milliseconds for each."""
 
 
 @dataclass(frozen=True)
@@ -75,15 +77,32 @@ def _side_by_side(evaluator: Evaluator, exhaustive: bool) -> Plan:
     by_purpose: dict[str, list[list[Answers]]] = {"examples": [], "patterns": []}
     complete = True
     for name in (name for name in program.order if name in program.decisions):
-        own = _for_one(only(program, name), exhaustive)
+        own = _for_one(part := only(program, name), exhaustive)
         patterns = own.space.cases() if own.sweeps else [own.space.plainest(), *own.space.stops]
         visits.is_faithful = True
         by_purpose["patterns"].append(visits.real(name, chain([own.space.plainest()], patterns)))
         complete &= own.exhaustive and visits.is_faithful
         for purpose, cases in own.listed.items():
-            by_purpose.setdefault(purpose, []).append(visits.real(name, cases))
+            kept = cases if exhaustive else _thinned(Evaluator(part), cases)
+            complete &= len(kept) == len(cases)
+            by_purpose.setdefault(purpose, []).append(visits.real(name, kept))
     listed = {purpose: list(visits.together(lists)) for purpose, lists in by_purpose.items()}
     return Plan(listed, Space([], listed.pop("patterns"), [], complete), sweeps=True)
+
+
+def _thinned(evaluator: Evaluator, cases: list[Answers]) -> list[Answers]:
+    """An even sample, with each answer beside each verdict that it had among them all."""
+    if len(cases) <= _MOST_IN_A_VISIT:
+        return cases
+    seen: set[object] = set()
+    kept, stride = [], len(cases) // _SAMPLE_IN_A_VISIT
+    for place, case in enumerate(cases):
+        verdict = evaluator.evaluate(case).verdict
+        facts = {(*answer, verdict.possible, verdict.rule) for answer in case.items()}
+        if place % stride == 0 or not facts <= seen:
+            kept.append(case)
+            seen |= facts
+    return kept
 
 
 def _for_one(program: Program, exhaustive: bool) -> Plan:
