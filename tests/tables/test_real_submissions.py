@@ -42,4 +42,4 @@ def test_the_forms_own_submissions_are_found_to_be_right(score_id, tmp_path):
     done = batch(score_id, tmp_path / "export.csv", tmp_path / "out.csv", builds=tmp_path)
 
     assert (done.problems, done.fingerprints) == ({}, (built.fingerprint,))
-    assert sum(done.results.values()) == len(program.examples)
+    assert sum(done.results.values()) == len(program.examples) * len(program.decisions)

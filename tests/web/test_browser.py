@@ -39,7 +39,7 @@ def settle(page):
 
 
 def test_an_officer_goes_from_the_library_to_a_zip_that_builds_alike(page, cli, tmp_path):
-    page.get_by_role("button", name="TB risk score for people living with HIV").click()
+    page.locator("button[value=tb-hiv-auld]").click()
     moderate, low = (page.get_by_role("group", name=f"{r} risk") for r in ("Moderate", "Low"))
     moderate.get_by_label("A total of").fill("3")
     expect(page.locator("#follows")).to_contain_text("2 of 64 fully answered patterns")
@@ -77,6 +77,7 @@ def test_an_officer_goes_from_the_library_to_a_zip_that_builds_alike(page, cli, 
     phone.get_by_role("button", name="Start the form").click()
     answer()
     answer(client_id="1", practice="yes")
+    answer(serious_signs="no")
     answer(sex="male", ever_smoked="yes")
     answer(cough="no", fever="no", night_sweats="no", weight_loss="no")
     page.get_by_label("Language", exact=True).select_option("fr")
