@@ -94,14 +94,15 @@ def test_a_well_woman_without_haemoglobin_is_told_what_to_measure():
 
 
 def test_a_coughing_man_without_haemoglobin_is_tested_in_any_case():
-    phone = Phone("tb-hiv-auld@1")
+    phone = Phone("tb-hiv-auld")
     phone.enter(
         **WELL_WOMAN
         | {"sex": "male", "cough": "yes", "haemoglobin": "", "haemoglobin_missing": "yes"}
     )
-    first, second, *_ = phone.result_screen()
+    first, second, *rest = phone.result_screen()
     assert first.startswith("### 1. ◆ In any case: Test for TB.")
-    assert second.startswith("### 2. ◐ Needed to decide: Haemoglobin – ")
+    assert second.startswith("### 2. ◐ Take the missing measurement.")
+    assert "Needed to decide: Haemoglobin" in rest
 
 
 def test_going_back_to_could_not_measure_takes_the_points_away():

@@ -71,9 +71,9 @@ def test_each_picture_is_printed_once_with_what_it_shows(engine, tmp_path, shape
         assert files[f"{name}-en.pdf"].count(b"/Subtype /Image") >= len(PICTURES)
 
 
-def test_a_damaged_picture_stops_the_printing(engine, tmp_path):
+def test_a_damaged_picture_stops_the_printing(tmp_path):
     path = illustrated(tmp_path, "flow", red=png(9, 9)[:8] + b"nothing IEND")
-    with pytest.raises(ScoreformError, match=r"red-\w+.png: This picture cannot be printed"):
+    with pytest.raises(ScoreformError, match=r"red.png: This is not a whole .png file"):
         printed(path)
 
 
