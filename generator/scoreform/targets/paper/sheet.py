@@ -108,13 +108,17 @@ class TableAxis:
         """Where the value is listed, or else its two neighbours. Nowhere if it is beyond them."""
         if isinstance(value, str):
             return (self.values.index(value),)
-        if bands := [band for band in self.values if isinstance(band, Within)]:
-            place = band_holding(bands, {self.name: value})
+        if self.bands:
+            place = band_holding(self.bands, {self.name: value})
             return () if place is None else (place,)
         after = bisect_left(self.numbers, value)
         if value in self.numbers[after : after + 1]:
             return (after,)
         return (after - 1, after) if 0 < after < len(self.values) else ()
+
+    @cached_property
+    def bands(self) -> list[Within]:
+        return [band for band in self.values if isinstance(band, Within)]
 
     @cached_property
     def numbers(self) -> list[Decimal]:
