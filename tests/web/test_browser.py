@@ -82,7 +82,7 @@ def test_an_officer_goes_from_the_library_to_a_zip_that_builds_alike(page, cli, 
     answer(cough="no", fever="no", night_sweats="no", weight_loss="no")
     page.get_by_label("Language", exact=True).select_option("fr")
     answer(temperature="375", weight="60")
-    expect(phone.get_by_role("alert").first).to_contain_text("30 à 43")
+    expect(phone.get_by_role("alert").first).to_contain_text("20 à 46")
     answer(temperature="37", height="170")
     answer(haemoglobin="12")
     # A man who has smoked scores 2, which is now low.
