@@ -128,6 +128,7 @@ def _for_one(program: Program, exhaustive: bool) -> Plan:
             *boundaries.of_results(),
             *boundaries.of_probability(),
             *boundaries.of_figures(),
+            *_each_item_alone(evaluator, space),
         ],
         "pairs": sampling.with_every_pair(evaluator, space, random),
         "random": patients,
@@ -157,6 +158,20 @@ def _in_full(
             yield from (
                 {**background, **v} for pattern in factor.patterns for v in pattern.variants
             )
+
+
+def _each_item_alone(evaluator: Evaluator, space: Space) -> Iterator[Answers]:
+    """Where the plainest patient has points, each pattern is also tried on one who has fewest."""
+
+    def scoring(case: Answers) -> int:
+        outcome = evaluator.evaluate(case)
+        return sum(outcome.exact(item) != 0 for item in evaluator.program.items)
+
+    quiet = plainest = space.plainest()
+    for factor in space.free:
+        quiet = min(({**quiet, **p.answers} for p in factor.patterns[:32]), key=scoring)
+    if scoring(quiet) < scoring(plainest):
+        yield from ({**quiet, **p.answers} for factor in space.free for p in factor.patterns[:32])
 
 
 def _changed_to_unknown(space: Space, factors: list[Factor]) -> Iterator[Answers]:
