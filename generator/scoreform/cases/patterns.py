@@ -103,13 +103,7 @@ def watched_in(program: Program) -> list[Expression]:
     """The points, tests and numbers through which answers reach the total and the result."""
     late = [name for name in program.formulas if program.waits_for_scoring([name])]
     waiting = [Variable(item) for item in program.items] + _decisive(program)
-    waiting += (
-        part
-        for name in late
-        for branch in program.formulas[name].branches
-        for part in branch
-        if part
-    )
+    waiting += (part for name in late for part in program.formulas[name].expressions)
     waiting += map(Variable, program.quoted)
     watched = []
     for expression in waiting:

@@ -83,17 +83,18 @@ def _side_by_side(evaluator: Evaluator, exhaustive: bool) -> Plan:
         by_purpose["patterns"].append(visits.real(name, chain([own.space.plainest()], patterns)))
         complete &= own.exhaustive and visits.is_faithful
         for purpose, cases in own.listed.items():
-            kept = cases if exhaustive else _thinned(Evaluator(part), cases)
+            kept = cases if exhaustive else _thinned(part, cases)
             complete &= len(kept) == len(cases)
             by_purpose.setdefault(purpose, []).append(visits.real(name, kept))
     listed = {purpose: list(visits.together(lists)) for purpose, lists in by_purpose.items()}
     return Plan(listed, Space([], listed.pop("patterns"), [], complete), sweeps=True)
 
 
-def _thinned(evaluator: Evaluator, cases: list[Answers]) -> list[Answers]:
+def _thinned(program: Program, cases: list[Answers]) -> list[Answers]:
     """An even sample, with each answer beside each verdict that it had among them all."""
     if len(cases) <= _MOST_IN_A_VISIT:
         return cases
+    evaluator = Evaluator(program)
     seen: set[object] = set()
     kept, stride = [], len(cases) // _SAMPLE_IN_A_VISIT
     for place, case in enumerate(cases):

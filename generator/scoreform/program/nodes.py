@@ -135,8 +135,13 @@ class FirstMatch(Node):
     """How many of the branches were written under `cases`."""
 
     @property
+    def expressions(self) -> list[Expression]:
+        """Each condition and each formula, in order."""
+        return [part for branch in self.branches for part in branch if part]
+
+    @property
     def reads(self) -> tuple[str, ...]:
-        return names(*(part for branch in self.branches for part in branch))
+        return names(*self.expressions)
 
     @cached_property
     def literals(self) -> list[Decimal]:

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
+from scoreform.definition.checks import Fault
 from scoreform.definition.loading import Definition
 from scoreform.expressions.nodes import RELATIONS, Expression, Variable, operands
 from scoreform.expressions.numbers import plain
-from scoreform.program.nodes import Key, Measurement
+from scoreform.program.nodes import Measurement
 from scoreform.program.program import Program
 from scoreform.system.errors import Problem
-
-_Fault = tuple[Key, str, str]
 
 
 def unsafe_assumptions(definition: Definition) -> Iterator[Problem]:
@@ -19,7 +18,7 @@ def unsafe_assumptions(definition: Definition) -> Iterator[Problem]:
             yield from (definition.document.problem(*fault) for fault in check(program, question))
 
 
-def _completed_ages(program: Program, age: Measurement) -> Iterator[_Fault]:
+def _completed_ages(program: Program, age: Measurement) -> Iterator[Fault]:
     """A date of birth gives whole units, so 10 months would be below half a year."""
     for _, operator, limit in program.thresholds[age.name] if age.from_birth_date else ():
         if limit % 1 or (age.other_units and operator not in ("<", ">=")):
@@ -28,19 +27,21 @@ def _completed_ages(program: Program, age: Measurement) -> Iterator[_Fault]:
                 f" '{age.name} {operator} {plain(limit)}' as a typed age does."
             )
             fix = "Compare it with whole numbers, by < or >=. For finer limits, use a smaller unit."
-            yield (*age.key, "from_birth_date"), cause, fix
+            yield Fault((*age.key, "from_birth_date"), cause, fix)
 
 
-def _assumed_amounts(program: Program, question: Measurement) -> Iterator[_Fault]:
+def _assumed_amounts(program: Program, question: Measurement) -> Iterator[Fault]:
     for name in program.quoted if question.if_unknown is not None else ():
         if question.name in program.own_dependencies([name]) and name not in program.owner:
             cause = (
                 f"An action would give '{name}' from this assumed value, as if it were measured."
             )
-            yield (*question.key, "if_unknown"), cause, "Give the points an 'if_unknown' instead."
+            yield Fault(
+                (*question.key, "if_unknown"), cause, "Give the points an 'if_unknown' instead."
+            )
 
 
-def _extremes_as_missing(program: Program, question: Measurement) -> Iterator[_Fault]:
+def _extremes_as_missing(program: Program, question: Measurement) -> Iterator[Fault]:
     """A reading off the scale decides only those thresholds that lie clear of it."""
 
     def needs_number(expression: Expression) -> bool:
@@ -51,16 +52,14 @@ def _extremes_as_missing(program: Program, question: Measurement) -> Iterator[_F
             name = expression.name
             if name not in program.formulas:
                 return question.name in program.own_dependencies([name])
-            return any(map(needs_number, _parts(program, name)))
+            return any(map(needs_number, program.formulas[name].expressions))
         return any(map(needs_number, operands(expression)))
 
-    for name, item in program.items.items() if question.beyond else ():
-        if item.if_unknown is not None and any(map(needs_number, _parts(program, name))):
+    for item in program.items.values() if question.beyond else ():
+        if item.if_unknown is not None and any(map(needs_number, item.expressions)):
             cause = (
                 f"With '{question.name}' off the scale, this would count as simply not measured."
             )
-            yield (*item.key, "if_unknown"), cause, "Remove it, so that the result stays undecided."
-
-
-def _parts(program: Program, name: str) -> list[Expression]:
-    return [part for branch in program.formulas[name].branches for part in branch if part]
+            yield Fault(
+                (*item.key, "if_unknown"), cause, "Remove it, so that the result stays undecided."
+            )

@@ -98,9 +98,7 @@ class Formulas:
         waiting = [expression]
         for read in self.reached(expression):
             if read in program.formulas:
-                waiting += (
-                    part for branch in program.formulas[read].branches for part in branch if part
-                )
+                waiting += program.formulas[read].expressions
             for axis in program.lookups[read].table.axes if read in program.lookups else ():
                 if axis.name == name and axis.interpolated:
                     return None
