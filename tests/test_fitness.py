@@ -126,3 +126,14 @@ def test_a_translation_must_keep_apart_what_the_source_does(cli, tmp_path, sourc
     assert refused.status == 1
     assert cause in " ".join(refused.err.split())
     assert "made-up.fr.po, line" in refused.err
+
+
+@pytest.mark.parametrize(("links", "is_named"), [(20, False), (45, True)])
+def test_a_chain_too_long_for_enketo_is_named(links, is_named):
+    chain = "".join(f"  v{n + 1}: {{formula: v{n} + 1}}\n" for n in range(links))
+    score = defined(
+        "questions:\n  v0: {ask: Pulse, range: 0 to 200, whole: yes}\n"
+        f"calculated:\n{chain}"
+        f"results:\n  high: {{if: v{links} > 120, action: Refer.}}\n  low: {{action: Go home.}}\n"
+    )
+    assert any("Enketo" in remark for remark in api.check(score).remarks) == is_named

@@ -15,7 +15,7 @@ from scoreform.expressions.nodes import MIRRORED, Expression, walk
 from scoreform.expressions.operators import OPERATORS
 from scoreform.releasing.release import prepare
 from tests.inventor import invented
-from tests.support import MADE_UP
+from tests.support import MADE_UP, defined
 from tests.tables.agreeing import as_typed, require_rows_to_agree
 
 QUICK, ALL = 10, 200
@@ -93,3 +93,21 @@ def test_each_score_agrees_with_javarosa_and_reaches_every_result(score):
     test = crosstest(definition)
     assert test.mismatches == 0, "\n".join(map(str, test.diagnoses))
     assert test.cases_by_result.keys() >= definition.score.results.keys()
+
+
+def test_a_long_list_of_open_cases_agrees_on_the_form_and_in_batch(tmp_path):
+    gives = [f"{n % 5 - 2}" if n % 4 else "c / 2" for n in range(14)]
+    cases = "".join(f"    - {{if: {'ab'[n % 2]} = {n}, add: {g}}}\n" for n, g in enumerate(gives))
+    number = "range: 0 to 15, whole: yes, optional: yes"
+    definition = defined(
+        "questions:\n"
+        + "".join(f"  {name}: {{ask: {name.upper()}, {number}}}\n" for name in "abc")
+        + f"points:\n  long:\n    label: Long\n    cases:\n{cases}    - {{add: 3}}\n"
+        "results:\n  high: {from: 2, action: Refer.}\n  low: {action: Go home.}\n"
+        "if_undecided: Measure it.\n"
+    )
+
+    test = crosstest(definition)
+
+    assert (test.mismatches, {*test.cases_by_result}) == (0, {"high", "low", "undecided"})
+    require_rows_to_agree(definition, as_typed, tmp_path)

@@ -111,6 +111,26 @@ def test_every_score_agrees_with_the_evaluator(engine, score):
     assert {"sample", "unanswered", "screens", "drafts"} <= test.cases_by_purpose.keys()
 
 
+def test_a_change_reaches_the_end_of_a_long_list_of_cases(opened):
+    cases = "".join(f"    - {{if: a = {n}, add: {n}}}\n" for n in range(1, 60))
+    score = defined(
+        "questions:\n"
+        "  a: {ask: A, range: 0 to 99, whole: yes, optional: yes}\n"
+        "  pale: {ask: Pale}\n"
+        f"points:\n  long:\n    label: Long\n    cases:\n{cases}"
+        "    - {if: pale, add: 70}\n    - {add: 0}\n"
+        "results:\n"
+        "  high: {from: 3, label: High, colour: red, action: Refer today.}\n"
+        "  low: {label: Low, colour: green, action: Go home.}\n"
+        "if_undecided: Measure it.\n"
+    )
+    record = opened(score_form(prepare(score).localisations).xml, ["total"])
+    record.enter("a", "0")
+    for pale, total in ("no", 0), ("yes", 70), ("no", 0):
+        record.enter("pale", pale)
+        assert record.read() == {"total": total}
+
+
 def test_the_command_reads_the_screens_in_every_language(engine, cli):
     options = "--sample", 2, "--lang", "en", "--lang", "fr", "--lang", "ar", "--json"
     run = cli("crosstest", "tb-empiric-baik", "--engine", engine, *options)

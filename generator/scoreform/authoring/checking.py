@@ -12,6 +12,10 @@ from scoreform.definition.scalars import ID_FIX, ID_PATTERN
 from scoreform.definition.schema import Score
 from scoreform.i18n.table_words import tables_in
 from scoreform.i18n.translation import Translation
+from scoreform.logic.compile import compile_logic
+from scoreform.logic.result_view import result_view
+from scoreform.logic.terms import LONGEST_CHAIN, Steps, longest_chain
+from scoreform.program.program import Program
 from scoreform.releasing.fitness import require_fit_for_use, unconfirmed_texts
 from scoreform.releasing.release import Release, prepare
 from scoreform.system.errors import Problem, ScoreformError
@@ -60,6 +64,13 @@ def remarks(release: Release) -> Iterator[str]:
     yield from (f"An example of the base now differs. {example}" for example in differing)
     if not (score.examples or score.adapted_from):
         yield "It has no examples, so nothing shows that it matches its source."
+    if (chain := _longest_chain(definition.program)) > LONGEST_CHAIN:
+        yield (
+            f"Do not open this form in Enketo (KoboToolbox's web form). It has a chain of {chain}"
+            f" calculations, and in Chrome or Edge Enketo can show a wrong result beyond"
+            f" {LONGEST_CHAIN}. Use ODK Collect or ODK Web Forms, or have fewer values and"
+            " stop rules that each depend on the one before."
+        )
     used = definition.program.used | {
         name for name, value in score.calculated.items() if value.show
     }
@@ -69,6 +80,12 @@ def remarks(release: Release) -> Iterator[str]:
     for name, columns in tables_in(definition.program).items():
         if used.isdisjoint(column.name for column in columns):
             yield f"Nothing uses the table '{name}'. Read it as {columns[0].name}, or remove it."
+
+
+def _longest_chain(program: Program) -> int:
+    logic, display = compile_logic(program), Steps()
+    result_view(program, logic, display)
+    return longest_chain([*logic.steps, *display.listed])
 
 
 def json_schema() -> dict[str, Any]:

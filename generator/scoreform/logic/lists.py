@@ -1,6 +1,7 @@
 """First-match lists of numbers: the cases of an item or of a calculated value."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 from scoreform.expressions.nodes import (
     Comparison,
@@ -10,19 +11,28 @@ from scoreform.expressions.nodes import (
 )
 from scoreform.logic.scope import Scope
 from scoreform.logic.terms import (
+    ONE,
+    ZERO,
+    Call,
     Steps,
     Term,
     all_of,
+    any_of,
     call,
     choose,
     equals,
     filled,
     first_match,
+    negation,
     rounded,
 )
 from scoreform.program.nodes import Branch, FirstMatch
 
 Branches = Sequence[Branch[Expression]]
+
+_EXTREMES = ("min", "lowest"), ("max", "highest")
+_MOST_CHAINED = 12
+"""A chain takes the fewest rows, but must stay well within `LONGEST_CHAIN`."""
 
 
 def all_or_nothing(scope: Scope, node: FirstMatch) -> Term | None:
@@ -55,8 +65,10 @@ def lowest_and_highest(
     scope: Scope, steps: Steps, branches: Branches, name: str
 ) -> tuple[Term, Term]:
     """Steps for the ends of any list, from its last branch up."""
+    if len(branches) > _MOST_CHAINED:
+        return _ends_without_a_chain(scope, steps, branches, name)
     ends = []
-    for extreme, word in ("min", "lowest"), ("max", "highest"):
+    for extreme, word in _EXTREMES:
         rest = scope.number_or_blank(branches[-1].then)
         for place in reversed(range(len(branches) - 1)):
             test, then = branches[place]
@@ -72,6 +84,40 @@ def lowest_and_highest(
             rest = steps.add(f"{extreme}__{name}{suffix}", term, about)
         ends.append(rest)
     return ends[0], ends[1]
+
+
+def _ends_without_a_chain(
+    scope: Scope, steps: Steps, branches: Branches, name: str
+) -> tuple[Term, Term]:
+    """The ends are those of the first branch that holds, and of the open ones before it."""
+    tests: dict[Decimal, Term] = {}
+    values: dict[Decimal, Term] = {}
+    for number, (test, then) in enumerate(branches, 1):
+        place, value = Decimal(number), scope.number_or_blank(then)
+        if isinstance(value, Call):
+            value = steps.add(f"gives__{name}__{place}", value, f"What case {place} gives")
+        values[place] = value
+        if test:
+            holds = choose(scope.holds(test), ONE, choose(scope.fails(test), ZERO))
+            about = f"1 if case {place} holds; empty while it is open"
+            tests[place] = steps.add(f"case__{name}__{place}", holds, about)
+    holding = [(equals(tests[p], ONE) if p in tests else True, p) for p in values]
+    first = steps.add(f"first_case__{name}", first_match(holding), "The first case that holds")
+    given = first_match((equals(first, place), value) for place, value in values.items())
+    sure = steps.add(f"sure__{name}", given, "What that case gives")
+    is_open = {p: all_of(call(">", first, p), negation(filled(t))) for p, t in tests.items()}
+    known = (any_of(negation(is_open[place]), filled(values[place])) for place in tests)
+    has_ends = steps.flag(f"bounded__{name}", all_of(filled(sure), *known), f"{name} has ends")
+    rivals = [choose(is_open[place], values[place], sure) for place in tests]
+    low, high = (
+        steps.add(
+            f"{extreme}__{name}",
+            choose(has_ends, call(extreme, sure, *rivals)),
+            f"The {word} that {name} can be",
+        )
+        for extreme, word in _EXTREMES
+    )
+    return low, high
 
 
 def where_ends_meet(low: Term, high: Term) -> Term:

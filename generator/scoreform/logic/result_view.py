@@ -19,6 +19,7 @@ from scoreform.logic.terms import (
     Field,
     Steps,
     Term,
+    added,
     all_of,
     any_of,
     call,
@@ -43,6 +44,7 @@ from scoreform.program.nodes import (
 )
 from scoreform.program.program import Program
 
+_COUNTED_TOGETHER = 6
 _MOST_NEEDED, _MOST_SOURCES = 8, 12
 """More names than these do not fit one line."""
 
@@ -121,15 +123,20 @@ def result_view(program: Program, logic: Logic, steps: Steps) -> ResultView:
 def _actions(program: Program, views: Mapping[str, _View], steps: Steps) -> Iterator[Note]:
     """Most urgent first, and an identical action once. A visit's are counted as they come."""
     said: dict[str, Term] = {}
-    count: Term = ZERO
+    counts: list[Term] = [ZERO]
+    ones: list[Term] = []
     for place, advice in enumerate(advice_of(program), 1):
         view, earlier = views[advice.decision], said.get(advice.action, False)
         is_given = view.is_given(advice)
         is_new, number = all_of(is_given, negation(earlier)), None
         if is_visit(program):
             said[advice.action] = any_of(earlier, is_given)
-            counted = call("+", count, choose(is_new, ONE, ZERO))
-            count = number = steps.add(f"actions__{place}", counted, "The actions so far")
+            ones.append(choose(is_new, ONE, ZERO))
+            # Counting on from the last full group of actions keeps the chain of steps short.
+            start = (place - 1) // _COUNTED_TOGETHER * _COUNTED_TOGETHER
+            counted = added([counts[start], *ones[start:]])
+            number = steps.add(f"actions__{place}", counted, "The actions so far")
+            counts.append(number)
         yield from view.advise(advice, is_new, number)
 
 

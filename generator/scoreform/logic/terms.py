@@ -44,6 +44,9 @@ OWN_OPERATORS = (
 """Those of `Call` that a definition's arithmetic does not have."""
 BLANK = None
 ZERO, ONE = Decimal(0), Decimal(1)
+LONGEST_CHAIN = 38
+"""Of steps that each read the one before. Enketo passes a change on through nested events, and
+Chromium drops those beyond about 44, which leaves the later steps as they were."""
 
 
 @dataclass(frozen=True)
@@ -137,6 +140,13 @@ def first_match(branches: Iterable[tuple[Term, Term]]) -> Term:
 
 def added(terms: Iterable[Term]) -> Term:
     return reduce(lambda total, term: call("+", total, term), terms)
+
+
+def longest_chain(steps: Iterable[Step]) -> int:
+    depths: dict[str, int] = {}
+    for step in steps:
+        depths[step.name] = 1 + max((depths.get(n, 0) for n in fields_in(step.term)), default=0)
+    return max(depths.values(), default=0)
 
 
 def fields_in(term: Term) -> Iterator[str]:
