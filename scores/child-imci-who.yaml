@@ -6,6 +6,7 @@ source: >-
   Part of IMCI, from WHO's 2024 digital adaptation kit for child health in humanitarian emergencies
   (github.com/WorldHealthOrganization/smart-dak-ccc, tables CHE.DT.01 and CHE.DT.03)
 status: secondary
+laboratory: no
 use_for: Sick children from 2 to 59 months, at a first visit to a clinic.
 not_for: >-
   Young infants, or a whole IMCI visit. It leaves out measles, ear, throat, skin, bone and urine problems,
@@ -157,17 +158,18 @@ checks:
     message: This weight is too high for the age. Check both. If they are right, leave the weight out and ask a clinician for doses.
 
 screens:
-  child: {title: The child, questions: [age]}
+  child: {title: The child, stem: no, questions: [age]}
   danger:
     title: Does the child have a danger sign?
+    stem: no
     checklist: yes
     questions: [convulsions, lethargic, cannot_drink, vomits_everything]
-  symptoms: {title: "Which of these does the child have?", checklist: yes, questions: [cough, diarrhoea, fever]}
-  chest: {title: Cough or difficult breathing, questions: [stridor, indrawing, wheeze, long_cough]}
-  counts: {title: Breathing and oxygen, questions: [respiratory_rate, oximeter, oxygen]}
-  stool: {title: Diarrhoea, questions: [long_diarrhoea, blood_in_stool]}
-  fluids: {title: Dehydration, questions: [sunken_eyes, restless, skin_pinch, drinking]}
-  heat: {title: Fever, questions: [stiff_neck, long_fever, malaria_test]}
+  symptoms: {title: "Which of these does the child have?", stem: no, checklist: yes, questions: [cough, diarrhoea, fever]}
+  chest: {title: Cough or difficult breathing, stem: no, questions: [stridor, indrawing, wheeze, long_cough]}
+  counts: {title: Breathing and oxygen, stem: no, questions: [respiratory_rate, oximeter, oxygen]}
+  stool: {title: Diarrhoea, stem: no, questions: [long_diarrhoea, blood_in_stool]}
+  fluids: {title: Dehydration, stem: no, questions: [sunken_eyes, restless, skin_pinch, drinking]}
+  heat: {title: Fever, stem: no, questions: [stiff_neck, long_fever, malaria_test]}
 
 tables:
   antimalarial:
@@ -196,14 +198,22 @@ calculated:
   in_age_range: {label: Within the ages of this chart, formula: 2 <= age < 60}
   danger_sign:
     label: Danger sign
+    if_no: No danger sign
     formula: convulsions or lethargic or cannot_drink or vomits_everything
     source: CHE.DT.01.CL02 to CL11
   fast_breathing:
     label: Fast breathing for age
+    if_no: No fast breathing
     formula: respiratory_rate >= 50 or (age >= 12 and respiratory_rate >= 40)
     source: WHO's form, EmCare.B22.DE07
-  severe_pneumonia: {label: Stridor or low oxygen, formula: stridor or (oximeter and oxygen < 90)}
-  malnourished: {label: Severe malnutrition, formula: result.wasting is oedema or result.wasting is severe}
+  severe_pneumonia:
+    label: Stridor or low oxygen
+    if_no: No stridor or low oxygen
+    formula: stridor or (oximeter and oxygen < 90)
+  malnourished:
+    label: Severe malnutrition
+    if_no: No severe malnutrition
+    formula: result.wasting is oedema or result.wasting is severe
   amoxicillin_low: {label: Lowest dose of amoxicillin, formula: 35 * weight, decimals: 0, source: CHE.DT.03.TR11}
   amoxicillin_high: {label: Highest dose of amoxicillin, formula: 50 * weight, decimals: 0, source: CHE.DT.03.TR11}
   ciprofloxacin: {label: Dose of ciprofloxacin, formula: 15 * weight, decimals: 0, source: CHE.DT.03.TR45}
@@ -262,7 +272,7 @@ classifications:
         label: Cough or cold
         colour: green
         action: >-
-          If the child is not being referred urgently, soothe the throat with a safe remedy. Review in 5 days
+          Unless you refer urgently, soothe the throat with a safe remedy. Review in 5 days
           if no better, or at once if worse.
     if_undecided: &count Count the breaths, and check for wasting. If you can't, ask a clinician today. This may be pneumonia.
   # Apart from breathing, so that its emergencies never wait for the answers on nutrition.
@@ -282,7 +292,7 @@ classifications:
         label: Amoxicillin
         colour: yellow
         action: >-
-          If the child is not being referred urgently, give amoxicillin by mouth, {amoxicillin_low} to
+          Unless you refer urgently, give amoxicillin by mouth, {amoxicillin_low} to
           {amoxicillin_high} mg twice a day for 5 days. Review in 3 days, or at once if worse. With chest
           indrawing and HIV or exposure to it, give the first dose and refer.
         also_if_worse: yes
@@ -357,14 +367,14 @@ classifications:
         label: Some dehydration
         colour: yellow
         action: >-
-          If the child is not being referred urgently, give ORS in the clinic by Plan B, with zinc and food.
+          Unless you refer urgently, give ORS in the clinic by Plan B, with zinc and food.
           Review in 5 days if no better, or at once if worse. With severe malnutrition, refer urgently instead.
           On any referral give sips of ORS, at half strength with severe malnutrition.
       none:
         label: No dehydration
         colour: green
         action: >-
-          If the child is not being referred urgently, give extra fluid, zinc and food at home by Plan A.
+          Unless you refer urgently, give extra fluid, zinc and food at home by Plan A.
           Review in 5 days if no better, or at once if worse.
   rehydration:
     title: Plan C
@@ -388,7 +398,6 @@ classifications:
     results:
       severe:
         if: result.dehydration is severe or result.dehydration is some
-        say: Some or severe dehydration
         label: Severe persistent diarrhoea
         colour: red
         action: Refer to hospital. Treat the dehydration first, unless the child has another severe illness.
@@ -396,7 +405,7 @@ classifications:
         label: Persistent diarrhoea
         colour: yellow
         action: >-
-          If the child is not being referred urgently, advise on feeding, and give multivitamins and minerals
+          Unless you refer urgently, advise on feeding, and give multivitamins and minerals
           with zinc for 14 days. Give vitamin A unless the child had it in the past month. Review in 5 days.
   stool:
     title: Blood in the stool
@@ -407,7 +416,7 @@ classifications:
         label: Dysentery
         colour: yellow
         action: >-
-          If the child is not being referred urgently, give ciprofloxacin by mouth, {ciprofloxacin} mg twice a
+          Unless you refer urgently, give ciprofloxacin by mouth, {ciprofloxacin} mg twice a
           day for 3 days. Review in 3 days, or at once if worse.
 
   febrile:
@@ -440,13 +449,13 @@ classifications:
         colour: yellow
         action: >-
           Give artemether-lumefantrine 20/120 mg, {antimalarial.tablets} tablet(s) twice a day for 3 days, and
-          paracetamol for high fever. If the child is not being referred urgently, review in 3 days if the fever
+          paracetamol for high fever. Unless you refer urgently, review in 3 days if the fever
           goes on, or at once if worse.
       other:
         label: Fever, not malaria
         colour: green
         action: >-
-          If the child is not being referred urgently, look for the cause, such as measles or an ear, urine or
+          Unless you refer urgently, look for the cause, such as measles or an ear, urine or
           bone infection. Give paracetamol for high fever. Review in 3 days if the fever goes on, or at once
           if worse.
     if_undecided: *artesunate

@@ -60,9 +60,9 @@ questions:
     source: Anthro takes every child under 9 months as measured lying down
 
 screens:
-  child: {title: The child, questions: [age]}
-  feet: {title: Feet, questions: [oedema]}
-  body: {title: Measurements, questions: [muac, sex, weight, height, position]}
+  child: {title: The child, stem: no, questions: [age]}
+  feet: {title: Feet, stem: no, questions: [oedema]}
+  body: {title: Measurements, stem: no, questions: [muac, sex, weight, height, position]}
 
 tables:
   by_length:
@@ -148,7 +148,7 @@ results:
     label: Moderate wasting
     colour: yellow
     action: >-
-      If the child is not being referred urgently, advise on feeding and assess for TB. Check the weight in
+      Unless you refer urgently, advise on feeding and assess for TB. Check the weight in
       30 days, or in 7 days if there is a feeding problem.
   implausible:
     if: z > 5
@@ -163,7 +163,7 @@ results:
   none:
     label: No wasting
     colour: green
-    action: If the child is not being referred urgently, advise on feeding for the child's age.
+    action: Unless you refer urgently, advise on feeding for the child's age.
 if_undecided: >-
   Take the missing measurement, and check the length or height. If you can't, and the child looks thin or
   any measurement is low, refer for a nutrition assessment today.

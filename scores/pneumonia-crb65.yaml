@@ -49,7 +49,7 @@ questions:
     optional: yes
 
 screens:
-  person: {title: The person, questions: [age, confusion]}
+  person: {title: The person, stem: no, questions: [age, confusion]}
   vital_signs: {title: Vital signs, questions: [respiratory_rate, systolic, diastolic]}
 
 points:

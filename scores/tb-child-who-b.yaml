@@ -114,11 +114,11 @@ checks:
     source: The National Early Warning Score 2, in which 11 or less is slow even for an adult
 
 screens:
-  danger: {title: Danger signs, questions: [danger_sign]}
-  child: {title: The child, questions: [age]}
-  test: {title: TB test, questions: [rapid_test]}
-  risk: {title: Risk of rapid worsening, questions: [hiv, severe_malnutrition, symptoms_persist]}
-  contact: {title: TB contact, questions: [tb_contact]}
+  danger: {title: Danger signs, stem: no, questions: [danger_sign]}
+  child: {title: The child, stem: no, questions: [age]}
+  test: {title: TB test, stem: no, questions: [rapid_test]}
+  risk: {title: Risk of rapid worsening, stem: no, questions: [hiv, severe_malnutrition, symptoms_persist]}
+  contact: {title: TB contact, stem: no, questions: [tb_contact]}
   signs:
     title: Which of these does the child have?
     checklist: yes

@@ -68,8 +68,8 @@ questions:
     source: Baik et al., rule for missing values
 
 screens:
-  danger: {title: Check first, questions: [serious_signs]}
-  person: {title: The person, questions: [age, sex]}
+  danger: {title: Check first, stem: no, questions: [serious_signs]}
+  person: {title: The person, stem: no, questions: [age, sex]}
   symptoms: {title: TB symptoms, questions: [cough, fever, weight_loss, night_sweats]}
   history: {title: History, questions: [over_two_weeks, hiv, diabetes]}
 

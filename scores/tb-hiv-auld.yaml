@@ -38,8 +38,8 @@ questions:
   haemoglobin: {ask: Haemoglobin, unit: g/dL, range: 0.5 to 25, usual: 3 to 20, decimals: 1, optional: yes}
 
 screens:
-  danger: {title: Check first, questions: [serious_signs]}
-  person: {title: The person, questions: [sex, ever_smoked]}
+  danger: {title: Check first, stem: no, questions: [serious_signs]}
+  person: {title: The person, stem: no, questions: [sex, ever_smoked]}
   symptoms: {title: TB symptoms, questions: [cough, fever, night_sweats, weight_loss]}
   body: {title: Measurements, questions: [temperature, weight, height]}
   blood: {title: Blood test, questions: [haemoglobin]}

@@ -25,7 +25,7 @@ questions:
   night_sweats: {ask: "Do you have night sweats?", label: Night sweats}
 
 screens:
-  danger: {title: Check first, questions: [serious_signs]}
+  danger: {title: Check first, stem: no, questions: [serious_signs]}
   symptoms: {title: TB symptoms, questions: [cough, fever, weight_loss, night_sweats]}
 
 points:

@@ -62,7 +62,7 @@ screens:
     title: Which of these are present?
     checklist: yes
     questions: [headache, fever, neck_stiffness, psychosis, nerve_palsy]
-  consciousness: {title: Consciousness, questions: [gcs]}
+  consciousness: {title: Consciousness, stem: no, questions: [gcs]}
   tb_risk: {title: Signs of TB, questions: [tb_symptoms, tb_contact, hiv, xray]}
 
 points:

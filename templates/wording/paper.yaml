@@ -49,8 +49,8 @@ missing: If an answer is missing
 missing_otherwise: If more is missing than the table allows
 missing_not_no: Do not guess it, and do not count it as No unless its own line says so.
 do_not_guess: Do not guess it.
-missing_stop: Cannot tell whether a step or row applies?
-missing_both_ways: If you cannot answer a box or row, try both Yes and No. If the result is the same, use it.
+missing_stop: Cannot tell which applies?
+missing_both_ways: Where you cannot answer, try both Yes and No. If the result is the same, use it.
 add_the_rest: Add up the other points.
 # {names} is a measurement, such as "Haemoglobin".
 lacking: "{names} not known?"
@@ -61,7 +61,7 @@ missing_twice: Add up without, then with, the points in doubt. If the result is 
 missing_total: Add up the fewest and the most points possible. If every total between them gives one result, use it.
 missing_line: Check each row of the result too, as the missing line could have its highest points.
 missing_table: Without a value for a points table, any total is possible.
-missing_applies: If you cannot tell whether the score applies, use it.
+missing_applies: If you cannot tell whether this applies, go on as if it does.
 already: "If the other points already give “{result}”, do this in any case: {action}"
 # Over a table. {number} is how many answers may be missing.
 prorated: Up to {number} not answered? Add up the answered ones. Find that sum in the table, and use the table's number instead.
@@ -85,6 +85,8 @@ never: A dash means that it does not apply.
 between: Between two listed values, check both. If they disagree, use the phone.
 no_answer: Outside the table, or at a “?”, use the phone.
 off_scale: For a value too low or too high to read, use the phone.
+# A dose by weight that has an upper limit.
+capped: "{dose}, at most {most}"
 rest_on_card: For other values, see the patient card.
 no_number: If the table has no number for this person, do not guess one.
 bands: Use the last column that the value reaches.
@@ -102,7 +104,7 @@ referred_to: Referred to
 why: Why
 given: Treatment given, and when
 referred_by: Referred by
-reply: Reply. Cut off and send back.
+reply: Reply. Please send it back.
 seen_by: Date, and seen by
 found: What was found
 follow_up: Treatment, and what to do next

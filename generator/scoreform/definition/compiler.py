@@ -90,7 +90,10 @@ def compile_score(score: Score) -> Program:
     return Program(
         nodes=nodes,
         about=_about(score),
-        screens={n: Screen(s.title, s.questions, s.checklist) for n, s in score.screens.items()},
+        screens={
+            name: Screen(**_copied(screen, "title questions checklist stem"))
+            for name, screen in score.screens.items()
+        },
         record={n: RecordField(**_copied(entry, recorded)) for n, entry in score.record.items()},
         examples=tuple(given_by(score)),
         wordings=wordings,
@@ -180,7 +183,7 @@ def _calculated(score: Score) -> Iterator[Calculated]:
             answers=answers[name] or (),
             branches=(Branch(None, spec.formula),) if spec.formula else cases,
             written_cases=len(cases),
-            **_copied(spec, "label hint unit percent decimals show"),
+            **_copied(spec, "label hint unit percent decimals show if_no"),
         )
 
 

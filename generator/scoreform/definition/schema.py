@@ -216,6 +216,7 @@ class ScreenSpec(Part):
     title: Text | None = key("The heading.", None)
     questions: tuple[Name, ...] = key("Questions that follow one another.", min_length=1)
     checklist: Flag = key("One compact row per question on paper. For yes/no questions.", False)
+    stem: Flag = key("With no, its questions make sense alone, and paper omits the title.", True)
 
 
 class EntrySpec(Part):
@@ -269,6 +270,9 @@ class CalculatedSpec(Sourced):
     decimals: Places | None = key("Places shown. Comparisons use the full value.", None)
     percent: Flag = key("A share from 0 to 1, shown as a percentage.", False)
     show: Flag = key("Shown with the result.", False)
+    if_no: Text | None = key(
+        "How a no is said, as in 'No danger sign'. Paper then lists its signs only once.", None
+    )
 
     @model_validator(mode="after")
     def _has_one_value(self) -> Self:
@@ -487,7 +491,9 @@ class Amendment(Part):
     def rewords_who_or_what_is_asked(self) -> bool:
         """On paper, an item's label is its question. A screen's title may be the stem of some."""
         if re.fullmatch(r"screens(\.\w+)?", self.key):
-            titles = re.findall(r"title: (.*?)(?:, (?:questions|checklist): |\})", self.was or "")
+            titles = re.findall(
+                r"title: (.*?)(?:, (?:questions|checklist|stem): |\})", self.was or ""
+            )
             return any(f"title: {title}" not in (self.to or "") for title in titles)
         wording = (
             r"(classifications\.\w+\.)?"

@@ -22,7 +22,16 @@ from scoreform.expressions.numbers import plain
 from scoreform.expressions.reasons import has_alternatives
 from scoreform.expressions.types import NO
 from scoreform.i18n.localised import LocalisedScore
-from scoreform.program.nodes import PLACEHOLDER, Choice, Decision, Given, Probability, Sum, YesNo
+from scoreform.program.nodes import (
+    PLACEHOLDER,
+    Calculated,
+    Choice,
+    Decision,
+    Given,
+    Probability,
+    Sum,
+    YesNo,
+)
 from scoreform.program.program import Program, Threshold
 
 _RELATIONS = {
@@ -191,7 +200,7 @@ class Words:
 
     def _answered(self, name: str, answer: str) -> str:
         node = self.program.nodes[name]
-        if isinstance(node, YesNo) and node.if_no and answer == NO:
+        if isinstance(node, YesNo | Calculated) and node.if_no and answer == NO:
             return node.if_no
         return self.localised.say(
             "words.answered", name=self.name(name), answer=self.answer(name, answer)

@@ -32,6 +32,8 @@ class Screen:
     title: str | None
     questions: tuple[str, ...]
     checklist: bool
+    stem: bool
+    """Whether its questions may need the title to be understood."""
 
 
 @dataclass(frozen=True)

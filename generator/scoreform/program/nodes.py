@@ -159,6 +159,7 @@ class Calculated(FirstMatch):
 
     decimals: int | None = None
     show: bool = False
+    if_no: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -157,8 +157,9 @@ class Program:
         return {media.name: media for media in found if media}
 
     def stem_of(self, question: str) -> str | None:
-        """The title of its screen, which may be the first words of the question."""
-        return next((s.title for s in self.screens.values() if question in s.questions), None)
+        """The title of its screen, if that may be the first words of the question."""
+        screens = self.screens.values()
+        return next((s.title for s in screens if s.stem and question in s.questions), None)
 
     def items_of(self, decision: Decision) -> list[Item]:
         listed = self.sums[decision.total].items if decision.total else ()

@@ -115,7 +115,13 @@ def _readers(
         sections.setdefault(part.get("data-name", ""), Element("div")).append(part)
     if list(sections) != list(parts):
         raise MisprintError("A classification is missing, or stands before one that it needs.")
-    return {name: PageReader(parts[name], sections[name], cards.get(name)) for name in parts}
+    lists: dict[str, Element] = {}
+    readers = {}
+    for name, section in sections.items():
+        spelled_out = section.iterfind(".//*[@class='defines']")
+        lists = lists | {signs.get("data-name", ""): signs for signs in spelled_out}
+        readers[name] = PageReader(parts[name], section, lists, cards.get(name))
+    return readers
 
 
 @dataclass

@@ -28,12 +28,13 @@ from scoreform.crosstest.paper.text import (
     the,
     tidy,
 )
+from scoreform.expressions.nodes import Variable
 from scoreform.expressions.parser import parse
 from scoreform.expressions.types import NO, YES
 from scoreform.i18n.words import filled_in
 from scoreform.program.nodes import NOT_APPLICABLE
 from scoreform.program.program import Threshold
-from scoreform.targets.paper.conditions import Conditions, key_limits
+from scoreform.targets.paper.conditions import Conditions, key_limits, opposite
 from scoreform.targets.paper.formulas import Formulas
 from scoreform.targets.paper.missing import RULES, USE_IT
 from scoreform.targets.paper.sheet import (
@@ -70,6 +71,8 @@ _TESTS = (
     "looked-up",
     "found",
     "said",
+    "defines",
+    "named",
     "by-phone",
 )
 _BESIDE = ("note", "values")
@@ -77,8 +80,18 @@ _BESIDE = ("note", "values")
 
 
 class PageReader:
-    def __init__(self, reader: Reader, page: Element, card: "PageReader | None" = None) -> None:
-        """Of one decision's part. A wall chart may leave its tables, or parts, to the card."""
+    def __init__(
+        self,
+        reader: Reader,
+        page: Element,
+        lists: Mapping[str, Element],
+        card: "PageReader | None" = None,
+    ) -> None:
+        """Of one decision's part. A wall chart may leave its tables, or parts, to the card.
+
+        `lists` has each named set of signs that this part or an earlier one spells out.
+        """
+        self.lists = lists
         self.read, self.say, self.page, self.words = reader, reader.say, page, reader.words
         self.decision, self.card = reader.program.decision, card
         self.tables = {
@@ -124,17 +137,24 @@ class PageReader:
             rounding = Rounding(*map(read.number, numbers))
         precise = every((self.card or self).page, "precision")
         listed = [item.name for item in items]
+        excluded = next(map(self._excluded, every(page, "applies", "only-for")), None)
+        results = tuple(
+            FlowStep(self._test_in(the(row, "when")), self._result(row))
+            for table in every(page, "results", "one-row")
+            for row in table.findall("tr")
+        )
+        if first(page, "one-row") is not None:
+            if self.decision.action(NOT_APPLICABLE):
+                raise MisprintError("It does not say what to do for everyone else.")
+            excluded = FlowStep(results[0].test, NOT_APPLICABLE, on_yes=False)
+            results = (replace(results[0], test=None),)
         sheet = Sheet(
             total=self.decision.total or "",
             askings=tuple(askings.values()),
-            excluded=next(map(self._excluded, every(page, "applies", "only-for")), None),
+            excluded=excluded,
             flow=tuple(step for flow in every(page, "flow") for step in self._flow(flow)),
             items=items,
-            results=tuple(
-                FlowStep(self._test_in(the(row, "when")), self._result(row))
-                for table in every(page, "results")
-                for row in table.findall("tr")
-            ),
+            results=results,
             precision=tuple(sorted(dict(map(self._precision, precise)).items())),
             rounding=rounding,
             probabilities=self._probabilities(),
@@ -265,6 +285,11 @@ class PageReader:
                 condition = parse(element.get("data-formula", ""))
                 require(element, self.words.condition(condition))
                 return Conditions(Formulas(self.read.program)).test(condition)
+            case "defines":
+                require(the(element, "called"), self.words.name(name))
+                return self._test_in(element)
+            case "named":
+                return self._named(element, name)
             case "otherwise":
                 return None
         word = text_of(element.find("*[@class='joined']"))
@@ -280,6 +305,14 @@ class PageReader:
         if word in meanings:
             return Group(meanings[word][0], parts, meanings[word][1])
         raise MisprintError(f"'{word}' cannot be understood.")
+
+    def _named(self, element: Element, name: str) -> Test | None:
+        signs = self._test(self.lists[name], "") if name in self.lists else None
+        if signs and says(element, self.words.condition(Variable(name))):
+            return signs
+        if signs and says(element, self.words.condition(Variable(name), holds=False)):
+            return opposite(self.read.program, signs)
+        raise MisprintError(f"'{text_of(element)}' is not explained before it is used.")
 
     def _found(self, text: str, measured: str) -> Found:
         for (letter, table), (relation, key) in product(

@@ -11,6 +11,7 @@ from scoreform.program.program import Program
 from scoreform.targets.paper.bands import pieces
 from scoreform.targets.paper.conditions import Conditions
 from scoreform.targets.paper.sheet import (
+    PHONE,
     SKIPPED,
     Answered,
     Asking,
@@ -50,7 +51,11 @@ def askings_for(conditions: Conditions, sheet: Sheet) -> tuple[Asking, ...]:
 def _goes_without_saying(program: Program, sheet: Sheet, name: str, only_if: Test) -> bool:
     """Whether the answer can make no difference to anyone who is not asked."""
     if name in _read(*(asking.only_if for asking in sheet.askings)):
-        return False
+        # It decides what else is asked, so it can matter to anyone whom this part is for.
+        if sheet.quoted or not sheet.excluded:
+            return False
+        later = FlowStep(Answered(name, ()), PHONE)
+        sheet = replace(sheet, flow=(later,))
     if not all(isinstance(leaf, Answered | Within) for leaf in leaves(only_if)):
         return False
     tried = {read: list(_samples(program, sheet, only_if, read)) for read in _read(only_if)}

@@ -70,7 +70,9 @@ class Booklet:
         self.pages: list[Page] = []
         for name, part in parts.items():
             before = sum(len(page.sheet.tables) for page in self.pages)
-            self.pages.append(Page(part, self.sheets[name], before, letters))
+            self.pages.append(
+                Page(part, self.sheets[name], before, letters, name in self.program.used)
+            )
 
     @property
     def is_visit(self) -> bool:
@@ -96,8 +98,14 @@ class Booklet:
     @property
     def urgent_results(self) -> list[str]:
         """The labels of the red and orange results, to tick as the reason for a referral."""
-        results = (r for d in self.program.decisions.values() for r in d.results.values())
-        return list(dict.fromkeys(r.label for r in results if r.colour in ("red", "orange")))
+        return [
+            self.say("words.answered", name=page.words.name(page.decision.name), answer=own.label)
+            if self.is_visit
+            else own.label
+            for page in self.pages
+            for own in page.decision.results.values()
+            if own.colour in ("red", "orange")
+        ]
 
     @property
     def result_labels(self) -> list[str]:

@@ -31,6 +31,7 @@ from scoreform.targets.paper.sheet import (
     ByPhone,
     Found,
     Group,
+    Named,
     Said,
     Strip,
     Test,
@@ -73,7 +74,7 @@ class Conditions:
         test = self._test(condition, holds, totals)
         # A strip and a step for the phone are already printed in the author's words.
         is_worded = holds and condition in self.program.wordings
-        if not is_worded or isinstance(test, Strip | ByPhone):
+        if not is_worded or isinstance(test, Strip | ByPhone | Named):
             return test
         read = [leaf.name for leaf in leaves(test) if isinstance(leaf, Band)]
         if not all(name in self.program.questions for name in read):
@@ -134,8 +135,12 @@ class Conditions:
             return Answered(name, tuple(a for a in answers if (a == choice) == holds))
         if self._parts[name] > _MOST_PARTS:
             return ByPhone(condition if holds else Not(condition))
-        return self.test(
-            self.program.formulas[name].branches[0].then, holds == (choice == YES), totals
+        node, is_present = self.program.calculated[name], holds == (choice == YES)
+        signs = self.test(node.branches[0].then, is_present, totals)
+        if not (node.if_no and all(isinstance(leaf, Band) for leaf in leaves(signs))):
+            return signs
+        return Named(
+            Variable(name) if is_present else Not(Variable(name)), signs, True, name, is_present
         )
 
     def _compared(self, condition: Comparison, totals: OnTotal | None) -> Test:
@@ -245,6 +250,9 @@ def opposite(program: Program, test: Test) -> Test | None:
             return Answered(name, tuple(a for a in program.nodes[name].answers if a not in answers))
         case Within():
             return grouped(False, (within(opposite_limit(limit)) for limit in test.limits))
+        case Named(condition, signs) if others := opposite(program, signs):
+            negated = condition.operand if isinstance(condition, Not) else Not(condition)
+            return Named(negated, others, True, test.name, not test.is_present)
         case Said(_, plain):
             return opposite(program, plain)
         case Group(every, parts, 1):

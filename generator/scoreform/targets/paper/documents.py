@@ -23,11 +23,12 @@ from scoreform.targets.paper.practice import Practice, practice_for
 from scoreform.targets.paper.register import register_sheets, under_stems
 
 CardSize = Literal["A4", "Letter", "A5"]
-ChartSize = Literal["A3", "A2", "A1"]
+ChartSize = Literal["A3", "A2", "A1", "A0"]
 
 CARD_TYPE = (9, 10, 11, 13)
 """The sizes of the main text, in points. The largest that fits on one page is used."""
 SMALL_CARD_TYPE = (8, 9)
+"""On A5. The first is also for a long card, if that saves a sheet."""
 CHART_TYPE = (20, 22, 24, 27, 30, 34)
 """On A2, and in proportion on the other sizes. At 20 points a capital is 5 mm high."""
 
@@ -39,10 +40,11 @@ _CHART_EXTRAS = (
     ((), 20),
 )
 """What a chart holds beside its steps, and the smallest type that each is worth."""
-_LONG_CHARTS = ((False, 20), (True, 20), (True, 18), (True, 16))
-"""Whether a long chart is dense, and its type. The first that takes the fewest pages is used."""
+_CHART_PANELS = {"A3": 1, "A2": 1, "A1": 2, "A0": 3}
+"""A long chart is set as pages that stand side by side, on paper that lies on its side."""
 _CHART_AIR = (0, 0.12, 0.35)
 """More room above and below each line, in ems, so that a short chart fills its page."""
+_BACK = {"slip": "head", "is_back": True}
 _REGISTER_TYPE = 7
 _REGISTER_ROWS = (6, 9, 12, 15)
 
@@ -51,7 +53,8 @@ _REGISTER_ROWS = (6, 9, 12, 15)
 class PaperOptions:
     card_size: CardSize = "A4"
     """Also the size of the other sheets. A5 is two cards on an A4 sheet, when the card fits."""
-    chart_size: ChartSize = "A2"
+    chart_size: ChartSize | None = None
+    """By default A2, or the first larger size that holds all the steps in type for two metres."""
     tiled: bool = False
     """Adds the wall chart cut into sheets for an office printer."""
     logo: Path | None = None
@@ -60,17 +63,27 @@ class PaperOptions:
     def __post_init__(self) -> None:
         for kind, size, sizes in (
             ("card", self.card_size, get_args(CardSize)),
-            ("chart", self.chart_size, get_args(ChartSize)),
+            ("chart", self.chart_size or "A2", get_args(ChartSize)),
         ):
             if size not in sizes:
                 fix = f"Use one of: {', '.join(sizes)}."
                 raise ScoreformError(Problem(f"There is no {kind} size '{size}'.", fix))
 
 
+class _ChartSheet(NamedTuple):
+    panel: Size
+    scale: float
+    """Of its type."""
+    panels: int = 1
+    dense: bool = False
+
+
 class _Printed(NamedTuple):
     html: str
     layout: Layout
     tables_apart: bool
+    panels: int = 1
+    """How many of its pages go side by side on a sheet."""
 
     @property
     def sheets(self) -> int:
@@ -101,10 +114,12 @@ def print_documents(
         "register": printer.register(),
         "training": printer.training(),
     }
-    files = {}
-    for name, (html, pages, _) in documents.items():
-        files[f"{name}-{language}.html"] = html.encode()
-        files[f"{name}-{language}.pdf"] = written(pages, f"{name}-{language}.pdf")
+    files, right_to_left = {}, printer.booklet.script.right_to_left
+    for name, document in documents.items():
+        file = f"{name}-{language}"
+        files[f"{file}.html"] = document.html.encode()
+        pdf = written(document.layout, f"{file}.pdf")
+        files[f"{file}.pdf"] = imposition.side_by_side(pdf, document.panels, right_to_left)
     if small:
         files[f"card-{language}.pdf"] = imposition.two_up(files[f"card-{language}.pdf"])
     if options.tiled:
@@ -162,33 +177,42 @@ class _Printer:
     def card(self) -> _Printed:
         """On as few sheets as can be. A long one is set densely, or has its tables apart."""
         cards = []
-        for tables_apart, dense in product((False, True), repeat=2):
-            cards.append(self._card(dense=dense, tables_apart=tables_apart))
+        ways = [(CARD_TYPE[0], *way) for way in product((False, True), repeat=2)]
+        for least, tables_apart, dense in [*ways, (SMALL_CARD_TYPE[0], True, True)]:
+            cards.append(self._card(least, dense=dense, tables_apart=tables_apart))
             if cards[-1].sheets == 1:
                 break
         return min(cards, key=lambda card: card.sheets)
 
-    def _card(self, **style: bool) -> _Printed:
-        """Nothing is printed on the back of the referral slip."""
+    def _card(self, least: float, **style: bool) -> _Printed:
+        """Nothing but its reply is printed on the back of the referral slip."""
         at = cache(partial(self.printed, "card", self.office, slip="foot", **style))
-        card = at(CARD_TYPE[0])
+        card, sizes = at(least), [least, *(size for size in CARD_TYPE if size > least)]
         if card.layout.pages == 1:
-            return _fitted(at, CARD_TYPE)
-        if card.layout.pages == 2:
-            sizes = CARD_TYPE[: CARD_TYPE.index(int(_largest(at, CARD_TYPE[:3], pages=2))) + 1]
-            for html in (h for points in reversed(sizes) for h in self._two_sided(points, style)):
-                if (pages := lay_out(html)).pages == 2:
-                    return card._replace(html=html, layout=pages)
+            return _fitted(at, sizes)
+        # The slip at the foot is taller than its half at the head of the back.
+        if card.layout.pages <= 3:
+            fitting = sizes[: sizes.index(_largest(at, sizes[:3], pages=2)) + 1]
+            for points in reversed(fitting):
+                if both_sides := self._two_sided(points, style):
+                    return both_sides
         for slip in "apart", "after a blank page":
             if card.layout.pages % 2 == 0:
-                card = at(CARD_TYPE[0], slip=slip)
+                card = at(least, slip=slip)
         return card
 
-    def _two_sided(self, points: float, style: Mapping[str, bool]) -> Iterator[str]:
-        """With the slip at the head of the front, and a gap behind it. The fullest front first."""
-        parts = self.html("card", self.office, points, slip="head", **style).split(layout.TURN)
+    def _two_sided(self, points: float, style: Mapping[str, bool]) -> _Printed | None:
+        """With the slip at the head of the front, and its reply behind it. The fullest front."""
+        whole = self.printed("card", self.office, points, slip="head", **style)
+        if whole.layout.pages > 2:
+            return None
+        back = render("paper/slip.html", booklet=self.booklet, say=self.booklet.say, **_BACK)
+        parts = whole.html.split(layout.TURN)
         for front in reversed(range(1, len(parts))):
-            yield "".join([*parts[:front], '<div class="back-of-slip"></div>', *parts[front:]])
+            html = "".join([*parts[:front], back, *parts[front:]])
+            if (pages := lay_out(html)).pages == 2:
+                return whole._replace(html=html, layout=pages)
+        return None
 
     def tables(self) -> _Printed:
         return self.printed("tables", self.office, CARD_TYPE[0])
@@ -213,26 +237,36 @@ class _Printer:
 
     def chart(self, tables_apart: bool) -> _Printed:
         """The steps come first. The rest is added only while the type stays large."""
-        size = SIZES[self.options.chart_size]
+        chosen = self.options.chart_size
+        size = SIZES[chosen or "A2"]
         scale = size.width / SIZES["A2"].width
+        sheets = [_ChartSheet(size, scale)]
+        for name in [chosen] if chosen else ["A2", "A1", "A0"]:
+            panels, (short, long) = _CHART_PANELS[name], SIZES[name]
+            panel = Size(round(long / panels, 1), short) if panels > 1 else SIZES[name]
+            sheets += (_ChartSheet(panel, min(scale, 1), panels, dense) for dense in (False, True))
 
         @cache
-        def at(extras: tuple[str, ...], points: float, air: float, dense: bool = False) -> _Printed:
+        def at(sheet: _ChartSheet, extras: tuple[str, ...], points: float, air: float) -> _Printed:
             example = self.practice.example if "example" in extras else None
             shown = {"with_tables": "tables" in extras, "with_hints": "hints" in extras}
-            style = {"air": air, "dense": dense, "tables_apart": tables_apart}
-            return self.printed(
-                "wall-chart", size, points * scale, example=example, **shown, **style
+            style = {"air": air, "dense": sheet.dense, "tables_apart": tables_apart}
+            chart = self.printed(
+                "wall-chart", sheet.panel, points * sheet.scale, example=example, **shown, **style
             )
+            return chart._replace(panels=sheet.panels)
 
-        for extras, least in _CHART_EXTRAS:
-            if at(extras, least, 0).layout.pages == 1:
-                sizes = CHART_TYPE[CHART_TYPE.index(least) :]
-                points = _largest(partial(at, extras, air=0), sizes)
-                return at(extras, points, _largest(partial(at, extras, points), _CHART_AIR))
-        dense, points = min(_LONG_CHARTS, key=lambda way: at((), way[1], 0, way[0]).layout.pages)
-        longer = (at(extras, points, 0, dense) for extras, _ in _CHART_EXTRAS[1:])
-        return min(longer, key=lambda chart: chart.layout.pages)
+        for sheet in sheets:
+            if sheet != sheets[0] and at(sheet, *_CHART_EXTRAS[-1], 0).layout.pages > sheet.panels:
+                continue
+            for extras, least in _CHART_EXTRAS:
+                if at(sheet, extras, least, 0).layout.pages <= sheet.panels:
+                    sizes = CHART_TYPE[CHART_TYPE.index(least) :]
+                    points = _largest(partial(at, sheet, extras, air=0), sizes, sheet.panels)
+                    air = _largest(partial(at, sheet, extras, points), _CHART_AIR, sheet.panels)
+                    return at(sheet, extras, points, air)
+        longer = (at(sheets[-1], extras, CHART_TYPE[0], 0) for extras, _ in _CHART_EXTRAS[1:])
+        return min(longer, key=lambda chart: math.ceil(chart.layout.pages / chart.panels))
 
 
 def _fitted(at: Callable[[float], _Printed], sizes: Sequence[float]) -> _Printed:

@@ -13,6 +13,8 @@ COVERAGE = FONTS / "coverage.json"
 """Each family's characters. Reading them from the fonts would take longer than a page does."""
 
 _MAIN, _SYMBOLS = "NotoSans", "NotoSansMath"
+_CONDENSED = "NotoSansCondensed"
+"""It has every character of the main family."""
 
 
 @cache
@@ -24,7 +26,7 @@ def _coverage() -> dict[str, list[range]]:
     return {family: [range(int(a, 16), int(b, 16) + 1) for a, b in runs[family]] for family in runs}
 
 
-def families_for(text: str) -> list[str]:
+def families_for(text: str, condensed: bool = False) -> list[str]:
     """The families that print the text. Raises `ScoreformError` if none can."""
     needed = {_MAIN}
     for character in sorted(set(text)):
@@ -36,7 +38,8 @@ def families_for(text: str) -> list[str]:
             raise ScoreformError(_no_glyph(character, text))
         if _MAIN not in holders:
             needed.add(holders[-1 if unicodedata.category(character) == "Sm" else 0])
-    return [family for family in _coverage() if family in needed]
+    families = [family for family in _coverage() if family in needed]
+    return [_CONDENSED if condensed and family == _MAIN else family for family in families]
 
 
 def _no_glyph(character: str, text: str) -> Problem:
@@ -52,4 +55,4 @@ def _no_glyph(character: str, text: str) -> Problem:
 
 
 def font_files(families: list[str]) -> list[Path]:
-    return [path for family in families for path in sorted(FONTS.glob(f"{family}-*.ttf"))]
+    return [path for family in families for path in sorted(FONTS.rglob(f"{family}-*.ttf"))]

@@ -26,6 +26,11 @@ class Size(NamedTuple):
     def margin(self) -> float:
         return round(min(self) / 19, 1)
 
+    @property
+    def narrow_margin(self) -> float:
+        """On A4, about the least that an office printer leaves."""
+        return round(min(self) / 28, 1)
+
     def text_width(self, type_size: float) -> float:
         """In ems of this many points."""
         return (self.width - 2 * self.margin) * _POINTS_PER_MM / type_size
@@ -38,6 +43,7 @@ SIZES = {
     "A3": Size(297, 420),
     "A2": Size(420, 594),
     "A1": Size(594, 841),
+    "A0": Size(841, 1189),
 }
 
 _POINTS_PER_MM = 72 / 25.4
@@ -59,6 +65,22 @@ def two_up(card: bytes) -> bytes:
     sheets = _guides(SIZES["A4"].turned, [line])
     for left in 0, 149:
         sheets.pages[0].merge_translated_page(page, left * _POINTS_PER_MM, 0)
+    return _saved(sheets)
+
+
+def side_by_side(document: bytes, panels: int, right_to_left: bool) -> bytes:
+    """So many pages on each sheet."""
+    if panels == 1:
+        return document
+    from pypdf import PdfWriter
+
+    pages, sheets = _opened(document).pages, PdfWriter()
+    width, height = pages[0].mediabox.width, pages[0].mediabox.height
+    for place, page in enumerate(pages):
+        if not place % panels:
+            sheet = sheets.add_blank_page(width * panels, height)
+        panel = panels - 1 - place % panels if right_to_left else place % panels
+        sheet.merge_translated_page(page, width * panel, 0)
     return _saved(sheets)
 
 

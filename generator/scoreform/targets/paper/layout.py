@@ -19,14 +19,16 @@ MAY_BREAK = "\u200b"
 
 _LETTER = r"(?:&#?\w+;|[^\s&/\u0900-\u17ff-])"
 _LONG_WORD = re.compile(f"{_LETTER}{{25,}}")
+_NEW_LINE = re.compile(r'<div class="nested">|</div>\s*</div>\s*</div>')
+"""Where a list within a list of signs starts and ends."""
 _CORNER_WIDTHS = 7, 26
 _CELL_PADDING = 0.55
 _SIDE_BY_SIDE = 20
 _SMALL_COLUMN = 3.4
 _SHARES_OF_SIGNS, _SHARED = (28, 36, 46), 74
-_DENSE_SHARES = (22, 28, 36, 46, 54, 62)
-_SHARE_OF_LABEL = 14
-"""What a dense row gains by having its result in the cell of its action."""
+_DENSE_SHARES, _USUAL = (25, 30, 36, 42, 48, 54, 60), 36
+_CONDENSED = 0.78
+"""The width of dense type, as a share of the usual."""
 _LETTERS_PER_LINE = 45
 
 
@@ -75,22 +77,28 @@ def share_for(labels: Iterable[str], width: float, least: int) -> int:
     return min(max(math.ceil(100 * (letters * 0.66 + 1.2) / width), least), least + 10)
 
 
-def share_of_signs(rows: Sequence[tuple[Markup, Markup]], dense: bool) -> int:
+def share_of_signs(rows: Sequence[tuple[Markup, Markup]], width: float, dense: bool) -> int:
     """In percent of the width: what makes rows of signs and their treatments least tall."""
-    if any('class="values"' in action for _, action in rows):
+    if not dense and any('class="values"' in action for _, action in rows):
         return _SHARES_OF_SIGNS[0]
-    sizes = [
-        (len(signs.striptags()) + 10 * signs.count("<div"), len(action.striptags()))
-        for signs, action in rows
-    ]
+    sizes = [([*map(_length, _NEW_LINE.split(signs))], _length(action)) for signs, action in rows]
+    shared, ems = (100, width / _CONDENSED) if dense else (_SHARED, width)
 
-    shared = _SHARED + _SHARE_OF_LABEL * dense
-
-    def lines(share: int) -> int:
-        """A percent of the width holds about one letter."""
-        return sum(math.ceil(max(a / share, b / (shared - share), 1.5)) for a, b in sizes)
+    def lines(share: int) -> tuple[int, float]:
+        left, right = share * ems / 100, (shared - share) * ems / 100
+        heights = (
+            max(sum(math.ceil(piece / left) for piece in signs), math.ceil(action / right))
+            for signs, action in sizes
+        )
+        return sum(heights), abs(share - _USUAL)
 
     return min(_DENSE_SHARES if dense else _SHARES_OF_SIGNS, key=lines)
+
+
+def _length(html: str) -> float:
+    """On one line, with an allowance for boxes and for the ends of lines that stay empty."""
+    letters = len(Markup(html).striptags())
+    return letters and (letters + 5 * html.count("<div") + 5 * html.count("<svg") + 6) * DIGIT_WIDTH
 
 
 def columns_beside(width: float, is_action: bool) -> int:

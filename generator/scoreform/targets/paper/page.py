@@ -29,6 +29,7 @@ from scoreform.targets.paper.sheet import (
     Found,
     Group,
     LookUp,
+    Named,
     PointsByPhone,
     PointsTable,
     Prorated,
@@ -122,8 +123,10 @@ class Page:
         sheet: Sheet,
         tables_before: int,
         letters: Mapping[str, str],
+        is_read: bool,
     ) -> None:
-        self.tables_before, self.letters = tables_before, letters
+        """`is_read` says that another part goes by its result."""
+        self.tables_before, self.letters, self.is_read = tables_before, letters, is_read
         self.localised, self.sheet = localised, sheet
         self.program, self.say = localised.program, localised.say
         self.decision = self.program.decision
@@ -157,6 +160,8 @@ class Page:
         return escape(self.say(phrase, **gaps)).format(**parts)
 
     def is_negative(self, test: Test) -> bool:
+        if isinstance(test, Named):
+            return not test.is_present
         return is_negative(self.program, test) or (
             isinstance(test, Said) and all(is_negative(self.program, leaf) for leaf in leaves(test))
         )
@@ -172,7 +177,7 @@ class Page:
     def is_short(self, group: Group) -> bool:
         """Whether it reads well as one line: two signs that go together."""
         are_plain = not any(
-            isinstance(part, Group) or self.is_negative(part) for part in group.parts
+            isinstance(part, Group | Named) or self.is_negative(part) for part in group.parts
         )
         return group.every and len(group.parts) == 2 and are_plain
 
@@ -190,6 +195,13 @@ class Page:
     def read_by(self, *parts: object) -> list[str]:
         read = dict.fromkeys(name for leaf in leaves(*parts) for name in names_read(leaf))
         return [name for name in read if name in self.program.questions]
+
+    @property
+    def is_one_row(self) -> bool:
+        """Whether this part of a visit has one sign to look for, and one thing to do about it."""
+        sheet = self.sheet
+        is_plain = len(sheet.results) == 1 and not (sheet.items or sheet.flow or self.is_read)
+        return is_plain and bool(sheet.excluded) and not self.decision.action(NOT_APPLICABLE)
 
     @property
     def has_stand_ins(self) -> bool:
@@ -326,7 +338,8 @@ class Page:
 
     def noted_in(self, part: object, new: list[str]) -> list[str]:
         """The new questions, and those whose note a nurse must see again to answer rightly."""
-        return list(dict.fromkeys([*new, *filter(self._is_surprising, self.read_by(part))]))
+        ticked = self.read_by(*(leaf for leaf in leaves(part) if not isinstance(leaf, Strip)))
+        return list(dict.fromkeys([*new, *filter(self._is_surprising, ticked)]))
 
     def _is_surprising(self, name: str) -> bool:
         """Left alone, a nurse takes a sign that was not asked as absent, and stops at a gap."""

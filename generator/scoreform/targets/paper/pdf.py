@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 ENGINE = "plutoprint" if find_spec("plutoprint") else "weasyprint"
 
 _FONT_URL = "font:"
+_CONDENSED = ' data-type="condensed">'
+"""The end of a tag, which the page's own text cannot hold unescaped."""
 _A4_WIDTH = 210
 _POINTS_PER_MM = 72 / 25.4
 _SLACK = 1.01
@@ -53,7 +55,7 @@ def written(layout: Layout, name: str | None = None) -> bytes:
 
 def lay_out(html: str) -> Layout:
     """The pages before they are written, for trying what fits."""
-    families = families_for(unescape(re.sub("<[^>]*>", "\n", html)))
+    families = families_for(unescape(re.sub("<[^>]*>", "\n", html)), _CONDENSED in html)
     fonts = {path.name: path for path in font_files(families)}
     faces = (
         f"@font-face {{font-family: Bundled{name.partition('-')[0]}; src: url({_FONT_URL}{name});"

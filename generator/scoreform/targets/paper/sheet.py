@@ -219,6 +219,14 @@ class Said:
 
 
 @dataclass(frozen=True)
+class Named(Said):
+    """A set of signs, such as "Danger sign", that is listed once and then called by its name."""
+
+    name: str
+    is_present: bool
+
+
+@dataclass(frozen=True)
 class ByPhone:
     """A condition that no table of a sensible size can decide."""
 

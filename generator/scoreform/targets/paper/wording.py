@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from scoreform.expressions.nodes import (
     NEGATED,
     Arithmetic,
     Comparison,
     Expression,
+    Is,
     Not,
     Variable,
     names,
@@ -17,12 +19,14 @@ from scoreform.expressions.nodes import (
 from scoreform.expressions.types import YES
 from scoreform.i18n.words import Words
 from scoreform.program.lookup import STEP
-from scoreform.program.nodes import NOT_APPLICABLE, TOO_LOW, Branch, Given, YesNo
+from scoreform.program.nodes import NOT_APPLICABLE, TOO_LOW, UNDECIDED, Branch, Given, YesNo
 from scoreform.program.program import Program, Threshold
 from scoreform.targets.paper.conditions import is_negative
 from scoreform.targets.paper.sheet import HIGHEST_ITEM, Answered, Band, Strip
 
 RELATIONS_IN_WORDS = {"<": "below", "<=": "or_less", ">": "above", ">=": "or_more"}
+_MOST_LISTED = 2
+"""More answers than these are said as the one that is left out."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +118,11 @@ class PaperWords(Words):
                 return name
             if named and is_negative(self.program, test):
                 return self.condition(Not(Variable(test.name)))
+            if named and len(test.answers) > _MOST_LISTED:
+                others = {*self.program.nodes[test.name].answers}.difference(test.answers)
+                others.discard(UNDECIDED)
+                if len(others) == 1:
+                    return self.condition(Is(test.name, others.pop()), holds=False)
             answer = self.listed((self.answer(test.name, a) for a in test.answers), "or")
             return say("words.answered", name=name, answer=answer) if named else answer
         first, last = test.limits[0], test.limits[-1]
@@ -132,15 +141,32 @@ def _has_formula(condition: Expression) -> bool:
     )
 
 
-def per_unit(program: Program, name: str) -> tuple[Decimal, str] | None:
-    """The number and the measurement of a dose such as 15 mg for each kg."""
+class Rate(NamedTuple):
+    """A dose such as 15 mg for each kg, up to 500 mg."""
+
+    number: Decimal
+    measurement: str
+    most: Decimal | None = None
+
+
+def per_unit(program: Program, name: str) -> Rate | None:
     node = program.calculated.get(name)
     match node.branches if node and not node.percent else ():
-        case (Branch(None, Arithmetic("*", factors)),):
-            for number, other in factors, factors[::-1]:
-                rate = program.constant(number)
-                if rate and isinstance(other, Variable) and other.name in program.measurements:
-                    return rate, other.name
+        case (Branch(None, formula),):
+            return _rate(program, formula)
+    return None
+
+
+def _rate(program: Program, formula: Expression) -> Rate | None:
+    if not isinstance(formula, Arithmetic) or len(formula.operands) != 2:
+        return None
+    for fixed, other in formula.operands, formula.operands[::-1]:
+        if not (number := program.constant(fixed)):
+            continue
+        if formula.operator == "*" and isinstance(other, Variable):
+            return Rate(number, other.name) if other.name in program.measurements else None
+        if formula.operator == "min" and (rate := _rate(program, other)):
+            return rate._replace(most=min(number, rate.most or number))
     return None
 
 
@@ -150,7 +176,9 @@ def untabled(words: PaperWords, name: str) -> str:
     if name in program.settings:
         return words.figure(name, program.settings[name].value)
     if rate := per_unit(program, name):
-        return f"[{words.number(rate[0])} × {words.heading(rate[1])}]"
+        dose = f"{words.number(rate.number)}\xa0×\xa0{words.heading(rate.measurement)}"
+        capped = rate.most and say("paper.capped", dose=dose, most=words.number(rate.most))
+        return f"[{capped or dose}]"
     if name in program.questions or name in program.sums:
         return f"[{words.name(name)}]"
     return f"[{say('words.answered', name=words.name(name), answer=say('paper.use_phone'))}]"
