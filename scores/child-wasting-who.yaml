@@ -6,6 +6,7 @@ source: >-
   WHO Child Growth Standards, with the limits of WHO's 2024 digital adaptation kit for child health in
   humanitarian emergencies (github.com/WorldHealthOrganization/smart-dak-ccc)
 status: secondary
+laboratory: no
 use_for: Children under 5 years.
 not_for: Older children, stunting, or weight for age.
 notes:

@@ -39,7 +39,7 @@ questions:
     optional: yes
 
 screens:
-  person: {title: The person, stem: no, questions: [age]}
+  person: {title: The person, questions: [age]}
   history: {title: History, questions: [diabetes, household_liver_disease, pruritus]}
   blood: {title: Blood tests, questions: [platelets, ast, ast_upper_limit]}
 

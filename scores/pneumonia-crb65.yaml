@@ -50,7 +50,7 @@ questions:
 
 screens:
   person: {title: The person, stem: no, questions: [age, confusion]}
-  vital_signs: {title: Vital signs, questions: [respiratory_rate, systolic, diastolic]}
+  vital_signs: {title: Vital signs, stem: no, questions: [respiratory_rate, systolic, diastolic]}
 
 points:
   age: {label: Age, if: age >= 65, add: 1}

@@ -37,7 +37,7 @@ questions:
     optional: yes
 
 screens:
-  vital_signs: {title: Vital signs, questions: [respiratory_rate, gcs, systolic]}
+  vital_signs: {title: Vital signs, stem: no, questions: [respiratory_rate, gcs, systolic]}
 
 points:
   breathing: {label: Fast breathing, if: respiratory_rate >= 22, add: 1}

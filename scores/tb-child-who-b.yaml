@@ -73,7 +73,7 @@ questions:
     ask: Is the pulse fast for age?
     label: Fast pulse for age
     hint: Fast is over 160 a minute under 2 months, over 150 under 1 year, over 140 under 5 years, and then over 120.
-    choices: &judged {counted: Work it out from my count, yes: Fast, no: Not fast}
+    choices: &judged {counted: I counted it, yes: Fast, no: Not fast}
   pulse:
     ask: Pulse
     unit: per minute
@@ -125,6 +125,7 @@ screens:
     questions: [cough_over_two_weeks, fever_over_two_weeks, lethargy, weight_loss, haemoptysis, night_sweats]
   examination:
     title: Examine the child
+    stem: no
     questions: [swollen_nodes, tachycardia, pulse, tachypnoea, respiratory_rate, young_infant]
 
 calculated:

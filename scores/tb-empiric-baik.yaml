@@ -70,8 +70,8 @@ questions:
 screens:
   danger: {title: Check first, stem: no, questions: [serious_signs]}
   person: {title: The person, stem: no, questions: [age, sex]}
-  symptoms: {title: TB symptoms, questions: [cough, fever, weight_loss, night_sweats]}
-  history: {title: History, questions: [over_two_weeks, hiv, diabetes]}
+  symptoms: {title: TB symptoms, stem: no, questions: [cough, fever, weight_loss, night_sweats]}
+  history: {title: History, stem: no, questions: [over_two_weeks, hiv, diabetes]}
 
 applies_if: age >= 15 and (cough or fever or weight_loss or night_sweats)
 if_not_applicable: Do not use this score. Follow the national TB guideline, and test if TB is suspected.

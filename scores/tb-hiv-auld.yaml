@@ -40,9 +40,9 @@ questions:
 screens:
   danger: {title: Check first, stem: no, questions: [serious_signs]}
   person: {title: The person, stem: no, questions: [sex, ever_smoked]}
-  symptoms: {title: TB symptoms, questions: [cough, fever, night_sweats, weight_loss]}
-  body: {title: Measurements, questions: [temperature, weight, height]}
-  blood: {title: Blood test, questions: [haemoglobin]}
+  symptoms: {title: TB symptoms, stem: no, questions: [cough, fever, night_sweats, weight_loss]}
+  body: {title: Measurements, stem: no, questions: [temperature, weight, height]}
+  blood: {title: Blood test, stem: no, questions: [haemoglobin]}
 
 calculated:
   bmi:

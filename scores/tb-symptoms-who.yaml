@@ -26,7 +26,7 @@ questions:
 
 screens:
   danger: {title: Check first, stem: no, questions: [serious_signs]}
-  symptoms: {title: TB symptoms, questions: [cough, fever, weight_loss, night_sweats]}
+  symptoms: {title: TB symptoms, stem: no, questions: [cough, fever, weight_loss, night_sweats]}
 
 points:
   cough: {label: Cough, if: cough, add: 1}

@@ -153,13 +153,13 @@ checks:
     message: There cannot be more lymphocytes than white cells. Check both counts.
 
 screens:
-  history: {title: History, questions: [hiv, tb_symptoms, tb_contact, symptom_days]}
-  examination: {title: Examination, questions: [focal_deficit, nerve_palsy, gcs, xray]}
-  glucose: {title: Glucose, questions: [blood_glucose, csf_glucose]}
-  chemistry: {title: CSF chemistry, questions: [csf_protein, csf_lactate]}
-  cells: {title: CSF cells, questions: [csf_red_cells, csf_white_cells]}
-  differential: {title: CSF white cells by type, questions: [csf_lymphocytes, csf_eosinophils]}
-  microbiology: {title: Microbiology, questions: [cryptococcus, gram_stain, smear, xpert, culture]}
+  history: {title: History, stem: no, questions: [hiv, tb_symptoms, tb_contact, symptom_days]}
+  examination: {title: Examination, stem: no, questions: [focal_deficit, nerve_palsy, gcs, xray]}
+  glucose: {title: Glucose, stem: no, questions: [blood_glucose, csf_glucose]}
+  chemistry: {title: CSF chemistry, stem: no, questions: [csf_protein, csf_lactate]}
+  cells: {title: CSF cells, stem: no, questions: [csf_red_cells, csf_white_cells]}
+  differential: {title: CSF white cells by type, stem: no, questions: [csf_lymphocytes, csf_eosinophils]}
+  microbiology: {title: Microbiology, stem: no, questions: [cryptococcus, gram_stain, smear, xpert, culture]}
 
 # Each item is a term of the log odds: coefficient * (transformed value - mean) / spread.
 points:

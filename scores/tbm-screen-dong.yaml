@@ -57,13 +57,13 @@ questions:
     optional: yes
 
 screens:
-  illness: {title: This illness, questions: [symptom_days]}
+  illness: {title: This illness, stem: no, questions: [symptom_days]}
   signs:
     title: Which of these are present?
     checklist: yes
     questions: [headache, fever, neck_stiffness, psychosis, nerve_palsy]
   consciousness: {title: Consciousness, stem: no, questions: [gcs]}
-  tb_risk: {title: Signs of TB, questions: [tb_symptoms, tb_contact, hiv, xray]}
+  tb_risk: {title: Signs of TB, stem: no, questions: [tb_symptoms, tb_contact, hiv, xray]}
 
 points:
   symptom_days:

@@ -149,7 +149,7 @@ class Inventor:
         if self.sometimes(0.2):
             keys["formula"] = self.condition()
             self.tests.append(name)
-            return keys
+            return keys | ({"if_no": f"Not {name}"} if self.sometimes(0.7) else {})
         keys |= {"cases": self.cases("value")} if self.sometimes() else {"formula": self.formula()}
         keys |= self.texts("unit", "hint", "source")
         keys |= self.some_of(0.15, decimals=self.pick("013"), percent="yes")
@@ -176,6 +176,7 @@ class Inventor:
         listed = list(questions)[: self.pick([1, 2])]
         are_yes_no = all(self.answers.get(name) == ["yes", "no"] for name in listed)
         checklist = {"checklist": "yes"} if are_yes_no else {}
+        checklist |= {"stem": "no"} if self.sometimes() else {}
         return {"first": {"title": self.pick(TEXTS), "questions": listed, **checklist}}
 
     def record(self):

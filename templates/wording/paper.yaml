@@ -49,7 +49,7 @@ missing: If an answer is missing
 missing_otherwise: If more is missing than the table allows
 missing_not_no: Do not guess it, and do not count it as No unless its own line says so.
 do_not_guess: Do not guess it.
-missing_stop: Cannot tell which applies?
+missing_stop: Cannot answer a step or row?
 missing_both_ways: Where you cannot answer, try both Yes and No. If the result is the same, use it.
 add_the_rest: Add up the other points.
 # {names} is a measurement, such as "Haemoglobin".

@@ -13,7 +13,7 @@ from scoreform.program.nodes import Measurement
 from scoreform.reference.evaluator import Evaluator
 
 CORRECTED = [id for id in library_ids() if len(versions_of(id)) > 1]
-QUALIFIED = ("Only if there is no", "If the child is not being referred urgently")
+QUALIFIED = ("Only if there is no", "Unless you refer urgently")
 UNCONDITIONAL = ("A clinician must decide today", "Refer now", "Act now")
 NO_SYMPTOM = dict.fromkeys(["cough", "fever", "night_sweats", "weight_loss"], "no")
 WOMAN = NO_SYMPTOM | {"sex": "female", "ever_smoked": "no", "weight": 60, "height": 160}

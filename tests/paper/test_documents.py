@@ -8,6 +8,8 @@ import pytest
 from scoreform import ScoreformError
 from scoreform.definition.library import library_ids
 from scoreform.releasing.release import prepare
+from scoreform.targets.paper.imposition import side_by_side
+from scoreform.targets.paper.pdf import to_pdf
 from tests.paper.printing import (
     cross_tested,
     from_library,
@@ -22,7 +24,7 @@ from tests.paper.printing import (
 from tests.support import defined
 
 A4, A4_TURNED, A2 = (210, 297), (297, 210), (420, 594)
-LONG_CHARTS = ("child-imci-who", "tb-child-who-a", "tb-child-who-b", "tbm-full-dong")
+LARGER_CHARTS = {"child-imci-who": (1189, 841), "tbm-full-dong": (841, 594)}
 DOCUMENTS = ("card", "wall-chart", "register", "training")
 
 
@@ -64,24 +66,17 @@ def test_two_runs_give_the_same_bytes(engine):
 @pytest.mark.parametrize("score", library_ids())
 def test_each_score_has_one_sheet_and_one_chart_and_no_text_is_below_the_stated_size(score):
     files = from_library(score)
-    # Its sixteen parts do not fit in type that can be read.
-    if score == "child-imci-who":
-        assert (sizes(files["card-en.pdf"]), sizes(files["wall-chart-en.pdf"])) == (
-            [A4] * 5,
-            [A2] * 3,
-        )
-    else:
-        assert sizes(files["card-en.pdf"]) in ([A4], [A4, A4])
-        assert sizes(files["wall-chart-en.pdf"]) == [A2] * (2 if score == "tb-child-who-a" else 1)
-    on_chart = (16, 8.8) if score in LONG_CHARTS else (20, 11)
-    for name, (main, least) in ("card", (9, 7)), ("wall-chart", on_chart):
+    assert sizes(files["card-en.pdf"]) in ([A4], [A4, A4])
+    assert sizes(files["wall-chart-en.pdf"]) == [LARGER_CHARTS.get(score, A2)]
+    on_card = 8 if score == "child-imci-who" else 9
+    for name, (main, least) in ("card", (on_card, 7)), ("wall-chart", (20, 11)):
         style = files[f"{name}-en.html"].decode()
         assert float(re.search(r"html \{ font: ([\d.]+)pt", style)[1]) >= main
         assert min(map(float, re.findall(r"font-size: ([\d.]+)pt", style))) >= least
 
 
 @pytest.mark.parametrize(
-    ("score", "code", "points"), [("tb-hiv-visit", "fr", 16), ("tbm-screen-dong", "vi", 20)]
+    ("score", "code", "points"), [("tb-hiv-visit", "fr", 20), ("tbm-screen-dong", "vi", 20)]
 )
 def test_a_chart_that_is_longer_in_translation_is_still_one_page(score, code, points):
     files = printed(score, code)
@@ -90,6 +85,25 @@ def test_a_chart_that_is_longer_in_translation_is_still_one_page(score, code, po
         float(re.search(rb"html \{ font: ([\d.]+)pt", files[f"wall-chart-{code}.html"])[1])
         >= points
     )
+
+
+def test_a_chosen_chart_size_is_kept_and_the_type_does_not_shrink():
+    files = printed("tbm-full-dong", chart_size="A2")
+    assert sizes(files["wall-chart-en.pdf"]) == [A2, A2]
+    assert b"html { font: 20" in files["wall-chart-en.html"]
+
+
+@pytest.mark.parametrize(("right_to_left", "order"), [(False, "ABC"), (True, "BAC")])
+def test_the_panels_of_a_chart_stand_in_the_order_of_reading(right_to_left, order):
+    panels = "".join(f'<p style="break-before: page">{letter}</p>' for letter in "BC")
+    pdf = to_pdf(f"<style>@page {{size: 100mm 150mm; margin: 10mm}}</style><p>A</p>{panels}")
+    joined, found = side_by_side(pdf, 2, right_to_left), []
+    for sheet, page in enumerate(pages(joined)):
+        page.extract_text(
+            visitor_text=lambda text, cm, *_, at=sheet: found.append((at, cm[4], text.strip()))
+        )
+    assert sizes(joined) == [(200, 150)] * 2
+    assert "".join(text for *_, text in sorted(found)) == order
 
 
 def test_long_tables_are_printed_once_apart_from_the_card_and_short_ones_are_on_it():
@@ -139,8 +153,8 @@ def test_other_sizes(engine, chart, size):
 
 
 def test_an_unknown_size_is_refused():
-    with pytest.raises(ScoreformError, match="no chart size 'A0'"):
-        printed("sepsis-qsofa@1", chart_size="A0")
+    with pytest.raises(ScoreformError, match="no chart size 'B1'"):
+        printed("sepsis-qsofa@1", chart_size="B1")
 
 
 def test_a_small_card_is_printed_twice_on_a_sheet_and_a_large_one_is_not(engine):

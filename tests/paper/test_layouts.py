@@ -5,7 +5,8 @@ from xml.etree.ElementTree import fromstring
 import pytest
 
 from scoreform.crosstest.paper.text import every
-from tests.paper.printing import card, from_library, lines, pages, printed, texts
+from scoreform.system.errors import ScoreformError
+from tests.paper.printing import card, cross_tested, from_library, lines, pages, printed, texts
 from tests.support import MADE_UP, defined
 
 RESULTS = "results: {high: {from: 1, action: Refer.}, low: {action: Go home.}}"
@@ -255,8 +256,8 @@ def test_the_chart_lists_the_usual_range_and_leaves_the_rest_and_the_small_print
     assert b"<td>220<" in files["card-en.html"]
 
 
-def test_nothing_is_printed_on_the_back_of_the_referral_slip():
-    front, back = pages(from_library("hcv-hiv-buyze")["card-en.pdf"])
+def test_only_the_reply_is_printed_on_the_back_of_the_referral_slip():
+    front, back = pages(from_library("tb-hiv-auld")["card-en.pdf"])
 
     def heights(page):
         found = {}
@@ -270,7 +271,11 @@ def test_nothing_is_printed_on_the_back_of_the_referral_slip():
     foot_of_slip = next(
         height for text, height in heights(front).items() if "Treatment given" in text
     )
-    assert max(heights(back).values()) < foot_of_slip - 20
+    behind = " ".join(text for text, height in heights(back).items() if height > foot_of_slip - 30)
+    assert behind == (
+        "Reply. Please send it back. Date, and seen by What was found"
+        " Treatment, and what to do next"
+    )
 
 
 def test_a_programmes_own_field_replaces_ours():
@@ -317,17 +322,70 @@ def test_a_wording_that_leaves_out_the_signs_is_followed_by_them():
     assert texts(page, "detail") == ["Very sick: Any of these: Fits Sleepy"]
 
 
-def test_a_dose_by_weight_and_a_part_with_one_result():
-    page = card("""
+@pytest.mark.parametrize(
+    ("formula", "dose"),
+    [
+        ("15 * weight", "15 × Weight (kg)"),
+        ("min(400, weight * 15)", "15 × Weight (kg), at most 400"),
+    ],
+)
+def test_a_dose_by_weight_and_a_part_with_one_result(formula, dose):
+    page = card(
+        """
         questions:
           weight: {ask: Weight, unit: kg, range: 2 to 30, decimals: 1}
           blood: {ask: Blood}
-        calculated: {dose: {formula: 15 * weight}}
+        calculated: {dose: {formula: "FORMULA"}}
         classifications:
           stool: {applies_if: blood, results: {treat: {action: "Give {dose} mg."}}}
           size: {results: {small: {if: weight < 3, action: Refer.}, usual: {label: Usual}}}
-    """)
-    assert (texts(page, "when")[1], texts(page, "action")[0]) == (
-        "In every case",
-        "Give [15 × Weight (kg)] mg.",
+    """.replace("FORMULA", formula)
     )
+    ((sign, _, _, action),) = lines(page, "one-row")
+    assert (sign[2:], action.partition("]")[0]) == ("Blood", f"Give [{dose}")
+
+
+NAMED = """
+    questions:
+      fits: {ask: Fits}
+      drowsy: {ask: Drowsy, optional: yes}
+      cough: {ask: Cough}
+    screens:
+      signs: {title: Look first, stem: no, questions: [fits, drowsy]}
+      chest: {title: "In the past week:", questions: [cough]}
+    calculated:
+      danger: {label: Danger sign, if_no: No danger sign, formula: fits or drowsy}
+    classifications:
+      first:
+        results: {refer: {if: danger, action: Refer.}, none: {label: Not in danger}}
+        if_undecided: Try to wake them.
+      chest:
+        results:
+          severe: {if: cough and danger, action: Inject.}
+          mild: {if: cough and not danger, action: Give syrup.}
+          none: {label: No cough}
+        if_undecided: Try to wake them.
+"""
+
+
+def test_a_named_set_of_signs_is_listed_once_and_a_mere_heading_is_left_out():
+    assert [text for text in texts(card(NAMED), "when") if text != "Otherwise"] == [
+        "Danger sign – Any of these: Fits Drowsy",
+        "All of these: In the past week: Cough Danger sign",
+        "All of these: In the past week: Cough • No danger sign",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "cause"),
+    [
+        (">No danger sign<", ">Danger sign<", "The patient"),
+        (">No danger sign<", ">No sign<", "is not explained before it is used"),
+        ('class="defines"', 'class="other"', "is not explained before it is used"),
+    ],
+)
+def test_a_misprinted_name_of_a_set_of_signs_is_caught(right, wrong, cause):
+    files = printed(definition := defined(NAMED))
+    files["card-en.html"] = files["card-en.html"].replace(right.encode(), wrong.encode())
+    with pytest.raises(ScoreformError, match=cause):
+        cross_tested(definition, files)

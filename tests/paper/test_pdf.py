@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from scoreform import ScoreformError
-from scoreform.targets.paper.fonts import COVERAGE, families_for
+from scoreform.targets.paper.fonts import COVERAGE, families_for, font_files
 from scoreform.targets.paper.pdf import to_pdf
 from tests.paper.printing import pages, sizes, words_in
 
@@ -43,6 +43,16 @@ def test_the_list_of_characters_matches_the_fonts():
     from tests.paper.font_coverage import coverage
 
     assert json.loads(COVERAGE.read_text()) == coverage()
+
+
+def test_the_condensed_fonts_hold_every_character_of_the_main_ones():
+    from fontTools.ttLib import TTFont
+
+    main, condensed = (
+        [set(TTFont(path).getBestCmap()) for path in font_files(families_for("a", dense))]
+        for dense in (False, True)
+    )
+    assert [a - b for a, b in zip(main, condensed, strict=True)] == [set(), set()]
 
 
 @pytest.mark.parametrize("direction", ["ltr", "rtl"])

@@ -235,12 +235,10 @@ def test_a_wrong_word_or_cell_is_caught(score, document, right, wrong, cause):
 def test_advice_that_is_too_simple_for_the_score_is_caught():
     definition = defined(LAYOUTS["a box of negatives"])
     files = printed(definition)
-    right = b"If you cannot answer a box or row, try both Yes and No."
+    right = b"Where you cannot answer, try both Yes and No."
     right += b" If the result is the same, use it."
     assert right in files["card-en.html"]
-    files["card-en.html"] = files["card-en.html"].replace(
-        right, b"Cannot tell whether a step or row applies?"
-    )
+    files["card-en.html"] = files["card-en.html"].replace(right, b"Cannot answer a step or row?")
     with pytest.raises(ScoreformError, match="leaves undecided someone whose result is 'low'"):
         cross_tested(definition, files)
 

@@ -41,7 +41,9 @@ def build(
     ] = "A4",
     chart_size: Annotated[
         Literal["A3", "A2", "A1", "A0"] | None,
-        typer.Option(case_sensitive=False, help="Of the wall chart. A2, or larger if it needs that."),
+        typer.Option(
+            case_sensitive=False, help="Of the wall chart. A2, or larger if it needs that."
+        ),
     ] = None,
     tiled: Annotated[bool, typer.Option("--tiled", help="Also cut the chart into sheets.")] = False,
     logo: Annotated[Path | None, typer.Option(metavar="FILE", help="A PNG or JPEG.")] = None,

@@ -164,8 +164,9 @@ class Readings(NamedTuple):
             for name in decision.values_in(result):
                 found, exact = self.paper.quoted.get(name), self._on_phone(name)
                 rate = name not in self.paper.quoted and per_unit(self.program, name)
-                if rate and (measured := self.outcome.exact(rate[1])) is not None:
-                    found = as_shown(self.program, name, rate[0] * measured)
+                if rate and (measured := self.outcome.exact(rate.measurement)) is not None:
+                    dose = rate.number * measured
+                    found = as_shown(self.program, name, min(dose, rate.most or dose))
                 if found is not None and found != exact:
                     return f"The paper gives {found} for {name} where the phone gives {exact}."
         return None

@@ -83,6 +83,9 @@ def _axes(
 
 
 def _listed(read: Reader, name: str, text: str) -> Given | Within:
+    for answer in read.program.nodes[name].answers:
+        if text == tidy(read.words.row_heading(name, answer)):
+            return answer
     try:
         value = read.value(name, text)
     except MisprintError:

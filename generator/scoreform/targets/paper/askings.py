@@ -18,6 +18,7 @@ from scoreform.targets.paper.sheet import (
     FlowStep,
     NeedsPhoneError,
     Sheet,
+    Strip,
     Test,
     Values,
     Within,
@@ -86,8 +87,11 @@ def _is_settled(sheet: Sheet, name: str, values: Values) -> bool:
     """Whether all that reads this name is answered, or never reached, with these values alone."""
 
     def is_open(test: Test | None) -> bool:
-        # A table's answer can change between two of the values that are tried.
-        is_plain = all(isinstance(leaf, Answered | Within) for leaf in leaves(test))
+        # A table's answer can change between two of the values that are tried, unless it has none.
+        is_plain = all(
+            isinstance(leaf, Answered | Within) or (isinstance(leaf, Strip) and name in _read(leaf))
+            for leaf in leaves(test)
+        )
         return bool(test and (not is_plain or test.holds(values) is None))
 
     def settled(steps: Sequence[FlowStep], later: bool) -> bool:

@@ -44,9 +44,11 @@ def _in_order(program: Program) -> list[str]:
     def last_question(name: str) -> int:
         return max((program.place.get(read, -1) for read in program.waits_for[name]), default=-1)
 
-    # Signs that the phone asks about before it starts on the score come first here too.
-    main = (program.waits_for[name] for name, own in program.decisions.items() if not own.prefix)
-    start = min((program.place[q] for read in main for q in read if q in program.place), default=0)
+    # Signs that the phone asks about before it starts on the first part come first here too.
+    first = min(program.decisions.values(), key=lambda decision: bool(decision.prefix))
+    start = min(
+        (program.place[q] for q in program.waits_for[first.name] if q in program.place), default=0
+    )
     for name in sorted(program.decisions, key=lambda name: last_question(name) >= start):
         add(name)
     return listed
@@ -100,7 +102,7 @@ class Booklet:
         """The labels of the red and orange results, to tick as the reason for a referral."""
         return [
             self.say("words.answered", name=page.words.name(page.decision.name), answer=own.label)
-            if self.is_visit
+            if page.decision.prefix
             else own.label
             for page in self.pages
             for own in page.decision.results.values()

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import product
@@ -164,6 +164,9 @@ class _Printer:
             logo=self.logo,
             pictures=self.pictures,
             layout=layout,
+            result_share=layout.share_of_result(
+                self.booklet.result_labels, size.text_width(type_size), self.booklet.is_visit
+            ),
             to_text=to_text,
             new_set=set,
             **{"dense": False, "tables_apart": False, **values},

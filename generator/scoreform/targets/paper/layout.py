@@ -13,6 +13,7 @@ from markupsafe import Markup
 from scoreform.targets.paper.sheet import Band, ValueTable
 
 DIGIT_WIDTH = 0.58
+_BOLD_WIDTH = 0.66
 TURN = Markup("<!--turn-->")
 """Marks a place where a card may go on to its back."""
 MAY_BREAK = "\u200b"
@@ -25,7 +26,8 @@ _CORNER_WIDTHS = 7, 26
 _CELL_PADDING = 0.55
 _SIDE_BY_SIDE = 20
 _SMALL_COLUMN = 3.4
-_SHARES_OF_SIGNS, _SHARED = (28, 36, 46), 74
+_SHARES_OF_SIGNS = (28, 36, 46)
+_SHAPE_WIDTH = 4
 _DENSE_SHARES, _USUAL = (25, 30, 36, 42, 48, 54, 60), 36
 _CONDENSED = 0.78
 """The width of dense type, as a share of the usual."""
@@ -74,23 +76,32 @@ def in_blocks(rows: Sequence[TableRow], width: float) -> list[list[TableRow]]:
 def share_for(labels: Iterable[str], width: float, least: int) -> int:
     """In percent of the width: enough for the longest word in bold, within reason."""
     letters = max((len(word) for label in labels for word in label.split()), default=0)
-    return min(max(math.ceil(100 * (letters * 0.66 + 1.2) / width), least), least + 10)
+    return min(max(math.ceil(100 * (letters * _BOLD_WIDTH + 1.2) / width), least), least + 10)
 
 
-def share_of_signs(rows: Sequence[tuple[Markup, Markup]], width: float, dense: bool) -> int:
+def share_of_result(labels: Iterable[str], width: float, in_visit: bool) -> int:
+    return share_for(labels, width * 0.85, 16 if in_visit else 22)
+
+
+def share_of_signs(
+    rows: Sequence[tuple[Markup, Markup]], width: float, dense: bool, share_of_result: int
+) -> int:
     """In percent of the width: what makes rows of signs and their treatments least tall."""
     if not dense and any('class="values"' in action for _, action in rows):
         return _SHARES_OF_SIGNS[0]
     sizes = [([*map(_length, _NEW_LINE.split(signs))], _length(action)) for signs, action in rows]
-    shared, ems = (100, width / _CONDENSED) if dense else (_SHARED, width)
+    beside = share_of_result + 100 * _SHAPE_WIDTH / width
+    shared, ems = (100, width / _CONDENSED) if dense else (100 - beside, width)
 
-    def lines(share: int) -> tuple[int, float]:
-        left, right = share * ems / 100, (shared - share) * ems / 100
+    longest = max(len(word) for _, action in rows for word in f"{action.striptags()} .".split())
+
+    def lines(share: int) -> tuple[float, int, float]:
+        left, right = share * ems / 100, max(shared - share, 1) * ems / 100
         heights = (
             max(sum(math.ceil(piece / left) for piece in signs), math.ceil(action / right))
             for signs, action in sizes
         )
-        return sum(heights), abs(share - _USUAL)
+        return max(longest * _BOLD_WIDTH - right, 0), sum(heights), abs(share - _USUAL)
 
     return min(_DENSE_SHARES if dense else _SHARES_OF_SIGNS, key=lines)
 

@@ -451,7 +451,7 @@ class Page:
         def heading(name: str, value: Given | Within) -> str:
             if isinstance(value, Within):
                 return self.words.test(value, named=False)
-            return self.words.answer(name, value)
+            return self.words.row_heading(name, value)
 
         if isinstance(table, PointsTable):
             unit = self.program.nodes[table.name].unit

@@ -83,6 +83,11 @@ class PaperWords(Words):
             "paper.worked_out", names=self.listed(map(self.name, read), "and")
         )
 
+    def row_heading(self, name: str, value: Given) -> str:
+        """A bare Yes would not say to what."""
+        is_yes_no = isinstance(self.program.nodes[name], YesNo)
+        return self.test(Answered(name, (str(value),))) if is_yes_no else self.answer(name, value)
+
     def strip(self, strip: Strip) -> str:
         """`BMI below 18.5`. Where its formula has no name, `Weight low for Height`."""
         if strip.condition in self.program.wordings or not _has_formula(strip.condition):
