@@ -8,3 +8,10 @@ _ROOT = _PACKAGE if (_PACKAGE / "scores").is_dir() else _PACKAGE.parents[1]
 
 SCORES = _ROOT / "scores"
 TEMPLATES = _ROOT / "templates"
+
+
+def cache_folder() -> Path:
+    """For what can be made again."""
+    from platformdirs import user_cache_path
+
+    return user_cache_path("scoreform", appauthor=False)

@@ -9,7 +9,7 @@ from scoreform.crosstest.paper.text import MisprintError
 from scoreform.expressions.nodes import Expression, Variable, names, to_text
 from scoreform.expressions.numbers import plain
 from scoreform.program.bounds import Bounds
-from scoreform.program.display import display_of, figure
+from scoreform.program.display import Display, display_of, figure
 from scoreform.program.grid import Grid
 from scoreform.program.nodes import Given
 from scoreform.program.program import Program
@@ -55,11 +55,10 @@ def recorded_grids(evaluator: Evaluator, sheet: Sheet) -> dict[str, Grid]:
     return {name: Grid.between(*questions[name].range, step) for name, step in sheet.precision}
 
 
-def as_shown(program: Program, name: str, value: Value) -> Decimal | None:
+def as_shown(display: Display | None, value: Value) -> Decimal | None:
     """The number that the phone's screen gives."""
     if not isinstance(value, Decimal):
         return None
-    display = display_of(program, name)
     return display.rounded(value).scaleb(-2 if display.percent else 0) if display else value
 
 
@@ -106,6 +105,7 @@ class _Cells:
     def values(self, table: ValueTable) -> int:
         """Each cell, and along each axis both sides of every limit, printed or not."""
         program, formula = self.program, Variable(table.name)
+        display = display_of(program, table.name)
         table = replace(table, keys=())  # Those are strips, and are checked as such.
         steps, axes = self._steps(formula, names_read(table)), [*map(self._tried, table.axes)]
         inside = [
@@ -115,7 +115,7 @@ class _Cells:
         along = (product(*inside[:at], tried, *inside[at + 1 :]) for at, tried in enumerate(axes))
         for keys in dict.fromkeys(chain(*along)):
             given = dict(zip(names_read(table), keys, strict=True))
-            exact = as_shown(program, table.name, self._values(steps, given)[table.name])
+            exact = as_shown(display, self._values(steps, given)[table.name])
             if (printed := table.value(given)) != exact:
                 raise _wrong(
                     formula, given, "is not known" if printed is None else f"is {plain(printed)}"

@@ -14,6 +14,7 @@ from scoreform.expressions.nodes import Expression
 from scoreform.expressions.numbers import Span
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.program.answers import Answer, Answers, answer_text
+from scoreform.program.display import Display, display_of
 from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Given
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Outcome, convert
@@ -150,7 +151,7 @@ def _check_cases(
     exits = {name: list(_exits([*sheet.flow, *sheet.results])) for name, sheet in sheets}
     printed = {name: {s.then for s in exits[name]} | {UNDECIDED, NOT_APPLICABLE} for name in exits}
     untried = {id(step) for steps in exits.values() for step in steps if step.then != PHONE}
-    blank = dict.fromkeys(program.questions)
+    blank, displays = dict.fromkeys(program.questions), _displays(program)
 
     def written_down(name: str, answer: Answer) -> Given | None:
         if answer is None or isinstance(answer, str):
@@ -175,7 +176,7 @@ def _check_cases(
             if (result := outcome.verdicts[name].result) is None:
                 continue
             verdict = score_by_pen(sheet, dict(known), phone)
-            if fault := Readings(program, name, sheet, verdict, outcome).fault():
+            if fault := Readings(program, displays, name, sheet, verdict, outcome).fault():
                 raise MisprintError(f"{fault} The patient: {_described(answers)}.")
             if result not in printed[name]:
                 raise MisprintError(f"The result '{result}' is nowhere on the page.")
@@ -187,6 +188,10 @@ def _check_cases(
     return scored, sent_to_phone, left_to_phone, len(untried)
 
 
+def _displays(program: Program) -> dict[str, Display | None]:
+    return {name: display_of(program, name) for name in program.quoted}
+
+
 def _exits(steps: Iterable[FlowStep]) -> Iterator[FlowStep]:
     for step in steps:
         yield from [step] if isinstance(step.then, str) else _exits(step.then)
@@ -196,12 +201,13 @@ def _check_worked(
     evaluator: Evaluator, parts: Mapping[str, Reader], sheets: Mapping[str, Sheet], patient: Worked
 ) -> None:
     program, outcome = evaluator.program, evaluator.evaluate(patient.answers)
+    displays = _displays(program)
     for name, working in patient.decisions.items():
         items = program.items_of(program.decisions[name]) if working.total else ()
         points = {item.name: working.points.get(item.name, NO_POINTS) for item in items}
         possible = frozenset(outcome.verdicts[name].possible)
         verdict = PaperVerdict(working.result, possible, points, working.total)
-        readings = Readings(program, name, sheets[name], verdict, outcome)
+        readings = Readings(program, displays, name, sheets[name], verdict, outcome)
         if fault := readings.disagreement() or readings.key_fault(parts[name].words, working):
             raise MisprintError(f"{fault} The worked patient: {_described(patient.answers)}.")
 

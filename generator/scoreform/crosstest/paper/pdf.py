@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from io import BytesIO
+from threading import Lock
 from xml.etree.ElementTree import Element
 
 from scoreform.crosstest.paper.text import MisprintError
@@ -12,6 +12,8 @@ _RESHAPED = re.compile("[\u0900-\u109f\u1780-\u17ff\u25cc]")
 """Scripts whose letters combine into shapes that a PDF does not give back as letters."""
 _WORD = re.compile(r"[0-9]+(?:[.,][0-9]+)?|[a-zA-Z\u0370-\u052f\u1200-\u137f]+")
 _LONGEST_NUMBER = 12
+_PDFIUM = Lock()
+"""It must not run in two threads at once."""
 
 
 def check_pdf(pdf: bytes, page: Element) -> bool:
@@ -19,9 +21,7 @@ def check_pdf(pdf: bytes, page: Element) -> bool:
 
     False if the page has letters that cannot be compared. Raises `MisprintError`.
     """
-    from pypdf import PdfReader
-
-    held = _plain("".join(sheet.extract_text() for sheet in PdfReader(BytesIO(pdf)).pages))
+    held = _plain(_text_of(pdf))
     text = _plain(" ".join(part for body in page.iter("body") for part in body.itertext()))
     # A line may break inside a long word, but not inside a number that a nurse would read.
     may_break = "".join(
@@ -35,6 +35,13 @@ def check_pdf(pdf: bytes, page: Element) -> bool:
     if lost := Counter(filter(str.isalnum, _RESHAPED.sub("", text))) - Counter(held):
         raise MisprintError(f"The PDF lacks '{min(lost)}', which is on the page that was checked.")
     return not _RESHAPED.search(text)
+
+
+def _text_of(pdf: bytes) -> str:
+    from pypdfium2 import PdfDocument
+
+    with _PDFIUM, PdfDocument(pdf) as document:
+        return " ".join(page.get_textpage().get_text_range() for page in document)
 
 
 def _plain(text: str) -> str:

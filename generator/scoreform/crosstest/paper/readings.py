@@ -1,6 +1,7 @@
 """One decision for one patient, as the paper gives it and as the evaluator does."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from scoreform.crosstest.paper.cells import SLACK, as_shown
 from scoreform.crosstest.paper.text import tidy
 from scoreform.crosstest.paper.worked import Working
 from scoreform.expressions.numbers import Span
+from scoreform.program.display import Display
 from scoreform.program.nodes import UNDECIDED, Given
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Outcome
@@ -39,6 +41,8 @@ _SILENT = "It does not say what to do when an answer is missing."
 
 class Readings(NamedTuple):
     program: Program
+    displays: Mapping[str, Display | None]
+    """Of the values that actions give."""
     name: str
     sheet: Sheet
     paper: PaperVerdict
@@ -166,13 +170,13 @@ class Readings(NamedTuple):
                 rate = name not in self.paper.quoted and per_unit(self.program, name)
                 if rate and (measured := self.outcome.exact(rate.measurement)) is not None:
                     dose = rate.number * measured
-                    found = as_shown(self.program, name, min(dose, rate.most or dose))
+                    found = as_shown(self.displays[name], min(dose, rate.most or dose))
                 if found is not None and found != exact:
                     return f"The paper gives {found} for {name} where the phone gives {exact}."
         return None
 
     def _on_phone(self, name: str) -> Decimal | None:
-        return as_shown(self.program, name, self.outcome.exact(name))
+        return as_shown(self.displays[name], self.outcome.exact(name))
 
     def key_fault(self, words: PaperWords, working: Working) -> str | None:
         if working.actions is None or working.result == PHONE:

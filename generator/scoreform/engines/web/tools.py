@@ -9,10 +9,9 @@ from json import loads
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from platformdirs import user_cache_path
-
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.files import explaining_os_errors
+from scoreform.system.resources import cache_folder
 
 FOLDER_SETTING = "SCOREFORM_ENGINES"
 BROWSER_SETTING = "SCOREFORM_CHROMIUM"
@@ -80,7 +79,7 @@ def find_packages() -> Path:
 
 def _folder() -> Path:
     """Named after the pinned versions, so that no release runs the engines of another."""
-    root = os.environ.get(FOLDER_SETTING) or user_cache_path("scoreform", appauthor=False)
+    root = os.environ.get(FOLDER_SETTING) or cache_folder()
     pins = sha256(_MANIFEST.read_text("utf-8").encode()).hexdigest()[:8]
     return Path(root).expanduser().resolve() / f"engines-{pins}"
 

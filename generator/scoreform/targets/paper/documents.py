@@ -180,7 +180,7 @@ class _Printer:
     def card(self) -> _Printed:
         """On as few sheets as can be. A long one is set densely, or has its tables apart."""
         cards = []
-        ways = [(CARD_TYPE[0], *way) for way in product((False, True), repeat=2)]
+        ways = list(product(CARD_TYPE[:1], (False, True), (False, True)))
         for least, tables_apart, dense in [*ways, (SMALL_CARD_TYPE[0], True, True)]:
             cards.append(self._card(least, dense=dense, tables_apart=tables_apart))
             if cards[-1].sheets == 1:

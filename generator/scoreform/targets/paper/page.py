@@ -1,7 +1,7 @@
 """A sheet in one language: the words and numbers that the templates lay out."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cache, cached_property
 from itertools import groupby, product
@@ -135,6 +135,13 @@ class Page:
         self.words = PaperWords(localised, self.script.in_text)
         self.bare = PaperWords(localised, self.script.in_text, with_units=False)
         self.askings = {asking.name: asking for asking in sheet.askings}
+        self._large_tables: dict[str, Markup] = {}
+
+    def set_once(self, table: str, caller: Callable[[], Markup]) -> Markup:
+        """A large table is the same in each document, and in each size of type that is tried."""
+        if table not in self._large_tables:
+            self._large_tables[table] = caller()
+        return self._large_tables[table]
 
     def points(self, points: Decimal | Span | None, plus: bool = True) -> str:
         if points is None:

@@ -109,6 +109,7 @@ class _Reader:
             if values.get(asking.name) is None:
                 values[asking.name] = asking.if_unknown
         quoted = {table.name: table.value(values, self.phone) for table in sheet.quoted}
+        values |= quoted
         if sheet.excluded and self.is_taken(sheet.excluded):
             return PaperVerdict(NOT_APPLICABLE, quoted=quoted)
 

@@ -20,7 +20,7 @@ from scoreform.program.program import Threshold
 Value = Given | Span | frozenset[str] | None
 """A set holds the results that an earlier, undecided classification could have."""
 Values = Mapping[str, Value]
-"""Every answer, and then the lowest and the highest points of each item and in all."""
+"""Every answer and dose, and then the lowest and the highest points of each item and in all."""
 
 PHONE = "use__phone"
 """In place of a result, where a pen cannot be sure of it."""
@@ -96,7 +96,10 @@ Band = Answered | Within
 
 
 def band_holding(bands: Sequence[Band], values: Values) -> int | None:
-    return next((place for place, band in enumerate(bands) if band.holds(values)), None)
+    for place, band in enumerate(bands):
+        if band.holds(values):
+            return place
+    return None
 
 
 @dataclass(frozen=True)
@@ -171,11 +174,15 @@ class ValueTable:
 
     def value(self, values: Values, phone: PhoneAnswers = NO_PHONE) -> Decimal | None:
         found: dict[str, Value] = {}
+        passed: set[str] = set()
         for (name, relation, start), strip in self.keys:
+            if name in passed:
+                continue
             if (is_reached := strip.holds(values, phone)) is None:
                 return None
             inside = start + _JUST if relation == ">" else start
             found[name] = inside if is_reached else found.get(name, start - _JUST)
+            passed.update(() if is_reached else [name])
         values = {
             axis[0].name: values[axis[0].name] for axis in self.axes if axis[0].name not in found
         } | found
@@ -198,7 +205,9 @@ class Found:
     """The limit, which stands after the relation, or the measurement, which stands before it."""
 
     def holds(self, values: Values, phone: PhoneAnswers = NO_PHONE) -> bool | None:
-        if (number := self.table.value(values, phone)) is None:
+        name = self.table.name
+        number = values[name] if name in values else self.table.value(values, phone)
+        if not isinstance(number, Decimal):
             return None
         if isinstance(self.other, Decimal):
             return bool(RELATIONS[self.relation](number, self.other))
