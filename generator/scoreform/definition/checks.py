@@ -77,9 +77,8 @@ def faults_in_order(score: Score, program: Program) -> Iterator[Fault]:
     yield from _rules_for_unknowns(score, program)
 
 
-def _names(score: Score) -> Iterator[Fault]:
-    owners = dict.fromkeys(_TAKEN, "scoreform or ODK")
-    owners |= dict.fromkeys(fields.PROGRAMME_FIELDS, "a programme field")
+def claimed_fields(score: Score) -> list[tuple[str, str, str]]:
+    """Each field of the form that the author has named, after its section and its entry."""
     claims = [
         ("record", name, name) for name in score.record if name not in fields.PROGRAMME_FIELDS
     ]
@@ -103,7 +102,13 @@ def _names(score: Score) -> Iterator[Fault]:
     claims += [("screens", name, name) for name in score.screens]
     claims += [("settings", name, name) for name in score.settings]
     claims += [("calculated", name, name) for name in score.calculated]
-    for section, name, field in claims:
+    return claims
+
+
+def _names(score: Score) -> Iterator[Fault]:
+    owners = dict.fromkeys(_TAKEN, "scoreform or ODK")
+    owners |= dict.fromkeys(fields.PROGRAMME_FIELDS, "a programme field")
+    for section, name, field in claimed_fields(score):
         if field in owners:
             cause = f"The name '{field}' is already used by {owners[field]}."
             yield Fault((section, name), cause, "Choose another name.")

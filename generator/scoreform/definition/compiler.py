@@ -10,6 +10,7 @@ from scoreform.definition.schema import (
     ChoiceSpec,
     ClassificationSpec,
     Example,
+    FollowUpSpec,
     ItemSpec,
     MeasurementSpec,
     Score,
@@ -34,6 +35,7 @@ from scoreform.expressions.numbers import LARGEST_NUMBER, Span
 from scoreform.expressions.types import UNKNOWN, TypeEnvironment, ValueType
 from scoreform.program.about import About, RecordField, Screen
 from scoreform.program.answers import parse_answer
+from scoreform.program.follow_up import FollowUp
 from scoreform.program.lookup import STEP
 from scoreform.program.nodes import (
     NOT_APPLICABLE,
@@ -96,7 +98,13 @@ def compile_score(score: Score) -> Program:
         wordings=wordings,
         has_laboratory=score.laboratory,
         records_position=score.record_position,
+        follow_up=_follow_up(score.follow_up) if score.follow_up else None,
     )
+
+
+def _follow_up(spec: FollowUpSpec) -> FollowUp:
+    carried = tuple(dict.fromkeys(spec.carry))
+    return FollowUp(spec.for_, bool(spec.undecided), spec.seen_by, carried)
 
 
 def _about(score: Score) -> About:

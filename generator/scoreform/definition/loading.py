@@ -9,6 +9,7 @@ from scoreform.definition.checks import Fault, faults_in_order, faults_in_parts
 from scoreform.definition.compiler import compile_score
 from scoreform.definition.declarations import declared_types
 from scoreform.definition.document import MOST_PROBLEMS, Document, to_yaml
+from scoreform.definition.follow_up import faults_in_follow_up
 from scoreform.definition.marks import faults_in_marks
 from scoreform.definition.reach import faults_in_numbers
 from scoreform.definition.schema import MAX_ENTRIES, Score
@@ -64,4 +65,5 @@ def define(document: Document, used: Sequence[Definition] = ()) -> Definition:
         raise ScoreformError(document.problem(*error.fault)) from None
     refuse(faults_in_order(definition.score, program))
     refuse(faults_in_numbers(program))
+    refuse(faults_in_follow_up(definition.score, program))
     return definition

@@ -50,6 +50,7 @@ from scoreform.expressions.nodes import (
 from scoreform.expressions.parser import parse
 from scoreform.expressions.types import YES_NO, TypeEnvironment
 from scoreform.program.about import EntryType, Status
+from scoreform.program.follow_up import SeenBy
 from scoreform.program.nodes import DRAWS, ENTERED_VALUE, AgeUnit, Colour
 from scoreform.system.errors import InvalidValueError
 
@@ -251,6 +252,21 @@ class EntrySpec(Part):
             "'pattern' needs an 'example' that fits it.",
             "Give both, as in pattern: 'TB-[0-9]{4}' and example: TB-0123.",
         )
+
+
+class FollowUpSpec(Part):
+    for_: Annotated[tuple[Verbatim, ...], ONE_OR_MORE] = key(
+        "The results that need a test, as in [high, fever.malaria].", alias="for", min_length=1
+    )
+    undecided: Flag | None = key(
+        "Whether to list people whom unknown answers leave between those and other results.", None
+    )
+    seen_by: Annotated[SeenBy, one_of(*get_args(SeenBy))] = key(
+        "Whose phones get a case: site (all at its site) or owner (whoever screened the person)."
+    )
+    carry: Annotated[tuple[Verbatim, ...], ONE_OR_MORE] = key(
+        "The totals that the follow-up form shows, as in total or total.tb.", ()
+    )
 
 
 class ValueCase(Sourced):
@@ -591,6 +607,9 @@ class Score(Part):
     record: Mapping[Name, EntrySpec] = key("Programme fields, recorded and not scored.", {})
     record_position: Flag = key("Records where the phone is when the form is opened.", False)
     laboratory: Flag = key("With no, there is no follow-up form and no such row on paper.", True)
+    follow_up: FollowUpSpec | None = key(
+        "Puts people who need a test on a list, from which the follow-up form picks them.", None
+    )
     questions: Mapping[Name, QuestionSpec] = key(
         "Asked in this order. Yes/no, unless it has choices or a range.", {}
     )

@@ -22,6 +22,7 @@ from scoreform.expressions.nodes import (
     walk,
 )
 from scoreform.program.about import About, RecordField, Screen
+from scoreform.program.follow_up import FollowUp
 from scoreform.program.lookup import Lookup
 from scoreform.program.media import Media
 from scoreform.program.nodes import (
@@ -79,10 +80,12 @@ class Program:
     has_laboratory: bool = True
     """Whether a laboratory result can follow, and so has a form and a row on paper."""
     records_position: bool = False
+    follow_up: FollowUp | None = None
 
     def with_nodes(self, nodes: Iterable[Node]) -> Self:
         """Another graph for the same score, such as a part of this one."""
-        return replace(self, nodes={node.name: node for node in nodes}, screens={}, examples=())
+        named = {node.name: node for node in nodes}
+        return replace(self, nodes=named, screens={}, examples=(), follow_up=None)
 
     def of_kind(self, kind: type[N]) -> dict[str, N]:
         return {name: node for name, node in self.nodes.items() if isinstance(node, kind)}
@@ -133,6 +136,11 @@ class Program:
         """For code that takes one decision at a time."""
         (only,) = self.decisions.values()
         return only
+
+    @property
+    def draws(self) -> bool:
+        """Whether some people are drawn at random, to be tested whatever their result."""
+        return any(r.test_anyway for d in self.decisions.values() for r in d.results.values())
 
     @property
     def _illustrated(self) -> list[Node | Result]:

@@ -9,62 +9,65 @@ from scoreform.expressions.types import YES
 from scoreform.i18n.localised import LocalisedScore, fingerprint
 from scoreform.logic.compile import compile_logic
 from scoreform.logic.result_view import Note, ResultView, Section, result_view
-from scoreform.logic.shown import NUMERIC_OUTPUTS
-from scoreform.logic.terms import Field, Step, Steps, Term, equals
+from scoreform.logic.terms import Field, Steps, Term, equals
 from scoreform.program import fields
-from scoreform.program.answers import VISIT_DATE
-from scoreform.program.fields import LAB_RESULT, LAB_RESULTS, TREATMENT_STARTED
 from scoreform.program.nodes import DRAWS
 from scoreform.program.program import Program
+from scoreform.targets.xlsform.case_list import OPENS_CASE, new_case, new_case_rows
+from scoreform.targets.xlsform.follow_up import closed_case, follow_up_rows
 from scoreform.targets.xlsform.labels import LabelRenderer
 from scoreform.targets.xlsform.programme import metadata_rows, programme_rows
-from scoreform.targets.xlsform.questions import question_screens, yes_no
-from scoreform.targets.xlsform.rows import Form, RowMedia, SurveyRow, group, make_form, note, phrase
-from scoreform.targets.xlsform.xpath import xpath
+from scoreform.targets.xlsform.questions import question_screens
+from scoreform.targets.xlsform.rows import (
+    Entity,
+    Form,
+    RowMedia,
+    SurveyRow,
+    calculations,
+    group,
+    make_form,
+    note,
+    phrase,
+)
 
 
 def score_form(localisations: Sequence[LocalisedScore], rows: Sequence[SurveyRow] = ()) -> Form:
     """The first language is the default. `rows` take the place of the score's own."""
-    score = localisations[0].program.about
-    rows = rows or score_rows(localisations)
-    return _form(rows, localisations, score.id, score.title, fingerprint(localisations))
+    program = localisations[0].program
+    entity = new_case(program) if program.follow_up and not rows else None
+    rows = rows or score_rows(localisations, opens_cases=True)
+    return _form(rows, localisations, program.about.id, program.about.title, entity)
 
 
-def score_rows(localisations: Sequence[LocalisedScore]) -> list[SurveyRow]:
+def score_rows(
+    localisations: Sequence[LocalisedScore], *, opens_cases: bool = False
+) -> list[SurveyRow]:
+    """Only the score's own form `opens_cases`, since that needs an `entities` sheet."""
     program, mark = localisations[0].program, fingerprint(localisations)
     logic, display_steps = compile_logic(program), Steps()
     view = result_view(program, logic, display_steps)
+    linked = program.follow_up if opens_cases else None
     visit = [note("note__use_for", _use_for), *chain(*programme_rows(program).values())]
+    listed = [note("note__listed", phrase("follow_up.listed"), OPENS_CASE)] if linked else []
     return [
         *metadata_rows(program),
         *group("visit__screen", visit, phrase("form.visit")),
         *question_screens(program, logic),
         *_draw(program),
-        *_calculations([*logic.steps, *display_steps.listed]),
+        *calculations([*logic.steps, *display_steps.listed]),
         SurveyRow("calculate", fields.FINGERPRINT, calculation=f"'{mark}'"),
-        *_result_screen(view, mark),
+        *(new_case_rows(program, linked, logic) if linked else ()),
+        *_result_screen(view, mark, listed),
     ]
 
 
 def follow_up_form(localisations: Sequence[LocalisedScore]) -> Form:
-    """Its export is the lab file of a cut-off review. It holds no logic."""
+    """Its export is the lab file of a cut-off review."""
     program = localisations[0].program
-    shared = programme_rows(program)
-    results = {result: phrase(f"form.lab_{result}") for result in LAB_RESULTS}
-    rows = [
-        *shared[fields.CLIENT_ID],
-        replace(shared[VISIT_DATE][0], name="follow_up_date", label=phrase("form.follow_up_date")),
-        *shared[fields.PRACTICE],
-        SurveyRow(
-            "select_one lab", LAB_RESULT, phrase("form.lab_result"), None, True, choices=results
-        ),
-        yes_no(TREATMENT_STARTED, phrase("form.treatment_started")),
-    ]
     title = localisations[0].say("form.follow_up", title=program.about.title)
-    screen = [*metadata_rows(program), *group("follow_up", rows, None)]
-    return _form(
-        screen, localisations, f"{program.about.id}-follow-up", title, fingerprint(localisations)
-    )
+    entity = closed_case(program) if program.follow_up else None
+    id = f"{program.about.id}-follow-up"
+    return _form(follow_up_rows(program), localisations, id, title, entity)
 
 
 def _form(
@@ -72,14 +75,15 @@ def _form(
     localisations: Sequence[LocalisedScore],
     id: str,
     title: str,
-    mark: str,
+    entity: Entity | None,
 ) -> Form:
     return make_form(
         rows,
         localisations,
+        entity,
         form_title=title.replace("${", "$\u200b{"),
         form_id=id,
-        version=f"{localisations[0].program.about.version}-{mark}",
+        version=f"{localisations[0].program.about.version}-{fingerprint(localisations)}",
         instance_name=f"${{{fields.CLIENT_ID}}}",
         style="pages",
     )
@@ -110,7 +114,7 @@ def about(mark: str, renderer: LabelRenderer) -> str:
     )
 
 
-def _result_screen(view: ResultView, mark: str) -> list[SurveyRow]:
+def _result_screen(view: ResultView, mark: str, last: list[SurveyRow]) -> list[SurveyRow]:
     tick_box = SurveyRow(
         "select_multiple details__list",
         fields.DETAILS,
@@ -119,7 +123,7 @@ def _result_screen(view: ResultView, mark: str) -> list[SurveyRow]:
     )
     inner = [*chain(*map(_rows_of, view.details)), note("note__about", partial(about, mark))]
     details = _section("section__details", inner, equals(Field(fields.DETAILS), YES))
-    rows = [*chain(*map(_rows_of, view.glance)), tick_box, *details]
+    rows = [*chain(*map(_rows_of, view.glance)), *last, tick_box, *details]
     return group("result__screen", rows, phrase("form.result"), view.shown)
 
 
@@ -137,16 +141,10 @@ def _section(name: str, rows: Iterable[SurveyRow], shown: Term) -> list[SurveyRo
 
 
 def _draw(program: Program) -> Iterator[SurveyRow]:
-    if any(r.test_anyway for d in program.decisions.values() for r in d.results.values()):
+    if program.draws:
         about = (
             "Drawn once, as a default, so that reopening the form or changing an answer keeps it"
         )
         yield SurveyRow(
             "hidden", fields.DRAW, default=f"int(random() * {DRAWS})", explanation=about
         )
-
-
-def _calculations(steps: Iterable[Step]) -> Iterator[SurveyRow]:
-    for step in steps:
-        kind = "decimal" if step.name in NUMERIC_OUTPUTS else "calculate"
-        yield SurveyRow(kind, step.name, calculation=xpath(step.term), explanation=step.about)

@@ -21,7 +21,7 @@ MOST_DAYS_AGO = 180
 
 _OPENED_ON = "record__opened_on"
 _ENTRY_TYPES = {"text": "text", "number": "decimal", "date": "date", "yes_no": "select_one yes_no"}
-_SEARCHED = "minimal autocomplete"
+SEARCHED = "minimal autocomplete"
 
 
 def metadata_rows(program: Program) -> Iterator[SurveyRow]:
@@ -97,7 +97,7 @@ def _entry_rows(name: str, entry: RecordField) -> list[SurveyRow]:
 
 
 def _from_file(row: SurveyRow, file: Media) -> list[SurveyRow]:
-    row = replace(row, type=f"select_one_from_file {file.name}", appearance=_SEARCHED)
+    row = replace(row, type=f"select_one_from_file {file.name}", appearance=SEARCHED)
     listed = csv.DictReader(StringIO(file.content.decode()))
     districts = {each["district"]: each["district_code"] for each in listed if "district" in each}
     if not districts:
@@ -106,7 +106,7 @@ def _from_file(row: SurveyRow, file: Media) -> list[SurveyRow]:
         f"select_one districts__{row.name}",
         f"district__{row.name}",
         phrase("form.district"),
-        appearance=_SEARCHED,
+        appearance=SEARCHED,
         choices={code: partial(_as_it_is, label) for label, code in sorted(districts.items())},
     )
     chosen = f"${{{district.name}}}"

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from scoreform.formats.xlsx import Table, workbook
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.words import Words
-from scoreform.logic.terms import Term
+from scoreform.logic.shown import NUMERIC_OUTPUTS
+from scoreform.logic.terms import Step, Term
 from scoreform.program.media import Media
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.targets.xlsform.labels import PHRASES, LabelRenderer, escape, unescaped
@@ -46,6 +47,7 @@ class SurveyRow:
     default: str = ""
     appearance: str = ""
     explanation: str = ""
+    save_to: str = ""
     choices: Mapping[str, Label] = field(default_factory=dict)
     """Of a `select_one <list>`."""
     media: RowMedia = field(default_factory=RowMedia)
@@ -68,6 +70,22 @@ def phrase(key: str) -> Label:
     return lambda renderer: renderer.say(key)
 
 
+def calculations(steps: Iterable[Step]) -> Iterator[SurveyRow]:
+    for step in steps:
+        kind = "decimal" if step.name in NUMERIC_OUTPUTS else "calculate"
+        yield SurveyRow(kind, step.name, calculation=xpath(step.term), explanation=step.about)
+
+
+class Entity(NamedTuple):
+    """The row of the `entities` sheet. All but the list's name are expressions."""
+
+    list_name: str
+    label: str
+    create_if: str = ""
+    entity_id: str = ""
+    update_if: str = ""
+
+
 @dataclass(frozen=True)
 class Form:
     form_id: str
@@ -75,10 +93,16 @@ class Form:
     xml: str
     """What pyxform, and so ODK Central, makes of `xlsx`."""
     attachments: tuple[Media, ...] = ()
+    entity_list: str = ""
+    """The name of the list on the server that it writes to, if any."""
 
 
 def make_form(
-    rows: Sequence[SurveyRow], localisations: Sequence[LocalisedScore], **settings: str
+    rows: Sequence[SurveyRow],
+    localisations: Sequence[LocalisedScore],
+    entity: Entity | None = None,
+    /,
+    **settings: str,
 ) -> Form:
     renderers = {
         f"{e.language_name} ({e.language})": LabelRenderer(e, Words(e)) for e in localisations
@@ -89,12 +113,15 @@ def make_form(
         "choices": _table(_choices_cells(rows, renderers)),
         "settings": _table([settings]),
     }
+    if entity:
+        sheets["entities"] = _table([entity._asdict()])
     xlsx = workbook(sheets)
     xml, warnings = to_xform(xlsx, f"The form '{settings['form_id']}'")
     if warnings:
         raise ScoreformError(*(Problem(f"pyxform warns: {warning}") for warning in warnings))
     media = localisations[0].program.media.values()
-    return Form(settings["form_id"], xlsx, xml, tuple(m for m in media if f"/{m.name}" in xml))
+    attachments = tuple(m for m in media if f"/{m.name}" in xml)
+    return Form(settings["form_id"], xlsx, xml, attachments, entity.list_name if entity else "")
 
 
 def to_xform(xlsx: bytes, file: object) -> tuple[str, list[str]]:
@@ -169,6 +196,7 @@ def _survey_cells(row: SurveyRow, renderers: Mapping[str, LabelRenderer]) -> dic
         "trigger": row.trigger,
         "choice_filter": row.choice_filter,
         "appearance": row.appearance,
+        "save_to": row.save_to,
         **_media_cells(row.media, renderers),
     }
 
