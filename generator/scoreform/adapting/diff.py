@@ -17,6 +17,9 @@ from scoreform.definition.declarations import qualified
 from scoreform.definition.library import ScoreLike, load
 from scoreform.definition.loading import Definition
 from scoreform.expressions.nodes import RESULT
+from scoreform.i18n.follow_up_words import followed_results
+from scoreform.i18n.localised import LocalisedScore
+from scoreform.i18n.words import Words
 
 if TYPE_CHECKING:
     from scoreform.adapting.people import Patients, People
@@ -96,6 +99,7 @@ def diff(before: ScoreLike, after: ScoreLike, patients: Patients | None = None) 
                 found.append("No row of the register can be scored for it.")
             warnings += (f"{own.title}: {warning}" for warning in found)
     warnings += (warning for _, warning in doses)
+    warnings += _no_longer_followed(old, new)
     return Diff(
         f"{old.score.id}, version {old.score.version}",
         f"{new.score.id}, version {new.score.version}",
@@ -106,6 +110,16 @@ def diff(before: ScoreLike, after: ScoreLike, patients: Patients | None = None) 
         tuple(example for example in inherited_examples(new) if example.differences),
         parts,
     )
+
+
+def _no_longer_followed(old: Definition, new: Definition) -> Iterator[str]:
+    was, now = (followed_results(Words(LocalisedScore(each.program))) for each in (old, new))
+    lost = [label for name, label in was.items() if name not in now]
+    before, after = old.program.follow_up, new.program.follow_up
+    if before and after and before.undecided and not after.undecided:
+        lost.append("some who are undecided")
+    if lost:
+        yield f"These no longer go on the follow-up list: {'; '.join(lost)}."
 
 
 def _classification(old: Definition, new: Definition, name: str) -> ClassificationDiff:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pypdf import PdfWriter
 
 from scoreform.adapting.diff import diff
-from scoreform.adapting.screens import screens_of
+from scoreform.adapting.screens import PrintedScreen, screens_of
 from scoreform.adapting.wording import WrittenKeys, sentence, title
 from scoreform.building.bundle import Bundle, bundles
 from scoreform.crosstest.report import coverage
@@ -23,6 +23,7 @@ from scoreform.definition.loading import Definition
 from scoreform.definition.marks import texts_of
 from scoreform.definition.schema import Confirmation, Score
 from scoreform.formats.html import render
+from scoreform.i18n.follow_up_words import follow_up_in_words
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.table_words import rows_in_words, tables_in
 from scoreform.i18n.translation import Translation
@@ -110,10 +111,11 @@ def pack(
             for own in tables_in(definition.program).values()
         ],
         actions=_actions(words),
+        follow_up=list(follow_up_in_words(words)),
         test=bundle.crosstest,
         coverage=coverage(bundle.crosstest),
         script_of=script_of,
-        screens={e.language: screens_of(bundle.form.xlsx, e) for e in release.localisations},
+        screens={e.language: _screens(bundle, e) for e in release.localisations},
     )
     book = PdfWriter(clone_from=BytesIO(to_pdf(html)))
     for localised in release.localisations:
@@ -122,6 +124,15 @@ def pack(
     book.write(pdf := BytesIO())
     facts = definition.score.id, release.fingerprint, bundle.crosstest
     return Pack(*facts, len(book.pages), pdf.getvalue())
+
+
+def _screens(bundle: Bundle, localised: LocalisedScore) -> list[PrintedScreen]:
+    """A linked follow-up form decides who comes off the list, so it is signed too."""
+    screens = screens_of(bundle.form.xlsx, localised)
+    if bundle.follow_up and localised.program.follow_up:
+        heading = localised.say("form.follow_up", title=localised.program.about.title)
+        screens += (replace(s, title=heading) for s in screens_of(bundle.follow_up.xlsx, localised))
+    return screens
 
 
 def _confirmed(release: Release) -> list[Confirmation]:

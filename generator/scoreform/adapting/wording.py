@@ -8,6 +8,7 @@ from scoreform.definition.adaptations.schema import SCORING_SECTIONS, SECTIONS, 
 from scoreform.definition.loading import Definition
 from scoreform.definition.schema import NOT_FINGERPRINTED
 from scoreform.expressions.nodes import Constant
+from scoreform.i18n.follow_up_words import SEEN_BY, followed_results
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.i18n.outline import outline
 from scoreform.i18n.words import Words
@@ -32,6 +33,8 @@ _TITLES = {
     "uses": "scores used",
     "prorate": "prorating",
     "applies_if": "applies when",
+    "undecided": "undecided people too",
+    "carry": "carries",
 }
 
 
@@ -82,7 +85,7 @@ class WrittenKeys:
 
     def top(self) -> dict[str, WordedValue]:
         """The keys at the top of the file that are not sections."""
-        others = (*_ALL_SECTIONS, "examples", "adapted_from", *NOT_FINGERPRINTED)
+        others = (*_ALL_SECTIONS, "follow_up", "examples", "adapted_from", *NOT_FINGERPRINTED)
         return self._values((), {k: data for k, data in self._data.items() if k not in others})
 
     def sections(self) -> dict[Key, list[WrittenEntry]]:
@@ -92,8 +95,11 @@ class WrittenKeys:
             found[section,] = list(self._entries((section,), self._data.get(section, {})))
         for name, own in self._data.get("classifications", {}).items():
             for section in SCORING_SECTIONS:
-                key = "classifications", name, section
-                found[key] = list(self._entries(key, own.get(section, {})))
+                inner = "classifications", name, section
+                found[inner] = list(self._entries(inner, own.get(section, {})))
+        key: Key = ("follow_up",)
+        own = self._data.get("follow_up")
+        found[key] = [WrittenEntry(key, "Linked follow-up", self._values(key, own))] if own else []
         return found
 
     def _entries(self, section: Key, parts: Any) -> Iterator[WrittenEntry]:
@@ -119,6 +125,10 @@ class WrittenKeys:
                 return self._outline[key[:-1]].label
             case "by" if key[0] == "tables":
                 return ", ".join(map(self._words.name, data))
+            case "for":
+                return ", ".join(followed_results(self._words).values())
+            case "seen_by":
+                return SEEN_BY[data].lower()
             case "prorate":
                 return str(self._outline[key].lines[0].sentence[0])
             case "uses":

@@ -60,6 +60,12 @@ def remarks(release: Release) -> Iterator[str]:
     yield from (f"An example of the base now differs. {example}" for example in differing)
     if not (score.examples or score.adapted_from):
         yield "It has no examples, so nothing shows that it matches its source."
+    for part in () if score.follow_up else definition.used:
+        if part.score.follow_up:
+            yield (
+                f"{part.score.id} has linked follow-up, which 'use' does not bring in. To keep a"
+                " list of cases, add 'follow_up' to this file."
+            )
     used = definition.program.used | {
         name for name, value in score.calculated.items() if value.show
     }

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scoreform.definition.library import ScoreLike, library_ids, load
+from scoreform.i18n.follow_up_words import follow_up_in_words
 from scoreform.i18n.outline import OTHERWISE, EntryKind, OutlineEntry, outline
 from scoreform.i18n.words import Words
 from scoreform.releasing.release import prepare
@@ -79,6 +80,8 @@ def _tables(words: Words) -> Iterator[WordedTable]:
         parts.setdefault(entry.classification, []).append(entry)
     for entries in filter(None, parts.values()):
         yield from _tables_of(words, entries)
+    if rows := tuple(("", *line) for line in follow_up_in_words(words)):
+        yield WordedTable(("", "Follow-up", "Is"), rows)
 
 
 def _tables_of(words: Words, entries: list[OutlineEntry]) -> Iterator[WordedTable]:

@@ -38,15 +38,14 @@ def faults_in_follow_up(score: Score, program: Program) -> Iterator[Fault]:
 
 
 def _results(program: Program, follow_up: FollowUp) -> Iterator[Fault]:
-    key, decisions = (_KEY, "for"), program.decisions.values()
-    known = [decision.result_name(own) for decision in decisions for own in decision.answers]
+    key, known = (_KEY, "for"), program.result_names
     for name in follow_up.results:
         if name.rpartition(".")[2] == UNDECIDED:
             fix = "Remove it here, and write 'undecided: yes' under 'follow_up'."
             yield Fault(key, "'undecided' has a key of its own.", fix)
         elif name not in known:
             yield Fault(key, f"There is no result '{name}'.", did_you_mean(name, known))
-    for decision in decisions:
+    for decision in program.decisions.values():
         listed = follow_up.results_of(decision)
         left_out: list[str] = []
         for name, result in decision.results.items():

@@ -138,6 +138,11 @@ class Program:
         return only
 
     @property
+    def result_names(self) -> list[str]:
+        """Every decision's results, with `not_applicable` where it can be given."""
+        return [d.result_name(own) for d in self.decisions.values() for own in d.answers]
+
+    @property
     def draws(self) -> bool:
         """Whether some people are drawn at random, to be tested whatever their result."""
         return any(r.test_anyway for d in self.decisions.values() for r in d.results.values())

@@ -66,7 +66,24 @@ def apply(adaptation: Adaptation, document: Document, base: Definition, define: 
     adapted = apply_unguarded(adaptation, document, base, define)
     faults = unit_faults([earlier.score for earlier in lineage(base)], adapted.score)
     document.refuse_any([adapted.document.problem(*fault) for fault in faults])
+    _require_follow_up_of_new_results(adapted, document)
     return adapted
+
+
+def _require_follow_up_of_new_results(adapted: Adapted, document: Document) -> None:
+    """People who move to a new result would drop off the list of cases without a word."""
+    old, new = adapted.base.program, adapted.program
+    keys = (parse_key(change.target)[:2] for change in adapted.adaptation.changes)
+    is_stated = any(key in (("follow_up",), ("follow_up", "for")) for key in keys)
+    added = [name for name in new.result_names if name not in old.result_names]
+    if old.follow_up and new.follow_up and added and not is_stated:
+        listed = ", ".join(old.follow_up.results)
+        cause = f"The result '{added[0]}' is new, and nothing says whether it is followed up."
+        fix = (
+            f"Add a change with 'set: follow_up.for', 'was: [{listed}]', and under 'to' every"
+            " result that needs a test. The two lists may be the same."
+        )
+        raise ScoreformError(document.problem(("changes",), cause, fix))
 
 
 def apply_unguarded(

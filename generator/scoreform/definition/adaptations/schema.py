@@ -21,6 +21,7 @@ OWN_KEYS = ("id", "version", "title", "issued_by", "languages", "examples")
 """An adaptation's keys that take the place of the base's."""
 MAX_CHANGES = 200
 
+_INNER_LISTS = (("prorate", "items"), ("follow_up", "for"), ("follow_up", "carry"))
 _OTHER_LOGIC = ("applies_if", "probability", "prorate", "classifications", "questionnaires", "use")
 _PRESENTATION = frozenset(
     {"ask", "label", "hint", "action", "source"}
@@ -91,7 +92,7 @@ def _is_list(outer: Key) -> bool:
     _, own = split_key(outer)
     if len(own) == 1:
         return own[0] in LISTS
-    return own[2:] in (("cases",), ("questions",), ("rows",)) or own == ("prorate", "items")
+    return own[2:] in (("cases",), ("questions",), ("rows",)) or own in _INNER_LISTS
 
 
 def split_key(whole: Key) -> tuple[Key, Key]:
