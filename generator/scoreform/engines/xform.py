@@ -86,6 +86,12 @@ class XForm:
     languages: tuple[str, ...]
     title: str
     default_language: str
+    paths: Mapping[str, FormNode] = field(default_factory=dict)
+    """Every node, by its path."""
+    repeats: tuple[str, ...] = ()
+    """The path of each repeat, outer ones first."""
+    attachments: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """The content of `data_files`, by name. One that is absent reads as an empty list."""
 
     @classmethod
     def parse(cls, xml: str, file: str) -> Self:
@@ -98,22 +104,47 @@ class XForm:
             raise _not_a_form(file, "it has no model")
         parts = _Parts(root)
         nodes: dict[str, FormNode] = {}
+        paths: dict[str, FormNode] = {}
         repeated = set()
         waiting = [(f"/{_tag(main)}/{_tag(child)}", child) for child in reversed(main)]
         while waiting:
             path, element = waiting.pop()
             waiting += ((f"{path}/{_tag(child)}", child) for child in reversed(element))
-            node = parts.node(path, (element.text or "").strip())
+            node = paths.setdefault(path, parts.node(path, (element.text or "").strip()))
             is_shown_twice = node.control and len(parts.shown[path]) > 1
             if nodes.setdefault(node.name, node).path != path or is_shown_twice:
                 repeated.add(node.name)
         title = root.findtext("{*}head/{*}title", "").strip()
         marked = root.find(".//{*}translation[@default]")
         default = next(iter(parts.languages), "") if marked is None else marked.get("lang", "")
-        return cls(xml, file, nodes, frozenset(repeated), parts.languages, title, default)
+        repeats = tuple(e.get("nodeset", "").strip() for e in root.iterfind("{*}body//{*}repeat"))
+        return cls(
+            xml, file, nodes, frozenset(repeated), parts.languages, title, default, paths, repeats
+        )
+
+    @property
+    def data_files(self) -> list[str]:
+        """The names of the attached lists that it reads."""
+        listed = re.findall(r'src="jr://file(?:-csv)?/([^"]+)"', self.xml)
+        pulled = re.findall(r"pulldata\s*\(\s*(?:'|&quot;|\")([^'\"&]+?)(?:\.csv)?['\"&]", self.xml)
+        # For `pulldata('a.csv', ...)`, pyxform declares a.csv.csv, and Collect reads a.csv.
+        names = (name.replace(".csv.csv", ".csv") for name in listed)
+        return list(dict.fromkeys([*names, *(f"{name}.csv" for name in pulled)]))
+
+    @property
+    def missing_files(self) -> list[str]:
+        return [name for name in self.data_files if name not in self.attachments]
 
     def groups_around(self, name: str) -> list[str]:
-        return self.nodes[name].path.split("/")[2:-1]
+        return [group for group in self.nodes[name].path.split("/")[2:-1] if group in self.nodes]
+
+    def way_to(self, path: str) -> list[FormNode]:
+        """The groups around a node from the outside in, and then the node."""
+        steps = path.split("/")
+        return [self.paths["/".join(steps[:end])] for end in range(3, len(steps) + 1)]
+
+    def repeats_around(self, path: str) -> list[str]:
+        return [repeat for repeat in self.repeats if f"{path}/".startswith(f"{repeat}/")]
 
     def reads(self, name: str) -> list[str]:
         """The groups around a node, and the fields that its expressions name."""
