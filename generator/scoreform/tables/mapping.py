@@ -1,13 +1,15 @@
-"""Format 1 of a mapping file, which says how another table gives the columns that are needed."""
+"""Format 1 of a mapping file, which says where a table or a form holds what is needed."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Annotated, Any, Self, get_args
 
 from pydantic import BeforeValidator, model_validator
 
+from scoreform.definition.document import Document, read_document
 from scoreform.definition.scalars import Verbatim, matching, one_of, reads
 from scoreform.definition.schema import MAX_BRANCHES, Format, key
-from scoreform.definition.validation import Part
+from scoreform.definition.validation import Part, validate
 from scoreform.expressions.nodes import Expression, names
 from scoreform.expressions.parser import parse
 from scoreform.tables.cells import DateOrder, is_yes_or_no
@@ -17,6 +19,7 @@ MAX_ENTRIES = 2_000
 BLANK_CODE = "blank"
 """Among `codes`, it stands for an empty cell."""
 
+MappingLike = Document | Path | str
 Formula = Annotated[Expression, reads(parse)]
 ColumnName = Annotated[
     str, matching("[a-z][a-z0-9_]*", "a name", "Use small letters, digits and _, as in lab_result.")
@@ -29,19 +32,28 @@ class Case(Part):
 
 
 class Recipe(Part):
-    from_: Verbatim | None = key("The heading of the table's column.", None, alias="from")
+    from_: Verbatim | None = key("The table's column, or the form's field.", None, alias="from")
+    ticked: Verbatim | None = key("One option of a multiple choice: yes if it is ticked.", None)
     codes: Mapping[Verbatim, Verbatim] = key("What each code means.", {}, max_length=MAX_ENTRIES)
     formula: Formula | None = key("A formula or a condition over other columns.", None)
     cases: tuple[Case, ...] = key("The first case that holds wins.", (), max_length=MAX_BRANCHES)
     always: Verbatim | None = key("The same answer for every row, such as unknown.", None)
+    shown: Mapping[Verbatim, Verbatim] = key(
+        "Of a form's result: the result that each note stands for.", {}, max_length=MAX_ENTRIES
+    )
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
-        sources = sum(map(bool, [self.from_, self.formula, self.cases, self.always]))
+        sources = sum(map(bool, [self.from_, self.formula, self.cases, self.always, self.shown]))
         self.require(
             sources == 1 or (self.codes and not sources),
             "A column needs one source.",
             "Give 'from', 'formula', 'cases' or 'always'.",
+        )
+        self.require(
+            self.from_ or not self.ticked,
+            "'ticked' needs the multiple choice that has this option.",
+            "Add 'from', as in {from: symptoms, ticked: cough}.",
         )
         return self.require(
             all(case.if_ for case in self.cases[:-1]),
@@ -83,3 +95,10 @@ class ColumnMapping(Part):
         """The headings that the table is expected to have."""
         for name, recipe in self.columns.items():
             yield from recipe.reads or [recipe.from_ or name]
+
+
+def read_mapping(mapping: MappingLike | None) -> tuple[Document, ColumnMapping]:
+    """The document gives each entry's line, for messages. None is a mapping with no entries."""
+    mapping = mapping or Document({"format": "1"}, "")
+    document = mapping if isinstance(mapping, Document) else read_document(Path(mapping))
+    return document, validate(ColumnMapping, document)
