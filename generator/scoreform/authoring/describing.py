@@ -80,8 +80,9 @@ def _tables(words: Words) -> Iterator[WordedTable]:
         parts.setdefault(entry.classification, []).append(entry)
     for entries in filter(None, parts.values()):
         yield from _tables_of(words, entries)
-    if rows := tuple(("", *line) for line in follow_up_in_words(words)):
-        yield WordedTable(("", "Follow-up", "Is"), rows)
+    if lines := list(follow_up_in_words(words)):
+        rows = tuple(("" if n else "List of cases", *line) for n, line in enumerate(lines))
+        yield WordedTable(("Follow-up", "What", "Is"), rows)
 
 
 def _tables_of(words: Words, entries: list[OutlineEntry]) -> Iterator[WordedTable]:

@@ -10,6 +10,7 @@ from itertools import product
 from pathlib import Path
 
 from scoreform.authoring.checking import remarks
+from scoreform.crosstest.follow_up import with_follow_up
 from scoreform.crosstest.paper.check import PaperCheck, check_paper
 from scoreform.crosstest.report import report_page
 from scoreform.crosstest.run import CrossTest, Run
@@ -37,6 +38,7 @@ class Bundle:
     crosstest: CrossTest
     paper: PaperCheck
     files: Mapping[str, bytes]
+    follow_up: Form | None = None
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,12 @@ def follow_up_forms(release: Release) -> list[Form]:
     return [follow_up_form(release.localisations)] if has_laboratory else []
 
 
+def passed(run: Run, form: Form, follow_up: Form | None, progress: Progress) -> CrossTest:
+    """For forms that are about to go out. Raises `ScoreformError` on any mismatch."""
+    test = run.passed(progress)
+    return with_follow_up(test, run, form, follow_up) if follow_up else test
+
+
 def _print(run: Run, paper: PaperOptions | None) -> tuple[dict[str, bytes], PaperCheck]:
     release = run.release
     pages: dict[str, bytes] = {}
@@ -131,14 +139,15 @@ def _bundle(
 ) -> Bundle:
     release = run.release
     files = {**pages, DEFINITION: release.definition.resolved().encode()}
-    for each in form, *follow_up_forms(release):
+    follow_up = next(iter(follow_up_forms(release)), None)
+    for each in filter(None, (form, follow_up)):
         files |= {f"{each.form_id}.xlsx": each.xlsx, f"{each.form_id}.xml": each.xml.encode()}
         files |= {f"{media_folder(each.form_id)}/{m.name}": m.content for m in each.attachments}
-    crosstest = run.passed(progress)
+    crosstest = passed(run, form, follow_up, progress)
     crosstest = replace(crosstest, caveats=(*crosstest.caveats, *printed.not_compared))
     files["crosstest.html"] = report_page(release.definition.program, crosstest, printed).encode()
     files[MANIFEST] = _manifest(release, crosstest, files)
-    return Bundle(release, form, crosstest, printed, files)
+    return Bundle(release, form, crosstest, printed, files, follow_up)
 
 
 def _manifest(release: Release, crosstest: CrossTest, files: Mapping[str, bytes]) -> bytes:

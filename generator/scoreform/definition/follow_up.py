@@ -73,6 +73,10 @@ def _who_and_where(program: Program, follow_up: FollowUp) -> Iterator[Fault]:
     if client_id and client_id.optional:
         cause = "The list shows each person by this ID, so it cannot be left empty."
         yield Fault(("record", fields.CLIENT_ID, "optional"), cause, "Remove 'optional'.")
+    for name, entry in (fields.CLIENT_ID, client_id), (fields.SITE, site):
+        if entry and entry.type != "text":
+            cause = "The list holds this as text, and a phone may write a number in another way."
+            yield Fault(("record", name, "type"), cause, "Remove 'type'. Use 'pattern' for digits.")
     is_chosen = site and (site.choices or site.choices_file) and not site.optional
     if follow_up.seen_by == "site" and not is_chosen:
         yield Fault(
