@@ -1,14 +1,15 @@
 """The cross-test of linked follow-up: both forms on JavaRosa, with the list passed between them.
 
-Who needs a test, and when a case closes, are worked out here a second time, apart from the forms.
+When a case closes is written here a second time, or the test would agree with itself.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import product
 from typing import TYPE_CHECKING
 
+from scoreform.cases.follow_up import witnesses
 from scoreform.cases.plan import Plan
 from scoreform.crosstest.case_list import Case, Submission, as_csv
 from scoreform.crosstest.run import CrossTest, Run
@@ -26,9 +27,10 @@ from scoreform.program.answers import VISIT_DATE, Answers, answer_text
 from scoreform.program.display import display_of, figure
 from scoreform.program.fields import CLIENT_ID, LAB_RESULT, PRACTICE, SITE, TREATMENT_STARTED
 from scoreform.program.follow_up import CASE_ID, CLOSED, OPEN, STATUS, FollowUp
-from scoreform.program.nodes import DRAWS, Decision
+from scoreform.program.nodes import DRAWS
 from scoreform.program.program import Program
-from scoreform.reference.evaluator import Evaluator, Outcome, Verdict
+from scoreform.reference.evaluator import Outcome
+from scoreform.reference.follow_up import reasons_to_test
 from scoreform.system.errors import Problem, ScoreformError
 
 if TYPE_CHECKING:  # Only the workers start Java, and they have no use for openpyxl.
@@ -104,33 +106,6 @@ def _try_pair(
     return trials, list(_FollowingUp(follow_up, localisations, linked, visits.cases).trials())
 
 
-def _calls_for_test(linked: FollowUp, decision: Decision, verdict: Verdict) -> bool:
-    possible = verdict.possible or (verdict.result or "",)
-    listed = [decision.result_name(result) in linked.results for result in possible]
-    return any(listed) if linked.undecided else all(listed)
-
-
-def _witnesses(program: Program, linked: FollowUp, cases: Iterable[Answers]) -> Iterator[Answers]:
-    """Someone for each verdict, with and without another reason for a test, and each range."""
-    evaluator, seen = Evaluator(program), set[Hashable]()
-    for answers in cases:
-        outcome = evaluator.evaluate(answers)
-        verdicts = outcome.verdicts
-        if not all(verdict.result for verdict in verdicts.values()):
-            continue
-        reasons = {
-            n for n, v in verdicts.items() if _calls_for_test(linked, program.decisions[n], v)
-        }
-        kinds: set[Hashable] = {
-            (name, verdict.result, verdict.possible, bool(reasons - {name}))
-            for name, verdict in verdicts.items()
-        }
-        kinds |= {(name, type(outcome.values[name])) for name in linked.carried if reasons}
-        if kinds - seen:
-            seen |= kinds
-            yield answers
-
-
 def _entry(record: "JavaRosaRecord", program: Program, name: str, field: str, text: str) -> str:
     """Enter an ID or a site that the form accepts, and return it."""
     own = program.record.get(name)
@@ -154,7 +129,7 @@ class _Screening:
 
     def trials(self, cases: Iterable[Answers]) -> Iterator[Trial]:
         with FormSession(self.job, watch=_NOTHING) as session:
-            for answers in _witnesses(self.program, self.linked, cases):
+            for answers in witnesses(self.program, cases):
                 outcome = session.expectation.evaluator.evaluate(answers)
                 for draw in self._draws(outcome):
                     yield from self._visit(session, answers, outcome, draw)
@@ -180,10 +155,7 @@ class _Screening:
         client = _entry(record, program, CLIENT_ID, CLIENT_ID, _IDS[len(self.cases) % len(_IDS)])
         site = _entry(record, program, SITE, SITE, "North")
         patient = ", ".join(f"{name}={answer_text(answer)}" for name, answer in answers.items())
-        needs_test = any(
-            _calls_for_test(self.linked, program.decisions[name], verdict)
-            for name, verdict in outcome.verdicts.items()
-        )
+        needs_test = bool(reasons_to_test(program, outcome))
         if draw is not None:
             record.store(fields.DRAW, str(draw))
             needs_test |= draw < self._drawn_below(outcome)
@@ -192,7 +164,10 @@ class _Screening:
         id, day = _submitted(record).entity.get("id"), record.text(VISIT_DATE)
         case = {
             "label": f"{client} ({day})",
-            **{CLIENT_ID: client, SITE: site, VISIT_DATE: day, STATUS: OPEN},
+            CLIENT_ID: client,
+            SITE: site,
+            VISIT_DATE: day,
+            STATUS: OPEN,
             **dict(self._totals(outcome)),
         }
         for practice in YES, NO:
