@@ -9,6 +9,7 @@ from pypdf import PdfReader
 from scoreform import api
 from scoreform.adapting.pack import pack
 from scoreform.definition.document import parse_document
+from scoreform.i18n.translation import Translation
 from scoreform.releasing.release import prepare
 from scoreform.system.errors import ScoreformError
 from tests.support import MADE_UP, text_of
@@ -161,6 +162,17 @@ def test_check_says_that_use_leaves_the_list_behind(tmp_path):
     visit = tmp_path / "visit.yaml"
     visit.write_text(text_of("classifications: {tb: {use: part.yaml}}"), "utf-8")
     assert any("'use' does not bring in" in remark for remark in api.check(visit).remarks)
+
+
+def test_only_a_linked_score_needs_the_wording_of_follow_up_translated():
+    text = LINKED.read_text("utf-8")
+    plain = changed(text[text.index("follow_up:") : text.index("questions:")], "")
+
+    def missing(definition):
+        return {rendering.text.place for rendering in Translation(definition, "am").renderings}
+
+    assert "follow_up.pick" in missing(changed()) - missing(plain)
+    assert not any(place.startswith("follow_up.") for place in missing(plain))
 
 
 @pytest.mark.slow

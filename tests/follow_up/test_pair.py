@@ -99,7 +99,7 @@ def test_a_case_stays_open_until_the_result_and_the_treatment_are_known():
     )
     assert [sent(followed_up(*outcome)).effect for outcome in waiting] == [""] * 4
     record = followed_up("positive", "yes")
-    assert record.label("earlier__total", None) == f"Total on {case['visit_date']}: 5"
+    assert record.label("earlier__total", None) == f"Total points on {case['visit_date']}: 5"
     last = sent(record)
     assert (last.effect, last.values["client_id"]) == ("update", "007")
     assert last.values["case_id"] == visit.values["case_id"]

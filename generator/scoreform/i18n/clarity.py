@@ -22,6 +22,7 @@ from scoreform.i18n.store import in_package
 from scoreform.i18n.texts import fixed_texts
 from scoreform.i18n.translation import Translation
 from scoreform.program.fields import LAB_RESULTS
+from scoreform.program.follow_up import KEEP_OPEN, STOP_REASONS
 from scoreform.program.nodes import PLACEHOLDER
 from scoreform.system.errors import Problem, did_you_mean
 
@@ -35,7 +36,10 @@ _FIXED_ALTERNATIVES = (
     ("words.and", "words.or"),
     ("words.below", "words.or_less", "words.above", "words.or_more", "words.exactly"),
     ("words.from_to", "words.from_under", "words.above_to", "words.above_under"),
-    tuple(f"form.lab_{result}" for result in LAB_RESULTS),
+    (*(f"form.lab_{result}" for result in LAB_RESULTS), "follow_up.pending"),
+    ("words.yes", "words.no", "follow_up.not_known_yet"),
+    tuple(f"follow_up.stop_{reason}" for reason in (KEEP_OPEN, *STOP_REASONS)),
+    ("follow_up.stays_open", "follow_up.closes"),
 )
 
 
@@ -49,7 +53,8 @@ class _Texts:
     def __init__(self, translation: Translation) -> None:
         self.definition, self.language = translation.definition, translation.language
         self.score = score = translation.definition.score
-        self.sources = {text.place: text for text in (*fixed_texts(), *score_texts(score))}
+        fixed = fixed_texts(is_linked=bool(score.follow_up))
+        self.sources = {text.place: text for text in (*fixed, *score_texts(score))}
         self.renderings = {r.text.place: r for r in translation.renderings}
 
     def shown(self, place: str) -> str:

@@ -47,8 +47,9 @@ def _numbers(text: str) -> set[str]:
     return {re.sub(r"\D", ".", number) for number in re.findall(r"\d+(?:[.,٫]\d+)?", text)}
 
 
-def fixed_texts() -> list[SourceText]:
-    areas = sorted(path.stem for path in WORDING.glob("*.yaml"))
+def fixed_texts(is_linked: bool = True) -> list[SourceText]:
+    """Only a score with linked follow-up needs that wording translated and reviewed."""
+    areas = sorted(p.stem for p in WORDING.glob("*.yaml") if is_linked or p.stem != "follow_up")
     phrases = (SourceText(f"{a}.{k}", text) for a in areas for k, text in fixed_wording(a).items())
     return [_LANGUAGE, *phrases]
 

@@ -61,7 +61,8 @@ class Translation:
         if language != score.language:
             found += self._look_up(score_texts(score), self.store.score_files(language))
         if language != ENGLISH:
-            found += self._look_up(fixed_texts(), self.store.wording_files(language))
+            texts = fixed_texts(is_linked=bool(score.follow_up))
+            found += self._look_up(texts, self.store.wording_files(language))
         return tuple(found)
 
     def file(self, path: Path) -> PoFile:
@@ -75,10 +76,12 @@ class Translation:
         """The user's translations that no text takes, as after a slip in a `msgid`."""
         used = {(r.file, r.message.line) for r in self.renderings if r.message}
         own = self.store.score_files(self.language)[0], self.store.wording_files(self.language)[0]
-        counted = {(text.place, text.source) for text in counted_texts()}
+        # Other scores in the folder share the wording, and may need more of it.
+        others = {*fixed_texts()} - {rendering.text for rendering in self.renderings}
+        kept = {(text.place, text.source) for text in (*counted_texts(), *others)}
         for file in own if self.renderings else ():
             for message in () if in_package(file) else self.file(file).messages:
-                is_set_aside = message.obsolete or (message.place, message.source) in counted
+                is_set_aside = message.obsolete or (message.place, message.source) in kept
                 if message.translation and not is_set_aside and (file, message.line) not in used:
                     cause = f"This translation is not used: no text is '{message.source}' there."
                     fix = "Correct its msgctxt and msgid, or remove it."
