@@ -71,6 +71,12 @@ def remarks(release: Release) -> Iterator[str]:
             f" {LONGEST_CHAIN}. Use ODK Collect or ODK Web Forms, or have fewer values and"
             " stop rules that each depend on the one before."
         )
+    for part in () if score.follow_up else definition.used:
+        if part.score.follow_up:
+            yield (
+                f"{part.score.id} has linked follow-up, which 'use' does not bring in. To keep a"
+                " list of cases, add 'follow_up' to this file."
+            )
     used = definition.program.used | {
         name for name, value in score.calculated.items() if value.show
     }
