@@ -17,6 +17,7 @@ PARTS = {
     "The top of the file": model.Score,
     "Under `settings`": model.SettingSpec,
     "Under `record`": model.EntrySpec,
+    "Under `follow_up`": model.FollowUpSpec,
     "Under `questions`": model.YesNoSpec,
     "A question with choices also has": model.ChoiceSpec,
     "A question for a number also has": model.MeasurementSpec,

@@ -303,6 +303,24 @@ class Inventor:
         return data | self.scoring(names[: self.pick([0, 1, 2, 3, 4])], data["calculated"])
 
 
+def linked(definition, data, random):
+    """Half of those that have a follow-up form get a list of cases."""
+    program = definition.program
+    has_id = "client_id" not in program.record or not program.record["client_id"].optional
+    if not (program.has_laboratory and has_id) or random.random() < 0.5:
+        return definition
+    results = [d.result_name(r) for d in program.decisions.values() for r in list(d.results)[:1]]
+    results += (name for name in program.result_names if name.endswith("not_applicable"))
+    results += ["mid"] * ("results" in data and random.random() < 0.5)
+    data["follow_up"] = {
+        "for": results,
+        "undecided": random.choice(["yes", "no"]),
+        "seen_by": "owner",
+        "carry": list(program.sums),
+    }
+    return api.load(parse_document(json.dumps(data, indent=1, ensure_ascii=False), "any.yaml"))
+
+
 def invented(random):
     """The first that passes `check`. Each one before it was refused with a place and a fix."""
     is_visit = random.random() < 0.35
@@ -314,6 +332,6 @@ def invented(random):
         except ScoreformError as error:
             problems = error.problems
         else:
-            return definition
+            return linked(definition, json.loads(text), random)
         assert all(problem.line and problem.fix for problem in problems), problems
     raise AssertionError("No definition was accepted.")

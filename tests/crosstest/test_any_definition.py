@@ -78,7 +78,7 @@ def test_every_construct_and_operator_gets_generated():
     ]
     parts += [model.RuleSpec, model.ResultSpec]
     parts += [model.ClassificationSpec, model.TableSpec, model.ColumnSpec, model.CheckSpec]
-    parts += [model.ProratingSpec]
+    parts += [model.ProratingSpec, model.FollowUpSpec]
     keys = {(part, name) for part in parts for name in part.model_fields if name not in apart}
     operators = {*OPERATORS, *MIRRORED}
 

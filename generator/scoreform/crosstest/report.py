@@ -29,6 +29,7 @@ PURPOSES = {
     "screens": "The result screens, read in every language",
     "drafts": "A draft saved and opened again",
     "draws": "The random draw of people to test anyway",
+    "follow_up": "Who goes on the list of cases, and how the follow-up form picks and closes them",
 }
 
 

@@ -88,7 +88,11 @@ def crosstest(
         original = original_of(theirs.form, release)
         run = Run(original.release, plan, original.form, engine, started)
         run.begin_edited(theirs, original, answers or {})
-    return run.finish(progress)
+    test = run.finish(progress)
+    if release.definition.program.follow_up:
+        left_out = "the list of cases and the follow-up form, which only a build tests"
+        return replace(test, caveats=(*test.caveats, left_out))
+    return test
 
 
 @dataclass

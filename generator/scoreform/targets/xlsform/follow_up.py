@@ -43,6 +43,8 @@ from scoreform.targets.xlsform.questions import yes_no
 from scoreform.targets.xlsform.rows import Entity, SurveyRow, group, note, phrase
 from scoreform.targets.xlsform.xpath import xpath
 
+_NO_CASE = "00000000-0000-4000-8000-000000000000"
+"""Central logs an error for a record without an entity's id, even if it updates nothing."""
 _IS_PICKED = filled(Field(CASE_ID))
 _IS_TYPED = all_of(negation(_IS_PICKED), equals(Field(NOT_LISTED), YES))
 _CLOSES_CASE = all_of(_IS_PICKED, IS_REAL, equals(Field(CASE_STATUS), CLOSED))
@@ -68,7 +70,7 @@ def closed_case(program: Program) -> Entity:
     return Entity(
         list_name(program.about.id),
         f"'{CLOSED}'",
-        entity_id=f"${{{CASE_ID}}}",
+        entity_id=xpath(choose(_IS_PICKED, Field(CASE_ID), _NO_CASE)),
         update_if=xpath(_CLOSES_CASE),
     )
 
