@@ -248,9 +248,8 @@ def test_each_row_of_an_export_is_checked_by_the_definition_that_it_names(run, h
 def test_a_question_that_the_export_left_out_is_not_taken_for_unknown(run):
     keep_old_definition(BODY.replace("hb", "old_hb"))
     run(f"{CENTRAL}\nt,yes,,,2,2,high,{OLD},k\n")
-    assert written("result", "problem") == [
-        ("", "old_hb: no such column, so export all fields by their XML names")
-    ]
+    advice = "export again with 'Include fields not in the published Form', or use download"
+    assert written("result", "problem") == [("", f"old_hb: no such column, so {advice}")]
 
 
 def test_a_field_that_moved_between_groups_is_read_from_either_column(run):

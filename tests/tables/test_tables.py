@@ -10,7 +10,7 @@ from openpyxl import Workbook
 
 from scoreform.system.errors import ScoreformError
 from scoreform.tables import delimited, sheets
-from scoreform.tables.table import read_table
+from scoreform.tables.reading import read_table
 
 ROWS = [("007", "yes", "37.5"), ("008", "no", None)]
 

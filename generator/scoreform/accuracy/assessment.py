@@ -83,7 +83,8 @@ def review(
     definition = load(score)
 
     progress("Scoring the register", 0, None)
-    register = Register(data, mapping, [*definition.program.questions, outcome, id_column])
+    expected = [*definition.program.questions, outcome, id_column]
+    register = Register(data, mapping, expected, definition.score.id)
     columns = list(dict.fromkeys(filter(register.has, [fields.SITE]) if by is None else by))
     if simple_name(id_column) in map(simple_name, columns):
         cause = f"Grouping by '{id_column}' would put IDs in the report."

@@ -102,6 +102,17 @@ def _of_rows(analysis: Analysis) -> Iterator[str]:
     ):
         if (rows := intake.count(status)) > _MANY_LEFT_OUT * intake.rows:
             yield f"The figures leave out {rows:,} of the {intake.rows:,} rows because {why}."
+    for question, rows in intake.unasked.items():
+        yield (
+            f"A version of the form that did not ask '{question}' gave {counted(rows, 'row')}. "
+            "That answer is unknown there, so the total is a range. To see how that version did, "
+            "review its own definition, which is kept in the build folder."
+        )
+    if intake.rewritten:
+        yield (
+            f"{counted(intake.rewritten, 'record was', 'records were')} edited on the server, and "
+            "may not hold the answers of the visit. 'scoreform download' gets their first versions."
+        )
     lab = intake.lab
     if lab and lab.unmatched_ids > _MANY_LEFT_OUT * (lab.matched_ids + lab.unmatched_ids):
         yield f"The register lacks {counted(lab.unmatched_ids, 'ID')} of the lab file."

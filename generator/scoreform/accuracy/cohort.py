@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from scoreform.accuracy.linking import Linkage, join_lab, keys_of
 from scoreform.accuracy.outcomes import (
     KNOWN,
-    Linkage,
+    STATUSES,
     RowStatus,
-    id_in,
-    join_lab,
     outcome_in,
+    refuse_unreadable,
     set_aside,
 )
 from scoreform.accuracy.scale import Scale
@@ -24,7 +24,8 @@ from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.columns import Register
 from scoreform.tables.outputs import classification_of, decision_named
-from scoreform.tables.scoring import BETWEEN_PROBLEMS, PROBLEM, score_rows
+from scoreform.tables.records import is_rewritten
+from scoreform.tables.scoring import BETWEEN_PROBLEMS, PROBLEM, missing_column, score_rows
 from scoreform.tables.table import simple_name
 
 SMALLEST_GROUP = 10
@@ -51,6 +52,10 @@ class Intake:
     problems: Mapping[str, int]
     duplicate_ids: int
     lab: Linkage | None
+    unasked: Mapping[str, int]
+    """The required questions that some version of the form lacked, with its number of rows."""
+    rewritten: int
+    """The rows that were edited on a server, and whose first version is not in the table."""
 
     def count(self, *statuses: RowStatus) -> int:
         return sum(those.rows for those in self.fates if those.fate in statuses)
@@ -90,9 +95,11 @@ def read_cohort(
     kept = {f"group_{place}": register.text(column) for place, column in enumerate(by)}
     groups = list(kept)
     kept["aside"] = set_aside(register)
-    has_ids = lab or register.has(id_column)
-    kept["id"] = id_in(register, id_column) if has_ids else pl.lit(None, pl.String)
+    kept["is_rewritten"] = is_rewritten(register)
+    kept |= keys_of(register, id_column, is_required=bool(lab))
     kept |= {} if lab else {"outcome": outcome_in(register, outcome)}
+    # An ID or an outcome may be corrected later. The answers count as they were at the visit.
+    register = register.first_sent
     kept |= _draw_columns(register, None if lab else outcome)
     rows = register.collect(
         score_rows(definition, register, kept, details=True, only=decision.field)
@@ -103,7 +110,9 @@ def read_cohort(
     name = decision.probability
     probability = pl.col(program.nodes[name].field) if name else pl.lit(None, pl.Float64)
     own = {RESULT: pl.col(decision.field), PROBABILITY: probability}
-    rows = rows.select(*kept, PROBLEM, **own, **places)
+    required = (name for name, question in program.questions.items() if not question.optional)
+    unasked = [name for name in required if missing_column(name) in rows.columns]
+    rows = rows.select(*kept, *map(missing_column, unasked), PROBLEM, **own, **places)
     if other:
         rival = _counterpart(other.program, scale.classification)
         theirs = register.collect(score_rows(other, register, details=True, only=rival.field))
@@ -114,11 +123,12 @@ def read_cohort(
     real_id = pl.when(pl.col("aside").is_null()).then("id")
     rows = rows.with_columns(is_repeated=real_id.is_not_null() & real_id.is_duplicated())
     rows, linkage = join_lab(rows, lab, outcome, id_column) if lab else (rows, None)
-    rows = rows.with_columns(status=_status(is_joined=bool(lab)))
+    doubtful = pl.col("doubtful") if lab else pl.lit(None, STATUSES)
+    rows = rows.with_columns(status=_status(doubtful), outcome=pl.coalesce(doubtful, "outcome"))
     if scale.classification:
         rows = _without_draw(rows, register)
     rows = _with_draw(rows, decision, register)
-    intake = _intake(rows, linkage)
+    intake = _intake(rows, linkage, unasked)
     _refuse_without_outcomes(intake, register, lab or register, outcome)
 
     people = rows.filter(_IS_ELIGIBLE).with_columns(
@@ -149,6 +159,7 @@ _IS_ELIGIBLE = ~pl.col("status").is_in(
         for status in (
             RowStatus.PRACTICE,
             RowStatus.REJECTED,
+            RowStatus.NOT_SCREENED,
             RowStatus.PROBLEM,
             RowStatus.NOT_APPLICABLE,
         )
@@ -156,14 +167,12 @@ _IS_ELIGIBLE = ~pl.col("status").is_in(
 )
 
 
-def _status(is_joined: bool) -> pl.Expr:
-    # A lab result cannot be given to one of several visits.
-    is_unclear = pl.col("is_repeated") & (pl.col("outcome") != RowStatus.NO_OUTCOME.lit) & is_joined
+def _status(doubtful: pl.Expr) -> pl.Expr:
     return pl.coalesce(
         "aside",
         pl.when(pl.col(RESULT).is_null()).then(RowStatus.PROBLEM.lit),
         pl.when(pl.col(RESULT) == NOT_APPLICABLE).then(RowStatus.NOT_APPLICABLE.lit),
-        pl.when(is_unclear).then(RowStatus.REPEATED_ID.lit),
+        pl.when(doubtful.is_not_null()).then(RowStatus.REPEATED_ID.lit),
         "outcome",
     )
 
@@ -232,13 +241,14 @@ def _grouped(column: pl.Series) -> pl.Series:
     return names.replace_strict(shown, shown, default=_POOLED, return_dtype=pl.String)
 
 
-def _intake(rows: pl.DataFrame, linkage: Linkage | None) -> Intake:
+def _intake(rows: pl.DataFrame, linkage: Linkage | None, unasked: Sequence[str]) -> Intake:
     is_positive = (pl.col("outcome") == RowStatus.POSITIVE.lit) & pl.col("aside").is_null()
     counts = rows.group_by("status").agg(pl.len(), is_positive.sum()).sort("status")
     causes = (
         rows.filter(status=RowStatus.PROBLEM.lit)[PROBLEM].str.split(BETWEEN_PROBLEMS).explode()
     )
     problems = causes.drop_nulls().value_counts().sort("count", PROBLEM, descending=[True, False])
+    eligible = rows.filter(_IS_ELIGIBLE)
     return Intake(
         rows=len(rows),
         fates=tuple(
@@ -247,6 +257,8 @@ def _intake(rows: pl.DataFrame, linkage: Linkage | None) -> Intake:
         problems=dict(problems.rows()),
         duplicate_ids=rows.filter("is_repeated")["id"].n_unique(),
         lab=linkage,
+        unasked={q: n for q in unasked if (n := int(eligible[missing_column(q)].sum()))},
+        rewritten=int(eligible["is_rewritten"].sum()),
     )
 
 
@@ -254,14 +266,7 @@ def _refuse_without_outcomes(
     intake: Intake, register: Register, source: Register, outcome: str
 ) -> None:
     path, place = source.table.path, f"column {outcome}"
-    unreadable = intake.count(RowStatus.UNREADABLE)
-    # The unreadable ones could then be most of one outcome, in words that are not known here.
-    if unreadable > min(intake.count(RowStatus.POSITIVE), intake.count(RowStatus.NEGATIVE)):
-        cause = f"{unreadable:,} of its outcomes are neither positive, negative nor blank."
-        fix = (
-            "Say what they mean in a mapping file, as in 'codes: {ill: positive, well: negative}'."
-        )
-        raise ScoreformError(Problem(cause, fix, path, place=place))
+    refuse_unreadable({those.fate: those.rows for those in intake.fates}, source, outcome)
     if intake.count(RowStatus.POSITIVE, RowStatus.NEGATIVE):
         return
     if intake.problems and intake.count(RowStatus.PROBLEM) * 2 > intake.rows:

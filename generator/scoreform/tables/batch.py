@@ -83,7 +83,7 @@ def batch(
 ) -> Batch:
     """Copy `data` to `out` with results added. `builds` holds an export's earlier definitions."""
     definition, out = load(score), Path(out)
-    register = Register(data, mapping, definition.program.questions)
+    register = Register(data, mapping, definition.program.questions, definition.score.id)
     if out.suffix.lower() not in SUFFIXES:
         refuse(out, "Cannot tell which format to write.", f"End the name in {', '.join(SUFFIXES)}.")
     inputs = register.table.path, mapping, definition.document.file

@@ -1,28 +1,26 @@
 """A register: a table whose columns are found by name, or made by a mapping file."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from copy import copy
 from difflib import get_close_matches
-from pathlib import Path
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import polars as pl
 
-from scoreform.definition.document import Document, read_document
-from scoreform.definition.validation import validate
-from scoreform.program import fields
+from scoreform.expressions.types import NO, YES
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.cells import ParsedCells
 from scoreform.tables.formulas import UNREADABLE, MappingFormulas
-from scoreform.tables.mapping import BLANK_CODE, ColumnMapping, Recipe
+from scoreform.tables.headings import Headings
+from scoreform.tables.mapping import BLANK_CODE, Recipe, read_mapping
+from scoreform.tables.mapping import MappingLike as MappingLike
+from scoreform.tables.reading import read_table
 from scoreform.tables.source import SourceLike
-from scoreform.tables.table import is_text_or_number, read_table, simple_name, unique_names
+from scoreform.tables.table import EMBEDDED, is_text_or_number, simple_name, unique_names
 
-_EXPORT_HEADINGS = {fields.FINGERPRINT, "meta_instanceid", "instanceid", "formversion", "_uuid"}
 _ZEROS_PER_STRAY_TWO = 20
-
-MappingLike = Document | Path | str
 
 NOT_YES_NO = "not yes or no"
 NOT_NUMBER = "not a plain number"
@@ -44,15 +42,22 @@ class Register:
     """A table with its mapping. Its methods give expressions on `frame`, to run with `collect`."""
 
     def __init__(
-        self, table: SourceLike, mapping: MappingLike | None = None, expected: Collection[str] = ()
+        self,
+        table: SourceLike,
+        mapping: MappingLike | None = None,
+        expected: Collection[str] = (),
+        score_id: str = "",
     ) -> None:
-        """`expected` names some likely columns, which helps to find the header and the sheet."""
-        mapping = mapping or Document({"format": "1"}, "")
-        self.document = mapping if isinstance(mapping, Document) else read_document(Path(mapping))
-        self.mapping = validate(ColumnMapping, self.document)
-        self.table = read_table(table, [*expected, *self.mapping.headings()], self.mapping.sheet)
+        """`expected` names some likely columns, which helps to find the header and the sheet.
+
+        `score_id` is needed for the export of a form in which several scores are embedded.
+        """
+        self.document, self.mapping = read_mapping(mapping)
+        likely = [*expected, *self.mapping.headings(), EMBEDDED + score_id]
+        self.table = read_table(table, likely, self.mapping.sheet)
         self.frame, self.collect = self.table.frame, self.table.collect
-        self.is_export = not _EXPORT_HEADINGS.isdisjoint(map(simple_name, self.table.header))
+        self.headings = Headings(self.table, score_id)
+        self.is_export = self.headings.is_export
         """Whether the table is an export from ODK Central or KoboToolbox."""
         # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
         has_commas = self.table.text and self.table.text.separator == ";" and not self.is_export
@@ -60,13 +65,29 @@ class Register:
 
         self._expected = set(expected)
         self._schema = self.frame.collect_schema()
-        self._by_name: dict[str, list[str]] = {}
-        for heading, column in zip(self.table.header, self._schema, strict=True):
-            without_groups = re.split("[-/]", heading)[-1] if self.is_export else heading
-            for name in {simple_name(heading), simple_name(without_groups)}:
-                self._by_name.setdefault(name, []).append(column)
+        self._agreeing: list[list[str]] = []
+        self._reads_first_version = False
         self._mapped: dict[str, Column] = {}
         self._map_columns()
+
+    @cached_property
+    def has_first_version(self) -> pl.Expr:
+        """Whether the row was edited on the server, and its first version is in the table."""
+        filled = (pl.col(column).cast(pl.String) != "" for column in self.headings.first_version)
+        return pl.any_horizontal(False, *filled).fill_null(False)
+
+    @cached_property
+    def first_sent(self) -> Self:
+        """The records as they were at the visit. This register's expressions work on it too."""
+        if self._reads_first_version or not self.headings.first_version:
+            return self
+        first = copy(self)
+        first.frame = self.frame.with_columns(has__first=self.has_first_version)
+        first.has_first_version = pl.col("has__first")
+        first._schema, first._mapped = first.frame.collect_schema(), {}
+        first._reads_first_version = True
+        first._map_columns()
+        return first
 
     def has(self, name: str) -> bool:
         return simple_name(name) in self._mapped or simple_name(name) in self._by_name
@@ -81,6 +102,10 @@ class Register:
         """The error for a missing column. It lists no headings, which may be a patient's cells."""
         nearest = self.nearest(name)
         fix = f"Did you mean '{nearest}'?" if nearest else "Check the table's header."
+        if self.is_export:
+            fix += f" If the form has it, {self.headings.export_advice}."
+        if self.headings.is_central and self.table.path.suffix.lower() != ".zip":
+            fix += " If the form has a repeat, give the whole zip file."
         return Problem(f"There is no column '{name}'.", fix, self.table.path)
 
     def nearest(self, name: str) -> str | None:
@@ -138,6 +163,17 @@ class Register:
             raise MismatchError(*problems)
 
     def _own_column(self, name: str) -> Column:
+        latest = self._latest_column(name)
+        if not self._reads_first_version:
+            return latest
+        firsts = filter(None, map(self.headings.first_version_of, self._by_name[simple_name(name)]))
+        filled = (pl.col(column).cast(pl.String).replace("", None) for column in firsts)
+        first = pl.coalesce(pl.lit(None, pl.String), *filled)
+        return latest._replace(
+            text=pl.when(self.has_first_version).then(first).otherwise(latest.text)
+        )
+
+    def _latest_column(self, name: str) -> Column:
         found = self._by_name[simple_name(name)]
         # A field that moved to another group has a column for each, of which a row fills one.
         if len(found) > 1 and not self.is_export:
@@ -147,11 +183,19 @@ class Register:
             cause = f"The column '{name}' holds neither text, numbers nor dates."
             raise ScoreformError(Problem(cause, "Save it as text.", self.table.path))
         *earlier, last = (pl.col(column).cast(pl.String) for column in found)
-        return Column(pl.coalesce(*(text.replace("", None) for text in earlier), last), found[0])
+        text = pl.coalesce(*(one.replace("", None) for one in earlier), last)
+        if earlier and found not in self._agreeing:
+            differs = pl.any_horizontal((one != "") & (one != text) for one in (*earlier, last))
+            if self.collect(self.table.frame.select(differs.any())).item():
+                cause = f"'{name}' could be {' or '.join(found)}, which hold different answers."
+                fix = f"Say which in a mapping file, as in '{name}: {found[0]}'."
+                raise ScoreformError(Problem(cause, fix, self.table.path))
+            self._agreeing.append(found)
+        return Column(text, found[0])
 
     def _map_columns(self) -> None:
         """Add the mapping's columns to `frame`, so that each is computed only once."""
-        problems = list(self._misspelt_entries())
+        problems, self._by_name = list(self._misspelt_entries()), self.headings.for_mapping
         for name, recipe in self.mapping.columns.items():
             try:
                 column = _decoded(self._source(name, recipe), recipe.codes)
@@ -168,6 +212,7 @@ class Register:
                 self._mapped[name] = Column(pl.col(text), column.heading, pl.col(problem))
         if problems:
             raise ScoreformError(*problems)
+        self._by_name = self.headings.columns
 
     def _misspelt_entries(self) -> Iterator[Problem]:
         """Find misspelt entries, which would leave the table's own column in use, unconverted."""
@@ -184,13 +229,16 @@ class Register:
             raise InvalidValueError(cause, self.absence(name).fix)
 
     def _source(self, name: str, recipe: Recipe) -> Column:
+        if recipe.shown:
+            raise InvalidValueError("A table holds no notes to be shown.", "Remove this entry.")
         if recipe.always:
             return Column(pl.lit(recipe.always), name)
         if recipe.branches:
             return self._evaluate(name, recipe)
         heading = recipe.from_ or name
         self._require(heading, simple_name(heading) in self._by_name)
-        return self._own_column(heading)
+        column = self._own_column(heading)
+        return _ticked(column, recipe.ticked) if recipe.ticked else column
 
     def _evaluate(self, name: str, recipe: Recipe) -> Column:
         for read in recipe.reads:
@@ -218,6 +266,13 @@ class Register:
 
 def _has_twos(zeros: int, twos: int) -> bool:
     return twos * _ZEROS_PER_STRAY_TWO > zeros
+
+
+def _ticked(column: Column, option: str) -> Column:
+    """A form puts spaces between the ticked options, and a typist commas or semicolons."""
+    options = cells.tidy(column.text).str.extract_all(r"[^\s,;]+")
+    answer = pl.when(options.list.contains(option.lower())).then(pl.lit(YES)).otherwise(pl.lit(NO))
+    return column._replace(text=pl.when(~cells.is_blank(column.text)).then(answer))
 
 
 def _decoded(column: Column, codes: Mapping[str, str]) -> Column:

@@ -96,7 +96,10 @@ class Body:
     def refuse_bad_line(self) -> NoReturn:
         """Find the line that Polars could not read, since it does not say."""
         path, stray_quote = self.source.path, None
-        with io.TextIOWrapper(self.source.open(), "utf-8-sig", "replace", newline="") as file:
+        with (
+            self.source.open() as binary,
+            io.TextIOWrapper(binary, "utf-8-sig", "replace", newline="") as file,
+        ):
             for line, row in _rows(path, file, self.separator, strict=True):
                 cells = "".join(row)
                 if "\ufffd" in cells:
@@ -114,7 +117,8 @@ def _blocks(source: TableSource, start: int, end_of_line: bytes) -> Iterator[mem
     """The file in blocks of whole rows. A line break inside quotes ends no row."""
     with source.open() as file:
         file.seek(start)
-        while len(block := file.read(BLOCK_BYTES)) == BLOCK_BYTES:
+        rest = b""
+        while len(block := rest + file.read(BLOCK_BYTES - len(rest))) == BLOCK_BYTES:
             end, quotes = len(block), block.count(b'"') if b'"' in block else 0
             while end == len(block) or quotes % 2:
                 if (earlier := block.rfind(end_of_line, 0, end - 1) + 1) == 0:
@@ -122,7 +126,7 @@ def _blocks(source: TableSource, start: int, end_of_line: bytes) -> Iterator[mem
                 quotes -= block.count(b'"', earlier, end)
                 end = earlier
             yield memoryview(block)[:end]
-            file.seek(end - len(block), io.SEEK_CUR)
+            rest = block[end:]
         yield memoryview(block)
 
 

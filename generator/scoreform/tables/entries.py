@@ -116,7 +116,11 @@ def absent_follow_ups(program: Program, register: Register) -> list[str]:
 
 
 class Entries:
-    def __init__(self, program: Program, logic: Logic, register: Register) -> None:
+    def __init__(
+        self, program: Program, logic: Logic, register: Register, unasked: Mapping[str, pl.Expr]
+    ) -> None:
+        """The questions of `unasked` may be blank only in those rows."""
+        self.unasked = unasked
         self.logic, self.register, self.words = logic, register, words_of(program)
         self.program = program
         self.names_taken = {
@@ -145,6 +149,17 @@ class Entries:
     def fault(self, name: str) -> pl.Expr:
         """The question's first fault, or null. It may be one that is not asked."""
         return pl.col(f"fault__{name}")
+
+    def is_missing(self, name: str) -> pl.Expr:
+        """1 or 0 where an optional question was asked. Too low or high to read is an answer."""
+        question, status, blank = self.program.questions[name], name, UNKNOWN
+        is_beyond = pl.lit(False)
+        if isinstance(question, Measurement):
+            status, blank = fields.known_field(name), NO
+            if question.beyond:
+                is_beyond = pl.col(fields.missing_field(self.program, name)).is_not_null()
+        is_missing = (pl.col(status) == self.word(blank)) & ~is_beyond
+        return pl.when(self.holds(self.logic.shown[status])).then(is_missing.cast(pl.Float64))
 
     def leave_out(self, name: str, question: Question) -> None:
         if not isinstance(question, Measurement):
@@ -200,8 +215,16 @@ class Entries:
         is_choice = isinstance(question, Choice)
         cause = f"not one of {', '.join(question.answers)}" if is_choice else NOT_YES_NO
         yield RowFault(unreadable, f"{heading}: {cause}")
-        if not question.optional:
-            yield RowFault(answer.is_null(), f"{heading}: {_BLANK}")
+        yield from self.if_required(question, answer.is_null(), heading)
+
+    def if_required(
+        self, question: Question, is_blank: pl.Expr, heading: str
+    ) -> Iterator[RowFault]:
+        if question.name in self.unasked:
+            is_blank &= ~self.keep(self.unasked[question.name])
+        elif question.optional:
+            return
+        yield RowFault(is_blank, f"{heading}: {_BLANK}")
 
     def measurement(self, name: str, question: Measurement, heading: str) -> Iterator[RowFault]:
         """The number may stand in the question's column or, as in an export, in its unit's."""
@@ -302,8 +325,7 @@ class Entries:
                 yield RowFault(is_said, f"{heading}: {answer} is not one of its answers")
             is_disputed = is_said & (is_given | (beyond != answer))
             yield RowFault(is_disputed, f"{heading}: {answer}, but it has another answer too")
-        if not question.optional:
-            yield RowFault(~is_given & beyond.is_null(), f"{heading}: {_BLANK}")
+        yield from self.if_required(question, ~is_given & beyond.is_null(), heading)
         self.fields[known] = pl.when(is_given).then(self.word(YES)).otherwise(self.word(NO))
         if question.beyond:
             self.fields[missing] = beyond

@@ -1,9 +1,11 @@
 """The columns that scoring adds, and which of them a register can fill."""
 
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
+
+import polars as pl
 
 from scoreform.expressions.nodes import PROBABILITY, RESULT
 from scoreform.program import fields
@@ -77,11 +79,19 @@ class Coverage:
     """The questions that have no column."""
     only: str | None = None
     """The one decision that is wanted, if not all are."""
+    unasked: Mapping[str, pl.Expr] = field(default_factory=dict)
+    """For some required questions, the rows whose version of the form did not ask them."""
 
     @classmethod
     def of(cls, program: Program, register: Register, only: str | None = None) -> Self:
         absent = frozenset(absent_questions(program, register))
         return cls(program, absent.difference(absent_follow_ups(program, register)), only)
+
+    def allowing_for(self, unasked: Mapping[str, pl.Expr]) -> Self:
+        """These questions become optional, so that a total without them is a range."""
+        nodes = {name: replace(self.program.questions[name], optional=True) for name in unasked}
+        program = replace(self.program, nodes={**self.program.nodes, **nodes})
+        return replace(self, program=program, unasked=unasked) if unasked else self
 
     def _waited_for(self, decision: str) -> set[str]:
         """The decision and all that it waits for, through other decisions too."""

@@ -17,6 +17,7 @@ from scoreform.tables.entries import Entries
 from scoreform.tables.entries import absent_questions as absent_questions
 from scoreform.tables.outputs import PROBLEM as PROBLEM
 from scoreform.tables.outputs import Coverage, columns_of, numbers_of, values_of
+from scoreform.tables.versions import unasked_questions
 from scoreform.targets.polars.to_polars import in_stages, to_polars
 
 BETWEEN_PROBLEMS = "; "
@@ -24,6 +25,10 @@ BETWEEN_PROBLEMS = "; "
 
 def possible_field(result: str, decision: Decision | None = None) -> str:
     return f"possible_{decision.prefix if decision else ''}{result}"
+
+
+def missing_column(question: str) -> str:
+    return f"missing__{question}"
 
 
 def score_rows(
@@ -39,15 +44,18 @@ def score_rows(
     A result is empty where an answer that it waits for is bad or has no column.
     `details` adds `probability_min`, `probability_max`, `possible_<result>` and `points_<item>`,
     and for a classification `possible_<name>__<result>` and `points_<name>_<item>`.
+    It also adds `missing__<question>`, 1 or 0 in the rows where an optional question was asked.
     With `only`, such as `result` or `result_danger`, only that result's answers are needed.
-    Every row is scored by this score, whatever fingerprint it has.
+    Every row is scored by this score, whatever fingerprint it has. A question that a row's
+    version of the form did not ask is unknown there.
     """
     program = load(score).program
     named = {decision.field: name for name, decision in program.decisions.items()}
     if only and only not in named:
         cause = f"{program.about.id} gives no '{only}'."
         raise ScoreformError(Problem(cause, did_you_mean(only, named)))
-    coverage = Coverage.of(program, register, named.get(only or ""))
+    unasked = unasked_questions(program, register)
+    coverage = Coverage.of(program, register, named.get(only or "")).allowing_for(unasked)
     rows = score_rows_unguarded(coverage, register, keep or {}, details=details)
     refuse_ones_and_twos(coverage, register)
     return rows
@@ -66,7 +74,7 @@ def score_rows_unguarded(
         raise MismatchError(*map(register.absence, coverage.blocking))
     program = coverage.program
     logic = compile_logic(program)
-    entries = Entries(program, logic, register)
+    entries = Entries(program, logic, register, coverage.unasked)
     kept = {f"kept__{place}": name for place, name in enumerate(keep)}
     read = entries.read | dict(zip(kept, keep.values(), strict=True))
     # Not select() alone, which would give one row if every answer were a constant.
@@ -85,6 +93,9 @@ def score_rows_unguarded(
         has_result = outputs[decision.field].is_not_null()
         found = _details(program, decision, logic, entries.words)
         outputs |= {name: pl.when(has_result).then(column) for name, column in found.items()}
+    if details:
+        optional = (name for name in coverage.questions if program.questions[name].optional)
+        outputs |= {missing_column(name): entries.is_missing(name) for name in optional}
     return rows.select(
         *(pl.col(place).alias(name) for place, name in kept.items()),
         *(column.alias(name) for name, column in outputs.items()),

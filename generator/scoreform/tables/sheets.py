@@ -94,7 +94,7 @@ class Workbook:
         try:
             yield
         except (*_DAMAGE, fastexcel.FastExcelError):
-            fix = "Save it as .xlsx without a password, or as CSV. Unpack a .zip first."
+            fix = "Save it as .xlsx without a password, or as CSV. A zip file must hold CSV files."
             problem = Problem("This is not a readable .xlsx file.", fix, self.path)
             raise ScoreformError(problem) from None
 
