@@ -7,11 +7,12 @@ import polars as pl
 
 from scoreform.accuracy.outcomes import RowStatus, outcome_in, set_aside
 from scoreform.program import fields
+from scoreform.program.follow_up import CASE_ID
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.columns import Register
 
-CASE_ID, FOLLOW_UP_DATE = "case_id", "follow_up_date"
+FOLLOW_UP_DATE = "follow_up_date"
 
 
 @dataclass(frozen=True)

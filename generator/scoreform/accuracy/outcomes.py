@@ -79,7 +79,7 @@ def set_aside(register: Register) -> pl.Expr:
 
 
 def refuse_unreadable(outcomes: Mapping[RowStatus, int], source: Register, column: str) -> None:
-    """`outcomes` counts people. The unreadable ones could be most of one outcome, in other words."""
+    """Many unreadable outcomes could be most of the positives, in words not known here."""
     unreadable = outcomes.get(RowStatus.UNREADABLE, 0)
     if unreadable > min(outcomes.get(RowStatus.POSITIVE, 0), outcomes.get(RowStatus.NEGATIVE, 0)):
         cause = f"{unreadable:,} of its outcomes are neither positive, negative nor blank."

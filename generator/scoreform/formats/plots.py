@@ -12,7 +12,7 @@ from scoreform.formats.html import render
 
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 420, 58, 402, 10, 270
 _LEGEND_TOP, _LEGEND_LINE = _BOTTOM + 56, 17
-_MOST_STEPS = 6
+_MOST_STEPS, _MOST_NAMES = 6, 5
 
 
 class Point(NamedTuple):
@@ -40,6 +40,12 @@ class Axis:
     low: float = 0
     high: float = 1
     percent: bool = False
+    names: Sequence[str] = ()
+    """What stands at 0, 1, 2 and so on, if not those numbers."""
+
+    @classmethod
+    def of_names(cls, label: str, names: Sequence[str]) -> Self:
+        return cls(label, -0.5, len(names) - 0.5, names=names)
 
     @classmethod
     def around(cls, label: str, values: Iterable[float], percent: bool = False) -> Self:
@@ -51,6 +57,9 @@ class Axis:
         return cls(label, math.floor(low / step) * step, math.ceil(high / step) * step, percent)
 
     def ticks(self, most: int = _MOST_STEPS) -> list[tuple[float, str]]:
+        if self.names:
+            every = math.ceil(len(self.names) / _MOST_NAMES)
+            return [(place, self.names[place]) for place in range(0, len(self.names), every)]
         step = _round_step(self.high - self.low, most)
         first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
         values = (n * step for n in range(first, last + 1))
@@ -81,6 +90,8 @@ _PENS = (
     _Pen("#5b4a9e", "2 3"),
     _Pen("#2b7a4b", "9 3 2 3"),
 )
+MOST_SERIES = len(_PENS)
+"""With more, two would look alike."""
 _GUIDES = (_Pen("#7b8791", "4 4", 1), _Pen("#7b8791", "none", 1))
 
 

@@ -42,8 +42,8 @@ from scoreform.tables.scoring import (
     refuse_ones_and_twos,
     score_rows_unguarded,
 )
-from scoreform.tables.table import refuse, simple_name, unique_names
-from scoreform.tables.writing import SUFFIXES, write_table
+from scoreform.tables.table import simple_name, unique_names
+from scoreform.tables.writing import require_suffix, write_table
 from scoreform.targets.polars.to_polars import rounded
 
 
@@ -84,8 +84,7 @@ def batch(
     """Copy `data` to `out` with results added. `builds` holds an export's earlier definitions."""
     definition, out = load(score), Path(out)
     register = Register(data, mapping, definition.program.questions, definition.score.id)
-    if out.suffix.lower() not in SUFFIXES:
-        refuse(out, "Cannot tell which format to write.", f"End the name in {', '.join(SUFFIXES)}.")
+    require_suffix(out)
     inputs = register.table.path, mapping, definition.document.file
     output = Output(out, "batch", overwrite=overwrite, private=True, inputs=inputs)
     try:

@@ -23,6 +23,7 @@ from scoreform.tables.scoring import empty_columns, joined, score_rows_unguarded
 from scoreform.tables.versions import fingerprint_in
 
 STORED_DIFFERS = "the stored value differs from this one"
+NO_DEFINITION = "was found, so give its build folder"
 _CHANGED_BY_EDIT = "an edit on the server changed it, and this is what the worker was told"
 _REWRITTEN = (
     "edited on the server: the worker may have been told another result, "
@@ -73,7 +74,7 @@ def scored_again(
     """
     first = register.first_sent
     mark, empty = fingerprint_in(first), empty_columns(columns)
-    unknown = pl.format("fingerprint: no definition {} was found, so give its build folder", mark)
+    unknown = pl.format("fingerprint: no definition {} " + NO_DEFINITION, mark)
     problem = unknown.fill_null("fingerprint: blank or unreadable")
     by_version = []
     for fingerprint, coverage in versions.items():

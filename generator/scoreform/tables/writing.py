@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Sequence
+from pathlib import Path
 from typing import BinaryIO
 
 import polars as pl
@@ -17,15 +18,25 @@ _UNFIT_FOR_XLSX = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
 _LONGEST_XLSX_TEXT = 32_767
 
 
+def require_suffix(out: Path) -> None:
+    if out.suffix.lower() not in SUFFIXES:
+        refuse(out, "Cannot tell which format to write.", f"End the name in {', '.join(SUFFIXES)}.")
+
+
 def write_table(
-    rows: pl.LazyFrame, header: Sequence[str], source: Table, suffix: str, file: BinaryIO
+    rows: pl.LazyFrame,
+    header: Sequence[str],
+    source: Table,
+    suffix: str,
+    file: BinaryIO,
+    sheet: str = "scored",
 ) -> None:
     """`rows` start with the columns of `source`. `header` may have empty and repeated names."""
     schema = rows.collect_schema()
     if suffix != ".parquet" and not all(map(is_text_or_number, schema.values())):
         refuse(source.path, "It has columns that only Parquet can hold.", "Write a .parquet file.")
     if suffix == ".xlsx":
-        file.write(_spreadsheet(rows, header, source))
+        file.write(_spreadsheet(rows, header, source, sheet))
         return
     with source.explaining_errors():
         if suffix == ".parquet":
@@ -38,7 +49,7 @@ def write_table(
         rows.sink_csv(file, include_header=False, separator=SEPARATORS[suffix])
 
 
-def _spreadsheet(rows: pl.LazyFrame, header: Sequence[str], source: Table) -> bytes:
+def _spreadsheet(rows: pl.LazyFrame, header: Sequence[str], source: Table, sheet: str) -> bytes:
     from scoreform.formats.xlsx import workbook
 
     fix = "Write a .csv or .parquet file."
@@ -57,7 +68,7 @@ def _spreadsheet(rows: pl.LazyFrame, header: Sequence[str], source: Table) -> by
             cells.replace_column(place, column.cast(pl.Float64))
         elif not _fits_a_number_cell(column):
             cells.replace_column(place, text)
-    return workbook({"scored": [header, *cells.iter_rows()]})
+    return workbook({sheet: [header, *cells.iter_rows()]})
 
 
 def _fits_a_number_cell(column: pl.Series) -> bool:

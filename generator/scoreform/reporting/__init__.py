@@ -1,0 +1,1 @@
+"""The monthly counts of a programme: who was screened, tested and treated."""

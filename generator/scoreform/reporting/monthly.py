@@ -1,0 +1,119 @@
+"""The monthly report of a register or an export."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+
+from scoreform.accuracy.linking import Linkage
+from scoreform.program.about import About
+from scoreform.reporting.cautions import cautions
+from scoreform.reporting.counts import Classification, Counts, Tally
+from scoreform.reporting.visits import Visits
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.tables.outputs import PROBLEM
+from scoreform.tables.scoring import BETWEEN_PROBLEMS
+
+MOST_ROWS = 50_000
+"""Of sites by months. More would not fit a workbook that a spreadsheet opens with ease."""
+
+
+@dataclass(frozen=True)
+class Months:
+    """Both ends are included. None is no limit."""
+
+    first: date | None = None
+    last: date | None = None
+
+    @classmethod
+    def parse(cls, first: str | None, last: str | None) -> Self:
+        for text in filter(None, (first, last)):
+            if not re.fullmatch(r"[12][0-9]{3}-(0[1-9]|1[0-2])", text):
+                raise ScoreformError(Problem(f"'{text}' is not a month.", "Write it as 2027-01."))
+        return cls(*(date.fromisoformat(f"{text}-01") if text else None for text in (first, last)))
+
+    def of(self, rows: pl.DataFrame) -> pl.DataFrame:
+        if not (self.first or self.last):
+            return rows
+        return rows.filter(
+            pl.col("period").is_between(self.first or date.min, self.last or date.max)
+        )
+
+
+@dataclass(frozen=True)
+class MonthlyReport:
+    about: About
+    data: Path
+    lab: Path | None
+    has_laboratory: bool
+    rows: tuple[Counts, ...]
+    """One for each site and month that has a visit."""
+    sites: tuple[Counts, ...]
+    months: tuple[Counts, ...]
+    total: Counts
+    classifications: tuple[Classification, ...]
+    questions: Mapping[str, str]
+    """The label of each optional question."""
+    stopped: Mapping[str, int]
+    """Why follow-up ended, for the people who dropped out."""
+    left_out: Mapping[str, int]
+    """The practice and the rejected records, and those that a host form did not screen."""
+    problems: Mapping[str, int]
+    """As `batch` gives them. None quotes a cell."""
+    linkage: Linkage | None
+    cautions: tuple[str, ...]
+    files: Sequence[Path] = ()
+    waiting: int | None = None
+    """How many are on the list of people still waiting, if it was asked for."""
+
+
+def monthly_report(visits: Visits, months: Months, data: Path, lab: Path | None) -> MonthlyReport:
+    rows, program = months.of(visits.rows), visits.screening.programs[0]
+    left_out = _commonest(months.of(visits.left_out)["aside"])
+    problems = _commonest(rows[PROBLEM].drop_nulls().str.split(BETWEEN_PROBLEMS).explode())
+    if rows.is_empty():
+        cause = f"It has no real visit{' in those months' * (not visits.rows.is_empty())}."
+        raise ScoreformError(Problem(cause, "Practice and rejected records do not count.", data))
+    if rows["date"].null_count() == len(rows):
+        cause, fix = "No visit has a date that can be read.", "Write the dates as 2027-01-31."
+        raise ScoreformError(Problem(cause, fix, data, place="column visit_date"))
+    if rows.n_unique(["site", "period"]) > MOST_ROWS:
+        cause = f"Its sites and months would make over {MOST_ROWS:,} rows."
+        fix = "Check that the column 'site' holds sites, or choose months with --from and --to."
+        raise ScoreformError(Problem(cause, fix, data))
+
+    tally = Tally(rows, visits.screening)
+    (total,) = tally.by()
+    if 2 * (total.unscored - int(rows["is_rewritten"].sum())) > total.screened and problems:
+        cause = f"Most rows cannot be scored. The commonest cause is '{next(iter(problems))}'."
+        raise ScoreformError(
+            Problem(cause, "Run 'scoreform batch' to see each row's problem.", data)
+        )
+    dropped_out = ~pl.col("tested") | (pl.col("positive") & ~pl.col("treated"))
+    has_laboratory = program.has_laboratory or total.tested is not None
+    return MonthlyReport(
+        about=program.about,
+        data=data,
+        lab=lab,
+        has_laboratory=has_laboratory,
+        rows=tally.by("site", "period"),
+        sites=tally.by("site"),
+        months=tally.by("period"),
+        total=total,
+        classifications=tuple(tally.by_result()),
+        questions=visits.screening.optional,
+        stopped=_commonest(rows.select(pl.col("stopped").filter(dropped_out))["stopped"]),
+        left_out=left_out,
+        problems=problems,
+        linkage=visits.linkage,
+        cautions=cautions(visits, rows, has_laboratory),
+    )
+
+
+def _commonest(values: pl.Series) -> dict[str, int]:
+    counts = values.drop_nulls().value_counts().rows()
+    return dict(sorted(counts, key=lambda pair: (-pair[1], pair[0])))
