@@ -17,9 +17,7 @@ from scoreform.reporting.visits import Visits
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables.outputs import PROBLEM
 from scoreform.tables.scoring import BETWEEN_PROBLEMS
-
-MOST_ROWS = 50_000
-"""Of sites by months. More would not fit a workbook that a spreadsheet opens with ease."""
+from scoreform.tables.writing import MAX_XLSX_CELLS
 
 
 @dataclass(frozen=True)
@@ -81,13 +79,13 @@ def monthly_report(visits: Visits, months: Months, data: Path, lab: Path | None)
     if rows["date"].null_count() == len(rows):
         cause, fix = "No visit has a date that can be read.", "Write the dates as 2027-01-31."
         raise ScoreformError(Problem(cause, fix, data, place="column visit_date"))
-    if rows.n_unique(["site", "period"]) > MOST_ROWS:
-        cause = f"Its sites and months would make over {MOST_ROWS:,} rows."
-        fix = "Check that the column 'site' holds sites, or choose months with --from and --to."
-        raise ScoreformError(Problem(cause, fix, data))
 
     tally = Tally(rows, visits.screening)
     (total,) = tally.by()
+    if rows.n_unique(["site", "period"]) * len(total.by_name()) > MAX_XLSX_CELLS:
+        cause = f"Its sites and months would make over {MAX_XLSX_CELLS:,} counts."
+        fix = "Check that the column 'site' holds sites, or choose months with --from and --to."
+        raise ScoreformError(Problem(cause, fix, data))
     if 2 * (total.unscored - int(rows["is_rewritten"].sum())) > total.screened and problems:
         cause = f"Most rows cannot be scored. The commonest cause is '{next(iter(problems))}'."
         raise ScoreformError(

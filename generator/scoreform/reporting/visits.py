@@ -148,7 +148,7 @@ def _dates(rows: pl.DataFrame, register: Register) -> pl.Expr:
         cause = "Its dates are written as in 03/04/2025, which could be in March or in April."
         fix = "Write 'dates: day_first' or 'dates: month_first' in a mapping file."
         raise ScoreformError(Problem(cause, fix, register.table.path, place=f"column {VISIT_DATE}"))
-    return text.replace_strict(written["date"], written["read"], return_dtype=pl.Date)
+    return text.replace_strict(written["date"], written["read"]).cast(pl.Date)
 
 
 def site_key(name: pl.Expr) -> pl.Expr:

@@ -23,25 +23,37 @@ def entries_with_parents(
     path = next(iter(tables.values())).path
     if chosen and chosen not in tables:
         refuse(path, f"It has no table '{chosen}'.", did_you_mean(chosen, tables))
-    fits = {name: _fit(table, expected) for name, table in tables.items()}
-    best = [chosen] if chosen else [n for n, fit in fits.items() if fit == max(fits.values())]
+    records = {name for table in tables.values() if not _link(table) for name in _names(table)}
+
+    def fit(table: Table) -> tuple[bool, bool, int, bool]:
+        """A repeat is meant if it holds the score, or adds something that its records lack."""
+        own = _names(table)
+        return (
+            any(name.startswith(EMBEDDED) for name in own.intersection(expected)),
+            any(name.endswith(FINGERPRINT) for name in own),
+            len((own | records if _link(table) else own).intersection(expected)),
+            not _link(table),
+        )
+
+    most = max(map(fit, tables.values()))
+    best = [chosen] if chosen else [name for name, table in tables.items() if fit(table) == most]
     if len(best) > 1:
         cause = f"Several tables in it could be meant: {', '.join(best)}."
         refuse(path, cause, "Name one with 'sheet:' in a mapping file.")
     return _with_parents(best[0], tables)
 
 
-def _fit(table: Table, expected: Collection[str]) -> tuple[bool, bool, int]:
-    names = {name for heading in table.header for name in field_names(heading)}
-    matches = names.intersection(expected)
-    holds_the_score = any(name.startswith(EMBEDDED) for name in matches)
-    return holds_the_score, any(name.endswith(FINGERPRINT) for name in names), len(matches)
+def _names(table: Table) -> set[str]:
+    return {name for heading in table.header for name in field_names(heading)}
+
+
+def _link(table: Table) -> str | None:
+    return next((link for link in LINKS if link in table.header), None)
 
 
 def _with_parents(name: str, tables: Mapping[str, Table]) -> Table:
     table, others = tables[name], {other: t for other, t in tables.items() if other != name}
-    link = next(filter(table.header.__contains__, LINKS), None)
-    if link is None:
+    if not (link := _link(table)):
         return table
     key = LINKS[link]
     parent = _with_parents(_parent_name(table, link, others), others)
