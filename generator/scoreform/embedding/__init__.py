@@ -1,0 +1,1 @@
+"""Putting a score into an XLSForm that a programme already has: the host."""

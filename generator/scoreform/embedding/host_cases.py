@@ -1,0 +1,158 @@
+"""Answers to those of a host's questions that decide whether the score is shown, or feed it."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, timedelta
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from itertools import chain
+from random import Random
+
+from scoreform.cases.levels import finest_step
+from scoreform.cases.plan import Plan
+from scoreform.embedding.reference import value_of
+from scoreform.embedding.reuse import Entry, Reuse, as_value, boxes_of
+from scoreform.engines.javarosa import JavaRosaRecord
+from scoreform.engines.xform import FormNode
+from scoreform.expressions.nodes import Constant, walk
+from scoreform.expressions.numbers import plain
+from scoreform.program.answers import InOtherUnit
+from scoreform.program.nodes import Measurement
+from scoreform.program.program import Program
+from scoreform.program.units import limits_in, unit_code
+
+_USUAL_NUMBERS = (0, 1, 2, 5, 18, 37, 60, 150)
+_DAYS_AGO = (0, 0, 0, 1, 6, 7, 30, 59, 60, 200, 365, 730, 1_825, 1_827, 5_500, 12_000, 25_000)
+_SHARE_LEFT_EMPTY = 0.06
+_TRIES = 6
+_LARGEST_ENTRY = 10**9
+
+
+class HostCases:
+    def __init__(
+        self, record: JavaRosaRecord, program: Program, plan: Plan, reuse: Reuse, score_path: str
+    ) -> None:
+        self.record, form = record, record.form
+        own = {p: n for p, n in form.paths.items() if not f"{p}/".startswith(f"{score_path}/")}
+        sources = [source.node.path for source in reuse.host_fields()]
+        behind = _behind([score_path.rpartition("/")[0], *sources], own)
+        self.questions = [
+            node
+            for node in behind
+            if node.is_question or (node.path in sources and "calculate" not in node.bind)
+        ]
+        self.expressions = {
+            node.path: " ".join(
+                other.expressions for other in behind if other is node or _reads(other, node)
+            )
+            for node in self.questions
+        }
+        self.aimed: dict[str, list[str]] = {}
+        """By field, values that the mapping or the score gives a meaning."""
+        for name, entries in reuse.questions.items():
+            for box, entry in entries.items():
+                aims = _aims(program.measurements.get(name), box, plan)
+                for field, value in chain(_in_mapping(entry), _giving(entry, aims)):
+                    self.aimed.setdefault(field, []).append(value)
+
+    def answer(self, random: Random, fixed: Mapping[str, str]) -> None:
+        """In the form's order, as a worker would. A hidden question keeps its old answer."""
+        record = self.record
+        for node in self.questions:
+            if not record.is_shown(node.path):
+                continue
+            if node.name in fixed:
+                record.store(node.path, fixed[node.name])
+                continue
+            levels = self._levels(node, random)
+            tries = levels and random.random() > _SHARE_LEFT_EMPTY
+            drawn = (random.choice(levels) for _ in range(_TRIES if tries else 0))
+            if not any(record.enter(node.path, text) for text in drawn):
+                record.store(node.path, "")
+
+    def _levels(self, node: FormNode, random: Random) -> list[str]:
+        kind, expressions = node.bind.get("type"), self.expressions[node.path]
+        quoted = [text for _, text in re.findall(r"(['\"])(.*?)\1", expressions) if text]
+        if node.control in ("select1", "select"):
+            codes = self.record.choices(node.path)
+            if node.control == "select1":
+                return [*codes, *dict.fromkeys(code for code in quoted if code in codes)]
+            sizes = (min(size, len(codes)) for size in (1, 1, 2, 3, max(len(codes) // 2, 1)))
+            return [" ".join(random.sample(codes, size)) for size in sizes]
+        if kind == "date":
+            return [(date.today() - timedelta(days)).isoformat() for days in _DAYS_AGO]
+        if node.control == "trigger":
+            return ["OK"]
+        aimed = self.aimed.get(node.name, [])
+        if kind not in ("int", "decimal"):
+            return [*aimed, *quoted, "1", "yes", "no"] if kind == "string" else []
+        written = map(Decimal, re.findall(r"(?<![\w.])\d{1,8}(?:\.\d+)?(?![\w.])", expressions))
+        near = (number + side for number in written for side in (-1, 0, 1))
+        own = (value for value in map(as_value, aimed) if isinstance(value, Decimal))
+        numbers = [*own, *dict.fromkeys(near), *map(Decimal, _USUAL_NUMBERS)]
+        if kind == "int":
+            ways = ROUND_FLOOR, ROUND_CEILING
+            numbers = [number.to_integral_value(way) for number in numbers for way in ways]
+        return [plain(number) for number in numbers if abs(number) < _LARGEST_ENTRY]
+
+
+def _reads(reader: FormNode, node: FormNode) -> bool:
+    return node.name in _names_in(reader)
+
+
+def _names_in(node: FormNode) -> list[str]:
+    filtered_by = re.findall(r"\$\{([^}]+)\}", node.choice_filter)
+    return [*re.findall(r"/([\w.-]+)(?![\w./-])", node.expressions), *filtered_by]
+
+
+def _behind(paths: Iterable[str], nodes: Mapping[str, FormNode]) -> list[FormNode]:
+    """These nodes and all that can affect them, in the form's order."""
+    by_name = {node.name: path for path, node in reversed(list(nodes.items()))}
+    found, waiting = set(), list(paths)
+    while waiting:
+        if (path := waiting.pop()) in nodes and path not in found:
+            found.add(path)
+            waiting += [
+                path.rpartition("/")[0],
+                *(by_name.get(n, "") for n in _names_in(nodes[path])),
+            ]
+    return [node for path, node in nodes.items() if path in found]
+
+
+def _aims(question: Measurement | None, box: str, plan: Plan) -> list[Decimal]:
+    """The numbers that the cross-test puts into this box, and both sides of its limits."""
+    if question is None:
+        return []
+    way = boxes_of(question)[box]
+    unit = next((unit for unit in question.other_units if unit_code(unit) == way), None)
+    answers = (case.get(question.name) for case in plan.listed.get("thresholds", ()))
+    numbers = {
+        answer.number if isinstance(answer, InOtherUnit) else answer
+        for answer in answers
+        if isinstance(answer, Decimal | InOtherUnit) and getattr(answer, "unit", None) == unit
+    }
+    low, high = limits_in(question, unit) if unit else question.range
+    step = finest_step(question)
+    return sorted({*numbers, low, high, low - step, high + step, (low + high) / 2})
+
+
+def _in_mapping(entry: Entry) -> Iterator[tuple[str, str]]:
+    """Its codes and the numbers in its formulas, for each field that it reads."""
+    parts = walk(*(part for branch in entry.branches for part in branch))
+    constants = (part.value for part in parts if isinstance(part, Constant))
+    values = [*entry.codes, *(number + side for number in constants for side in (-1, 0, 1))]
+    for source in entry.host_fields:
+        yield from ((source.name, plain(v) if isinstance(v, Decimal) else v) for v in values)
+    for read in entry.reads.values():
+        yield from _in_mapping(read)
+
+
+def _giving(entry: Entry, aims: list[Decimal]) -> Iterator[tuple[str, str]]:
+    """What the entry's one field must hold to give each number, if its formula is a line."""
+    if len(entry.host_fields) != 1:
+        return
+    name = entry.host_fields[0].name
+    start, run = Decimal(120), Decimal(1_200)
+    first, second = (as_value(str(value_of(entry, {name: plain(x)}))) for x in (start, start + run))
+    if isinstance(first, Decimal) and isinstance(second, Decimal) and first != second:
+        for aim in aims:
+            yield name, plain(round(start + (aim - first) * run / (second - first), 6))

@@ -1,0 +1,106 @@
+"""What the host's answers mean according to the mapping, worked out apart from the form's rows."""
+
+from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal
+
+from scoreform.embedding.reuse import Entry, Reuse, Value, as_value, boxes_of, is_number, words_of
+from scoreform.expressions.nodes import And, Comparison, Expression, Is, Not, Or, Variable, names
+from scoreform.expressions.numbers import Span
+from scoreform.expressions.types import NO, UNKNOWN, YES
+from scoreform.program import fields
+from scoreform.program.answers import Answer, Born, InOtherUnit
+from scoreform.program.nodes import Measurement, Question
+from scoreform.program.units import ages_allowed, limits_in, unit_code
+from scoreform.reference.evaluator import compare, number, rounded
+
+Texts = Mapping[str, str]
+"""What each of the host's fields holds. A hidden one holds nothing."""
+
+
+def host_answers(reuse: Reuse, question: Question, texts: Texts, visit: str) -> list[Answer]:
+    """Those that the question could take, best first."""
+    numbers: list[Answer] = []
+    words: list[Answer] = []
+    for box, entry in reuse.questions[question.name].items():
+        value = value_of(entry, texts)
+        if value in words_of(question):
+            words.append(None if value == UNKNOWN else value)
+        elif isinstance(question, Measurement):
+            numbers += _measured(question, boxes_of(question)[box], value, visit)
+    return numbers + words
+
+
+def _measured(question: Measurement, way: str, value: Value, visit: str) -> list[Answer]:
+    if way == fields.BIRTH_DATE:
+        if not (value and visit):
+            return []
+        born = Born(date.fromisoformat(str(value)), date.fromisoformat(visit))
+        youngest, oldest = ages_allowed(question)
+        return [born] if youngest <= born.age(question) <= oldest else []
+    unit = next((unit for unit in question.other_units if unit_code(unit) == way), None)
+    low, high = limits_in(question, unit) if unit else question.range
+    given = _as_number(value)
+    if given is None or not low <= given <= high or (question.whole and given % 1):
+        return []
+    return [InOtherUnit(given, unit) if unit else given]
+
+
+def value_of(entry: Entry, texts: Texts) -> Value:
+    value = entry.always
+    if entry.source:
+        value = text = texts[entry.source.name]
+        if entry.ticked and text:
+            value = YES if entry.ticked in text.split() else NO
+        elif not entry.source.is_select and as_value(text) in entry.codes:
+            value = as_value(text)
+    elif entry.branches:
+        value = _first_match(entry, {name: value_of(e, texts) for name, e in entry.reads.items()})
+    return entry.codes.get(value, value)
+
+
+def _as_number(value: Value) -> Decimal | None:
+    try:
+        given = Decimal(value)
+        return rounded(given) if given.is_finite() else None
+    except ArithmeticError:
+        return None
+
+
+def _first_match(entry: Entry, values: Mapping[str, Value]) -> Value:
+    for test, then in entry.branches:
+        applies = _truth(test, values) if test else True
+        if applies is None:
+            break
+        if applies and is_number(then):
+            result = _number(then, values)
+            return "" if result is None else result
+        if applies:
+            return {True: YES, False: NO, None: ""}[_truth(then, values)]
+    return ""
+
+
+def _number(formula: Expression, values: Mapping[str, Value]) -> Decimal | None:
+    try:
+        result = number(formula, {name: _as_number(values[name]) for name in names(formula)})
+    except ArithmeticError:
+        return None
+    return None if result is None else _as_number(result)
+
+
+def _truth(test: Expression, values: Mapping[str, Value]) -> bool | None:
+    match test:
+        case Variable(name):
+            return {YES: True, NO: False}.get(str(values[name]))
+        case Is(name, choice):
+            is_known = values[name] == choice or values[name] not in ("", UNKNOWN)
+            return values[name] == choice if is_known else None
+        case Not(operand):
+            inner = _truth(operand, values)
+            return None if inner is None else not inner
+        case Comparison(relation, left, right):
+            a, b = _number(left, values), _number(right, values)
+            return None if a is None or b is None else compare(relation, Span(a, a), Span(b, b))
+    assert isinstance(test, And | Or)
+    parts, decisive = [_truth(part, values) for part in test.operands], isinstance(test, Or)
+    return decisive if decisive in parts else None if None in parts else not decisive
