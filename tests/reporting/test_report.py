@@ -99,6 +99,12 @@ def test_what_is_left_out_is_counted(run):
     assert (done["lab"]["set_aside"], done["lab"]["unmatched_positive"]) == (1, 1)
 
 
+def test_a_line_of_totals_is_no_visit(run):
+    write("data.csv", HEADER, *REGISTER, "Total,,,,,36,")
+    done = run("--json").json
+    assert (done["total"]["screened"], done["left_out"]) == (7, {"practice": 1, "unreadable": 1})
+
+
 def test_a_measurement_is_missing_only_where_it_was_asked_for(counts):
     assert counts("asked", "missing")[:2] == [({"hb": 2}, {"hb": 1}), ({"hb": 0}, {"hb": None})]
 

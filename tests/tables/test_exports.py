@@ -249,6 +249,11 @@ def test_an_edit_corrects_the_site_and_the_outcome_but_not_the_result(edited):
     assert (reviewed.overall.positive, reviewed.at(2).tested.value) == (2, 1)
 
 
+def test_the_forms_own_working_field_is_no_first_version(mark):
+    data = table("cough,weight,first__sure,result,fingerprint", f"no,50,2,low,{mark}")
+    assert scored(data, "result", "problem") == [("low", "")]
+
+
 def test_kobos_edited_record_is_flagged(mark):
     data = table(
         "cough;weight;result;fingerprint;_uuid;meta/rootUuid",

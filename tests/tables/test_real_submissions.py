@@ -2,6 +2,7 @@
 
 import csv
 from xml.etree.ElementTree import fromstring
+from zipfile import ZipFile
 
 import pytest
 
@@ -13,6 +14,7 @@ from scoreform.engines.protocol import Watch
 from scoreform.engines.xform import XForm
 from scoreform.program.answers import example_answers
 from scoreform.tables.batch import batch
+from tests.embedding.hosts import MAPPING, Phone, embedded
 
 
 def flattened(element, groups=()):
@@ -43,3 +45,25 @@ def test_the_forms_own_submissions_are_found_to_be_right(score_id, tmp_path):
 
     assert (done.problems, done.fingerprints) == ({}, (built.fingerprint,))
     assert sum(done.results.values()) == len(program.examples) * len(program.decisions)
+
+
+@pytest.mark.slow
+def test_a_host_forms_own_submission_is_read_member_by_member(tmp_path):
+    embedded(tmp_path, mapping=MAPPING)
+    phone = Phone(tmp_path / "out.xlsx")
+    phone.answer(village="Hill")
+    phone.go_to({"/data/member": 0})
+    phone.answer(card="A", gender="1", signs="c f", tested="1", hb="70")
+    phone.go_to({"/data/member": 1})
+    phone.answer(card="B", gender="2", signs="none", tested="0")
+    members = [dict(flattened(one)) for one in fromstring(phone.submission()).iterfind("{*}member")]
+    header = [*members[0] | members[1]]
+    rows = [[*header, "PARENT_KEY"], *([*map(one.get, header), "uuid:1"] for one in members)]
+    with ZipFile(tmp_path / "export.zip", "w") as packed:
+        packed.writestr("household.csv", "village,total,KEY\nHill,2,uuid:1")
+        lines = (",".join(cell or "" for cell in row) for row in rows)
+        packed.writestr("household-member.csv", "\n".join(lines))
+
+    done = batch(tmp_path / "score.yaml", tmp_path / "export.zip", tmp_path / "out.csv")
+
+    assert (done.problems, done.results) == ({}, {"high": 1, "undecided": 1})

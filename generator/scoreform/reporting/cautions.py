@@ -45,7 +45,7 @@ def _of_lab(lab: Linkage, edited: int, rows: pl.DataFrame) -> Iterator[str]:
         zeros = lab.unmatched_but_for_zeros
         yield (
             f"{counted(lab.unmatched_ids, 'ID')} in the lab file, {lab.unmatched_positive:,} with "
-            "a positive result, could not be found among those screened. They are in no count."
+            "a positive result, could not be found among those screened. No count has them."
             + f" {zeros:,} would match but for leading zeros."
             * bool(zeros)
         )
@@ -71,14 +71,16 @@ def _of_records(everyone: pl.DataFrame, rows: pl.DataFrame) -> Iterator[str]:
     if rewritten := int(rows["is_rewritten"].sum()):
         yield (
             f"{counted(rewritten, 'record was', 'records were')} edited on the server, so what the "
-            "worker was told is not known. They count as screened, with no result. "
-            "'scoreform download' gets their first versions."
+            "worker was told is not known. Each counts as screened, with no result. "
+            "'scoreform download' gets the first versions."
         )
     if unchecked := int(rows[PROBLEM].str.contains(NO_DEFINITION, literal=True).sum()):
         yield (
-            f"The definition of {counted(unchecked, 'record')} was not found. Their results count "
-            "as they were stored, and their missing answers do not. Give its folder with --builds."
+            f"The definition of {counted(unchecked, 'record')} was not found. The stored results "
+            "are counted, but not the missing answers. Give the build folder with --builds."
         )
+    if not rows["site"].count():
+        yield "No visit has a site. If another column holds it, name it in a mapping file as 'site'."
     if undated := everyone["date"].null_count():
         yield f"{counted(undated, 'visit has', 'visits have')} no readable date, and so no month."
     if ahead := len(rows.filter(pl.col("date") > date.today())):

@@ -76,7 +76,7 @@ class Tally:
         self._decisions, self._optional = screening.decisions, list(screening.optional)
         self._labels = {d.field: _labels(d, screening, visits[d.field]) for d in self._decisions}
         self._results = [d.result_name(r) for d in self._decisions for r in self._labels[d.field]]
-        self._visits, self._marks = visits, dict(self._marked())
+        self._visits, self._marks = visits, dict(self._marked(screening.is_unscored))
         self._smallest = visits.group_by("site", "period").agg(**_sums(self._marks))
 
     def by(self, *keys: str) -> tuple[Counts, ...]:
@@ -104,7 +104,7 @@ class Tally:
             )
             yield Classification(title, results)
 
-    def _marked(self) -> Iterator[tuple[str, pl.Expr]]:
+    def _marked(self, is_unscored: pl.Expr) -> Iterator[tuple[str, pl.Expr]]:
         """For each count, whether a visit adds to it."""
         needs_test, tested, positive, treated = map(
             pl.col, ("needs_test", "tested", "positive", "treated")
@@ -115,8 +115,7 @@ class Tally:
         )
         yield "not_tested", _but_not(needs_test, tested)
         yield "not_treated", _but_not(positive, treated)
-        own = [d for d in self._decisions if not d.prefix] or self._decisions
-        yield "unscored", pl.all_horizontal(pl.col(d.field).is_null() for d in own)
+        yield "unscored", is_unscored
         for decision in self._decisions:
             for result in self._labels[decision.field]:
                 yield f"result.{decision.result_name(result)}", pl.col(decision.field) == result

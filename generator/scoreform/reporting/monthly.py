@@ -59,7 +59,7 @@ class MonthlyReport:
     stopped: Mapping[str, int]
     """Why follow-up ended, for the people who dropped out."""
     left_out: Mapping[str, int]
-    """The practice and the rejected records, and those that a host form did not screen."""
+    """The rows that are `practice`, `rejected`, `not_screened` or `unreadable`."""
     problems: Mapping[str, int]
     """As `batch` gives them. None quotes a cell."""
     linkage: Linkage | None
@@ -75,7 +75,8 @@ def monthly_report(visits: Visits, months: Months, data: Path, lab: Path | None)
     problems = _commonest(rows[PROBLEM].drop_nulls().str.split(BETWEEN_PROBLEMS).explode())
     if rows.is_empty():
         cause = f"It has no real visit{' in those months' * (not visits.rows.is_empty())}."
-        raise ScoreformError(Problem(cause, "Practice and rejected records do not count.", data))
+        fix = "Check the file. Practice, rejected and unreadable rows do not count."
+        raise ScoreformError(Problem(cause, fix, data))
     if rows["date"].null_count() == len(rows):
         cause, fix = "No visit has a date that can be read.", "Write the dates as 2027-01-31."
         raise ScoreformError(Problem(cause, fix, data, place="column visit_date"))

@@ -39,6 +39,12 @@ class Screening:
         return list(found.values())
 
     @property
+    def is_unscored(self) -> pl.Expr:
+        """The row lacks the score's own result. If the score has none, it lacks every result."""
+        own = [d for d in self.decisions if not d.prefix] or self.decisions
+        return pl.all_horizontal(pl.col(decision.field).is_null() for decision in own)
+
+    @property
     def optional(self) -> dict[str, str]:
         """The label of each question that may be left unanswered."""
         labels: dict[str, str] = {}

@@ -22,7 +22,7 @@ from scoreform.reporting.screening import Screening, read_screening
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.columns import Register
-from scoreform.tables.records import is_rewritten
+from scoreform.tables.records import is_edited
 
 EVER_POSITIVE = [RowStatus.POSITIVE.value, RowStatus.CONFLICTING.value]
 """A negative result, earlier or later, does not erase a positive one."""
@@ -73,23 +73,20 @@ def read_visits(
         **{f"own__{name}": column for name, column in own.items()},
     }
     screening = read_screening(definition, register, keep, needs_test, builds)
-    rows = screening.rows.with_columns(date=_dates(screening.rows, register))
-    rows = rows.with_columns(period=pl.col("date").dt.month_start())
+    # A line of totals, of units or of notes is no visit.
+    is_no_visit = pl.col("date").is_null() & screening.is_unscored & ~pl.col("is_rewritten")
+    rows = _with_dates(screening.rows, register).with_columns(
+        period=pl.col("date").dt.month_start(),
+        aside=pl.coalesce("aside", pl.when(is_no_visit).then(RowStatus.UNREADABLE.lit)),
+    )
 
+    linkage = None
     if lab:
-        theirs = _what_followed(lab, outcome) | {
-            "is_edited": is_rewritten(lab) | lab.has_first_version
-        }
+        theirs = _what_followed(lab, outcome) | {"is_edited": is_edited(lab)}
         rows, linkage = join_lab(rows, lab, outcome, id_column, theirs)
     else:
-        rows, linkage = (
-            rows.with_columns(
-                *(pl.col(f"own__{name}").alias(name) for name in (*own, "outcome")),
-                doubtful=pl.lit(None, STATUSES),
-                is_edited=False,
-            ),
-            None,
-        )
+        same = {name: f"own__{name}" for name in (*own, "outcome")}
+        rows = rows.with_columns(**same, doubtful=pl.lit(None, STATUSES), is_edited=False)
     real = rows.filter(pl.col("aside").is_null())
     for source, column in (register, "own__outcome"), (lab or register, "outcome"):
         refuse_unreadable(_outcome_counts(real[column]), source, outcome)
@@ -137,7 +134,7 @@ def _with_steps(rows: pl.DataFrame, followed: Collection[str]) -> pl.DataFrame:
     )
 
 
-def _dates(rows: pl.DataFrame, register: Register) -> pl.Expr:
+def _with_dates(rows: pl.DataFrame, register: Register) -> pl.DataFrame:
     """Each way that a date is written is read once."""
     text = pl.col("date")
     date, unreadable = cells.date(text, register.mapping.dates)
@@ -148,7 +145,8 @@ def _dates(rows: pl.DataFrame, register: Register) -> pl.Expr:
         cause = "Its dates are written as in 03/04/2025, which could be in March or in April."
         fix = "Write 'dates: day_first' or 'dates: month_first' in a mapping file."
         raise ScoreformError(Problem(cause, fix, register.table.path, place=f"column {VISIT_DATE}"))
-    return text.replace_strict(written["date"], written["read"]).cast(pl.Date)
+    dated = rows.join(written["date", "read"], on="date", how="left", maintain_order="left")
+    return dated.drop("date").rename({"read": "date"})
 
 
 def site_key(name: pl.Expr) -> pl.Expr:

@@ -70,20 +70,18 @@ class Register:
         self._mapped: dict[str, Column] = {}
         self._map_columns()
 
-    @cached_property
+    @property
     def has_first_version(self) -> pl.Expr:
         """Whether the row was edited on the server, and its first version is in the table."""
-        filled = (pl.col(column).cast(pl.String) != "" for column in self.headings.first_version)
-        return pl.any_horizontal(False, *filled).fill_null(False)
+        column = self.headings.first_fingerprint
+        return pl.col(column).cast(pl.String).fill_null("") != "" if column else pl.lit(False)
 
     @cached_property
     def first_sent(self) -> Self:
         """The records as they were at the visit. This register's expressions work on it too."""
-        if self._reads_first_version or not self.headings.first_version:
+        if self._reads_first_version or not self.headings.first_fingerprint:
             return self
         first = copy(self)
-        first.frame = self.frame.with_columns(has__first=self.has_first_version)
-        first.has_first_version = pl.col("has__first")
         first._schema, first._mapped = first.frame.collect_schema(), {}
         first._reads_first_version = True
         first._map_columns()

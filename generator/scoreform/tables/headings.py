@@ -60,10 +60,9 @@ class Headings:
 
         firsts = [each for each in self._all if self.is_export and _FIRST_VERSION in each.text]
         self._firsts = {(h.level, h.text.partition(_FIRST_VERSION)[2]): h.column for h in firsts}
-        self.first_version = [
-            h.column for h in firsts if h.text.startswith(_FIRST_VERSION) and not h.level
-        ]
-        """The columns that hold the first version of a row that was edited on the server."""
+        marks = filter(None, map(self.first_version_of, self.columns.get(FINGERPRINT, ())))
+        self.first_fingerprint = next(marks, None)
+        """The column that is filled where an edited row's first version is in the table."""
 
     def first_version_of(self, column: str) -> str | None:
         """Its heading names the groups only where two fields have one name."""
