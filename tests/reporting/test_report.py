@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -156,7 +157,7 @@ def test_a_result_goes_to_one_visit_or_is_said_to_fit_several(run, visits, lab, 
     write("lab.csv", "client_id,site,follow_up_date,lab_result", f"7,{lab},positive")
     done = run(*WHOLE, "--json").json
     assert [row["positive"] for row in done["rows"]] == positive
-    assert any("1 of them positive, fit several" in c for c in done["cautions"]) != any(positive)
+    assert any("1 of them positive, fit no one" in c for c in done["cautions"]) != any(positive)
 
 
 @pytest.fixture
@@ -190,6 +191,20 @@ def test_linked_records_are_joined_on_the_case(linked):
     ]
     assert (linked["stopped"], linked["left_out"]) == ({"died": 1}, {"rejected": 1})
     assert waiting() == [("Lake", "1", "treatment"), ("Lake", "2", "test result")]
+
+
+def test_a_case_from_another_site_is_not_given_to_someone_with_its_id(linked, counts):
+    write("lab.csv", "case_id,client_id,site,lab_result", "gone,2,Hill,positive", "b,1,Lake,neg")
+    assert counts("site", "tested", "positive") == [("Hill", 0, 0), ("Lake", 1, 0)]
+
+
+def test_one_month_is_drawn_as_bars_and_several_as_lines(run):
+    run(*WHOLE, "--to", "2025-01")
+    page = Path("out/report.html").read_text("utf-8")
+    # Of 4 screened, 3 needed a test and 2 were tested. The longest bar is 350.
+    assert re.findall(r'd="M0 \d+h([\d.]+)"', page)[:3] == ["350.0", "262.5", "175.0"]
+    run(*WHOLE)
+    assert Path("out/report.html").read_text("utf-8").count(">2025-02</text>") == 4
 
 
 def test_a_result_of_a_lost_definition_counts_as_it_was_stored(linked):

@@ -98,11 +98,13 @@ def _with_visits(rows: pl.DataFrame, visits: pl.DataFrame) -> pl.DataFrame:
     )
     # Sites may number their clients alike, so an ID at two sites may be two people.
     only_site = at_site.filter(pl.col("id").is_unique()).select("id", only_site="site_key")
+    is_typed = pl.col("case").is_null() | (pl.col("site_key") == "")
     latest_before = visits.drop_nulls("date").select("id", "site_key", "date", by_date="visit")
     rows = (
         rows.join(cases, on="case", how="left")
         .join(only_site, on="id", how="left")
-        .with_columns(site_key=pl.coalesce("only_site", "site_key"))
+        # A case's site is that of its visit. Another row's may be where the test was done.
+        .with_columns(site_key=pl.coalesce(pl.when(is_typed).then("only_site"), "site_key"))
         .join(at_site, on=["id", "site_key"], how="left")
         .sort("date")
         .join_asof(latest_before, on="date", by=["id", "site_key"], check_sortedness=False)

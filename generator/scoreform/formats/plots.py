@@ -1,7 +1,7 @@
 """Small plots as inline SVG, for the reports. Lines differ by dash too, to survive a photocopy."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle, pairwise
 from typing import NamedTuple, Self
@@ -12,6 +12,7 @@ from scoreform.formats.html import render
 
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 420, 58, 402, 10, 270
 _LEGEND_TOP, _LEGEND_LINE = _BOTTOM + 56, 17
+_BAR_LINE, _LONGEST_BAR = 38, 350
 _MOST_STEPS, _MOST_NAMES = 6, 5
 
 
@@ -146,6 +147,19 @@ def plot(title: str, x: Axis, y: Axis, series: Sequence[Series]) -> Markup:
         legend=legend,
     )
     return Markup(svg)
+
+
+def bars(
+    title: str, values: Mapping[str, float], text: Callable[[float], str], whole: float
+) -> Markup:
+    """An `<svg>` as wide as a plot, with a bar for each label. `whole` would fill the width."""
+    axis = Axis("", 0, whole)
+    rows = [
+        (_BAR_LINE * place, label, axis.place(value, 0, _LONGEST_BAR), text(value))
+        for place, (label, value) in enumerate(values.items())
+    ]
+    size = {"width": _WIDTH, "height": _BAR_LINE * len(rows)}
+    return Markup(render("report/bars.svg", title=title, rows=rows, colour=_PENS[0].colour, **size))
 
 
 def _within(y: Axis, start: Point, end: Point) -> tuple[Point, Point] | None:

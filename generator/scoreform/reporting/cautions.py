@@ -44,8 +44,8 @@ def _of_lab(lab: Linkage, edited: int, rows: pl.DataFrame) -> Iterator[str]:
     if lab.unmatched_ids:
         zeros = lab.unmatched_but_for_zeros
         yield (
-            f"{counted(lab.unmatched_ids, 'ID')} in the lab file, {lab.unmatched_positive:,} with "
-            "a positive result, could not be found among those screened. No count has them."
+            f"{counted(lab.unmatched_ids, 'ID')} in the lab file ({lab.unmatched_positive:,} "
+            "positive) could not be found among those screened, and could not be counted."
             + f" {zeros:,} would match but for leading zeros."
             * bool(zeros)
         )
@@ -56,7 +56,7 @@ def _of_lab(lab: Linkage, edited: int, rows: pl.DataFrame) -> Iterator[str]:
         positive = doubtful["doubtful"].is_in(EVER_POSITIVE).sum()
         yield (
             f"The results of {counted(len(doubtful), 'ID')}, {positive:,} of them positive, fit "
-            "several visits. They are in no count. Add 'site' and 'follow_up_date' to the lab file."
+            "no one visit. They are in no count. Add 'site' and 'follow_up_date' to the lab file."
         )
     if nameless := len(rows.filter(pl.col("id").is_null(), pl.col("case").is_null())):
         yield f"{counted(nameless, 'visit has', 'visits have')} no ID to find a result by."

@@ -5,7 +5,8 @@ from functools import partial
 
 from markupsafe import Markup
 
-from scoreform.formats.plots import MOST_SERIES, Axis, Point, Series, plot
+from scoreform.accuracy.wording import percent
+from scoreform.formats.plots import MOST_SERIES, Axis, Point, Series, bars, plot
 from scoreform.reporting.counts import STEPS, Counts
 from scoreform.reporting.monthly import MonthlyReport
 
@@ -15,7 +16,7 @@ Figure = Callable[[Counts], float | None]
 
 
 def plots(report: MonthlyReport) -> Iterator[tuple[str, Markup]]:
-    """Each with its caption. A count that is not known is not drawn."""
+    """Each with its caption: lines, or bars for one month. A count that is not known is not drawn."""
     months = [month for month in report.months if month.period][-MOST_MONTHS:]
 
     def steps(*names: str) -> dict[str, Figure]:
@@ -38,7 +39,13 @@ def plots(report: MonthlyReport) -> Iterator[tuple[str, Markup]]:
         ("Missing answers", missing, "Share of those asked"),
     ):
         known = list(_series(figures, months))
-        if series := known[:MOST_SERIES]:
+        if known and len(months) == 1:
+            values = {one.label: one.points[0].y for one in known}
+            if share_of:
+                yield f"{caption}, as a {share_of.lower()}", bars(caption, values, percent, 1)
+            else:
+                yield caption, bars(caption, values, "{:,.0f}".format, months[0].screened)
+        elif series := known[:MOST_SERIES]:
             highest = max(point.y for one in series for point in one.points)
             # A low axis would mark halves of a person, or tenths of one per cent.
             ends = 0, max(highest, 0.05 if share_of else 5)

@@ -30,7 +30,11 @@ def waiting_list(rows: pl.DataFrame, data: Path) -> pl.DataFrame:
     for holds, what, note in reversed(
         [
             (pl.col("positive"), _TREATMENT, None),
-            (pl.col("doubtful").is_not_null(), _CHECK, "A result fits several visits with this ID"),
+            (
+                pl.col("doubtful").is_not_null(),
+                _CHECK,
+                "This ID has a result that may be of another visit",
+            ),
             (outcome == RowStatus.UNREADABLE.lit, _CHECK, "The lab result could not be read"),
             (outcome == RowStatus.INDETERMINATE.lit, _REPEAT, None),
             (needs_test & ~pl.col("tested"), _RESULT, None),
