@@ -1,5 +1,6 @@
 """From a mismatch to the simplest patient who shows it, and the row at fault."""
 
+import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -12,34 +13,48 @@ from scoreform.program.answers import Answers, answer_text
 _DIFFERENCES_SHOWN = 6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Diagnosis:
     patient: Mapping[str, str]
-    before: Mapping[str, str]
+    before: Mapping[str, str] = dataclasses.field(default_factory=dict)
     """Answers that must have been given first, and then changed, for the fault to show."""
-    doing: str
+    doing: str = ""
     differences: tuple[FieldMismatch, ...]
     field: str
     """The row at fault."""
     row: int | None
     holds: Mapping[str, str]
-    """Its expressions, where they are not as built."""
-    as_built: Mapping[str, str]
+    """Its expressions. In an edited form, only those that are not as built."""
+    as_built: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    kind: str = ""
+    """In an audit: `wrong_score`, `blank_as_zero`, `too_early`, `not_asked` or `mixed_entries`."""
+    title: str = ""
+    agreed: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    """The totals and results on which both agree for this patient."""
+    through: tuple[str, ...] = ()
+    """Rows that the row at fault reads, and in which the fault could lie instead."""
+    also: tuple[str, ...] = ()
+    """Other answers that show the same fault."""
+    fix: str = ""
 
     def __str__(self) -> str:
-        lines = [f"Patient: {_listed(self.patient) or 'no answers'}"]
+        lines = [self.title.upper()] if self.title else []
+        lines.append(f"Patient: {_listed(self.patient) or 'no answers'}")
         lines += [f"After first entering: {_listed(self.before)}"] if self.before else []
         lines += [f"When {self.doing}"] if self.doing else []
+        lines += (f"  {name}: both give {value}" for name, value in self.agreed.items())
         lines += (
             f"  {d.field}: the definition gives {_worded(d.expected)}, the form {_worded(d.found)}"
             for d in self.differences[:_DIFFERENCES_SHOWN]
         )
+        lines += [f"Also with: {'; '.join(self.also)}"] if self.also else []
         lines.append(f"At fault: {f'row {self.row}, ' if self.row else ''}{self.field}")
         for column, text in self.holds.items():
-            lines += (
-                f"  {column} is: {text or '(empty)'}",
-                f"  as built: {self.as_built[column] or '(empty)'}",
-            )
+            lines.append(f"  {column} is: {text or '(empty)'}")
+            if column in self.as_built:
+                lines.append(f"  as built: {self.as_built[column] or '(empty)'}")
+        lines += [f"  or a row that it reads: {'; '.join(self.through)}"] if self.through else []
+        lines += [f"Fix: {self.fix}"] if self.fix else []
         return "\n".join(lines)
 
 
@@ -102,7 +117,7 @@ def _expressions(form: XForm, name: str) -> dict[str, str]:
 
 
 def _listed(answers: Mapping[str, str]) -> str:
-    return ", ".join(f"{name}={text}" for name, text in answers.items())
+    return ", ".join(f"{name}={text or '(blank)'}" for name, text in answers.items())
 
 
 def _worded(value: Reading) -> str:

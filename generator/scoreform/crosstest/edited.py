@@ -1,19 +1,18 @@
-"""Forms that someone has edited: reading the file, and the cases that its edits call for."""
+"""Forms that someone has edited: knowing them, and the cases that their edits call for."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from decimal import Decimal
-from io import BytesIO
-from pathlib import Path
 from random import Random
-from zipfile import BadZipFile, ZipFile
 
 from scoreform.cases.levels import VISIT, can_enter, finest_step
 from scoreform.cases.patterns import combinations
 from scoreform.cases.plan import Plan
+from scoreform.crosstest.caveats import named
 from scoreform.crosstest.entering import Entering, has_first_layout
-from scoreform.crosstest.session import FormSession, Job
+from scoreform.crosstest.form_file import FormFile
+from scoreform.crosstest.session import EngineName, FormSession, Job
 from scoreform.engines.protocol import Watch
 from scoreform.engines.xform import EXPRESSIONS, FormNode, XForm
 from scoreform.program import fields
@@ -21,54 +20,29 @@ from scoreform.program.answers import VISIT_DATE, Answer, Answers
 from scoreform.program.nodes import Measurement
 from scoreform.program.program import Program
 from scoreform.system.errors import Problem, ScoreformError, did_you_mean
-from scoreform.system.files import read_bytes, read_text
-
-MAX_FORM_BYTES = 20_000_000
-"""Also of a spreadsheet once it is unpacked."""
 
 _MOST_CONTEXTS = 64
 _BACKGROUNDS = 8
 
 
-@dataclass(frozen=True)
-class EditedForm:
-    form: XForm
-    rows: Mapping[str, int] = field(default_factory=dict)
-    """Each field's row in the sheet `survey`. Empty for an .xml file."""
-    choice_rows: Mapping[tuple[str, ...], int] = field(default_factory=dict)
-    """The same in the sheet `choices`, by list and name."""
+def is_edited_copy(form: XForm, built: XForm) -> bool:
+    """Whether it began as a built form. Nobody else gives rows the names of the working rows."""
+    shared = form.nodes.keys() & built.nodes.keys()
+    return any("__" in name for name in shared)
 
 
-def read_form(path: Path) -> EditedForm:
-    if path.suffix.lower() == ".xml":
-        return EditedForm(XForm.parse(read_text(path, MAX_FORM_BYTES), str(path)))
-
-    from openpyxl import load_workbook
-
-    from scoreform.targets.xlsform.rows import to_xform
-
-    xlsx = read_bytes(path, MAX_FORM_BYTES)
-    try:
-        unpacked = sum(part.file_size for part in ZipFile(BytesIO(xlsx)).infolist())
-    except BadZipFile:
-        cause = "This is neither an .xlsx workbook nor an .xml form."
-        raise ScoreformError(Problem(cause, "Save the form as .xlsx.", path)) from None
-    if unpacked > MAX_FORM_BYTES:
-        cause = f"Unpacked, it is larger than the limit of {MAX_FORM_BYTES:,} bytes."
-        raise ScoreformError(Problem(cause, "Delete unused rows, columns and sheets.", path))
-    form = XForm.parse(to_xform(xlsx, path)[0], str(path))
-    book = load_workbook(BytesIO(xlsx), read_only=True)
-    sheets = {sheet.title.lower(): sheet.iter_rows(values_only=True) for sheet in book}
-    survey = _row_numbers(sheets.get("survey") or next(iter(sheets.values())), "name")
-    choices = _row_numbers(sheets.get("choices", ()), "list_name", "name")
-    return EditedForm(form, {name: row for (name,), row in survey.items()}, choices)
-
-
-def _row_numbers(sheet: Iterable[Iterable[object]], *columns: str) -> dict[tuple[str, ...], int]:
-    rows = ([str(cell).strip() for cell in row] for row in sheet)
-    header = [title.lower().replace(" ", "_") for title in next(rows, [])]
-    records = (dict(zip(header, row, strict=False)) for row in rows)
-    return {tuple(r.get(column, "") for column in columns): n for n, r in enumerate(records, 2)}
+def not_run(theirs: FormFile, watch: Watch, engine: EngineName) -> Iterator[str]:
+    """Caveats about rows in another dialect, and about lists that the score reads."""
+    form = theirs.form
+    foreign = [path.rpartition("/")[2] for path in theirs.foreign_types]
+    yield from named("rows in another dialect ({})", foreign)
+    watched = form.nodes.keys() & (watch.values | watch.visible)
+    written = " ".join(form.nodes[name].expressions for name in form.dependencies(sorted(watched)))
+    unloaded = form.missing_files if engine == "javarosa" else form.data_files
+    read = (file for file in unloaded if file.rpartition(".")[0] in written)
+    yield from named("what it reads from {}, which was not loaded", read)
+    if "pulldata" in written and form.attachments:
+        yield "ODK Collect's own pulldata(), which was imitated"
 
 
 def changed_rows(form: XForm, built: XForm, watch: Watch) -> list[str]:

@@ -28,9 +28,20 @@ PURPOSES = {
     "refused": "A value outside its limits: it must be refused",
     "screens": "The result screens, read in every language",
     "drafts": "A draft saved and opened again",
+    "codes": "The other ways in which the form takes the same answer",
+    "numbers": "Each code of the form, and the numbers in its formulas, tried as answers",
+    "blanks": "An answer that the form does not require, left blank",
+    "unfinished": "A required answer not yet given: no result must be shown",
+    "repeats": "Two entries of a repeat, side by side",
+    "follow_up": "Who goes on the list of cases, and picking and closing them at follow-up",
     "draws": "The random draw of people to test anyway",
 }
 
+
+LATER_SCREEN = (
+    "This is no mismatch: it is on a later screen than the missing answer. "
+    "A worker sees it on a web page, or by jumping ahead."
+)
 
 _OTHERS = {UNDECIDED: "Undecided", NOT_APPLICABLE: "The score does not apply"}
 
@@ -50,6 +61,8 @@ def verdict(test: CrossTest) -> str:
 def coverage(test: CrossTest) -> str:
     if test.exhaustive:
         return f"All {test.patterns:,} combinations of scoring patterns were tried."
+    if test.compared and "patterns" in test.cases_by_purpose:
+        return "Not every combination of scoring patterns could be tried."
     if "patterns" in test.cases_by_purpose:
         return "Some items have too many answers to combine in full, so those were sampled."
     count = f"{test.patterns:,}" if test.patterns < 10**12 else "over a million million"
@@ -75,4 +88,5 @@ def report_page(program: Program, test: CrossTest, paper: "PaperCheck | None" = 
         tried=tried,
         coverage=coverage(test),
         paper=paper,
+        later_screen=LATER_SCREEN,
     )

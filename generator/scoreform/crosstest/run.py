@@ -13,6 +13,7 @@ from scoreform.crosstest import edited
 from scoreform.crosstest.caveats import caveats
 from scoreform.crosstest.comparison import FormComparison, Original, compare, original_of
 from scoreform.crosstest.diagnosis import Diagnosis, diagnose, simplest
+from scoreform.crosstest.form_file import FormFile, read_form
 from scoreform.crosstest.scenarios import scenarios
 from scoreform.crosstest.session import EngineName, FormSession, Job, RunTally, expectation_of
 from scoreform.definition.library import ScoreLike
@@ -54,12 +55,19 @@ class CrossTest:
     caveats: tuple[str, ...] = ()
     """All that was not checked. Each completes the words "Not checked:"."""
     diagnoses: tuple[Diagnosis, ...] = ()
+    compared: tuple[str, ...] = ()
+    """In an audit of somebody else's form, the totals and results that it has."""
+    set_aside: tuple[str, ...] = ()
+    """Its rows in another dialect, which were not run."""
+    warnings: tuple[Diagnosis, ...] = ()
+    """Results that it shows too early on a web page, but not screen by screen."""
 
 
 def crosstest(
     score: ScoreLike,
     form: Path | str | None = None,
     *,
+    mapping: Path | str | None = None,
     engine: EngineName = "javarosa",
     languages: Sequence[str] | None = None,
     exhaustive: bool = False,
@@ -67,10 +75,11 @@ def crosstest(
     answers: Mapping[str, str] | None = None,
     progress: Progress = silently,
 ) -> CrossTest:
-    """Test the score's own form or, with `form`, an edited .xlsx or .xml file.
+    """Test the score's own form or, with `form`, any .xlsx or .xml file that computes the score.
 
-    `answers` fixes questions that were added around the score. A mismatch raises nothing: see
-    `mismatches`, `diagnoses` and `caveats`. An edit that changes what a row means is refused.
+    `mapping` gives that form's own names and codes, and `answers` fixes questions around the score.
+    A mismatch raises nothing: see `mismatches`, `diagnoses` and `caveats`. In an edited copy of the
+    built form, an edit that changes what a row means is refused.
     """
     started = time.perf_counter()
     workers().warm_up(cores() if exhaustive else 1)
@@ -81,14 +90,43 @@ def crosstest(
     plan = plan_for(release.definition.program, exhaustive)
     plan = plan.sample(sample) if sample else plan
     if form is None:
+        if mapping:
+            raise ScoreformError(Problem("A mapping describes a form.", "Give the form too."))
         run = Run(release, plan, _as_built(score_form(release.localisations)), engine, started)
         run.begin()
-    else:
-        theirs = edited.read_form(Path(form))
-        original = original_of(theirs.form, release)
+        return run.finish(progress)
+    theirs = read_form(Path(form))
+    could_be_ours = not mapping and any("__" in name for name in theirs.form.nodes)
+    original = original_of(theirs.form, release) if could_be_ours else None
+    if original and edited.is_edited_copy(theirs.form, original.form):
         run = Run(original.release, plan, original.form, engine, started)
         run.begin_edited(theirs, original, answers or {})
-    return run.finish(progress)
+        return run.finish(progress)
+
+    from scoreform.crosstest.audit.run import audit
+
+    program = release.definition.program
+    progress(f"Auditing {theirs.form.file}", 0, None)
+    found = audit(program, theirs, plan, mapping, engine, answers or {})
+    return CrossTest(
+        score=program.about.id,
+        fingerprint=release.fingerprint,
+        form=theirs.form.file,
+        engine=found.tally.engine,
+        cases=found.tally.cases.total(),
+        mismatches=found.tally.mismatches,
+        seconds=round(time.perf_counter() - started, 3),
+        exhaustive=plan.exhaustive and found.took_every_patient,
+        patterns=plan.space.size,
+        cases_by_purpose=dict(found.tally.cases),
+        cases_by_result=dict(found.tally.results),
+        languages=theirs.form.languages,
+        caveats=found.caveats,
+        diagnoses=found.diagnoses,
+        compared=found.compared,
+        set_aside=found.set_aside,
+        warnings=found.warnings,
+    )
 
 
 @dataclass
@@ -132,12 +170,14 @@ class Run:
             self._shares += (submit(_try_share, job, plan.space, start) for start in starts)
 
     def begin_edited(
-        self, theirs: edited.EditedForm, original: Original, answers: Mapping[str, str]
+        self, theirs: FormFile, original: Original, answers: Mapping[str, str]
     ) -> None:
         form, program, plan = theirs.form, self.release.definition.program, self.plan
         watch = expectation_of(form, program).everything
         self._comparison = compare(theirs, original, watch)
-        self._rows, self._changed = theirs.rows, edited.changed_rows(form, self.built, watch)
+        self._comparison.caveats += edited.not_run(theirs, watch, self.engine)
+        self._rows = {name: row for name in form.nodes if (row := theirs.row(name))}
+        self._changed = edited.changed_rows(form, self.built, watch)
         if at_edits := list(edited.at_edited_numbers(form, self._changed, program, plan)):
             self.plan = replace(plan, listed={**plan.listed, "edits": at_edits})
 

@@ -33,12 +33,12 @@ def draft_mapping(program: Program, register: Register) -> str | None:
     for name, question in program.questions.items():
         if name in absent:
             nearest = register.nearest(name) or register.nearest(question.label)
-            hint = f"  # Perhaps {_quoted(nearest)}." if nearest else ""
+            hint = f"  # Perhaps {quoted(nearest)}." if nearest else ""
             entry = [f"from:{hint}", *_if_left_out(program, name)]
         else:
             entry = list(_codes(name, question, register))
         if entry:
-            lines += [f"  {name}:  # {question.ask} ({_accepted(question)})"]
+            lines += [f"  {name}:  # {question.ask} ({accepted(question)})"]
             lines += (f"    {line}" for line in entry)
     return _OPENING.format(id=program.about.id) + "\n".join(lines) + "\n" if lines else None
 
@@ -51,7 +51,7 @@ def _if_left_out(program: Program, name: str) -> Iterator[str]:
         yield f"# Or delete this entry{f', which leaves empty: {columns}' if columns else ''}."
 
 
-def _accepted(question: Question) -> str:
+def accepted(question: Question) -> str:
     if isinstance(question, Measurement):
         accepted = " ".join(filter(None, [str(question.range), question.unit]))
     else:
@@ -68,7 +68,7 @@ def _codes(name: str, question: Question, register: Register) -> Iterator[str]:
     known = spellings(question)
     if codes := codes_to_explain(register, name, known, isinstance(question, YesNo)):
         yield "codes:"
-        yield from (f"  {_quoted(code)}:" for code in codes)
+        yield from (f"  {quoted(code)}:" for code in codes)
 
 
 def codes_to_explain(
@@ -87,5 +87,5 @@ def codes_to_explain(
     return [code for code in sorted(found) if code in unexplained or code[0].isdigit()]
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=not text.isprintable())

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,6 +19,9 @@ from scoreform.cli.terminal import (
     print_json,
     progress_bars,
 )
+
+if TYPE_CHECKING:
+    from scoreform.crosstest.run import CrossTest
 
 app = typer.Typer()
 
@@ -71,11 +77,14 @@ def build(
 def crosstest(
     score: ScoreArgument,
     form: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="An edited .xlsx or .xml to test instead.")
+        Path | None, typer.Option(metavar="FILE", help="Any .xlsx or .xml to test instead.")
+    ] = None,
+    mapping: Annotated[
+        Path | None, typer.Option("--map", metavar="FILE", help="That form's names and codes.")
     ] = None,
     answers: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="Answer a question added to that form."),
+        typer.Option("--set", metavar="NAME=VALUE", help="Answer another question of that form."),
     ] = None,
     engine: Annotated[
         Literal["javarosa", "web-forms", "enketo"], typer.Option(help="javarosa is ODK Collect's.")
@@ -95,23 +104,24 @@ def crosstest(
     """Run a form on a real ODK engine, against the reference evaluator."""
     if exhaustive and sample:
         raise typer.BadParameter("Give --exhaustive or --sample, not both.")
-    if answers and not form:
-        raise typer.BadParameter("--set goes with --form.")
+    if (answers or mapping) and not form:
+        raise typer.BadParameter(f"{'--set' if answers else '--map'} goes with --form.")
     if report and report.suffix != ".html":
         raise typer.BadParameter("The name of the report must end in .html.")
     _start_java(8 if exhaustive else 1)
 
     from scoreform.crosstest import run
-    from scoreform.crosstest.report import coverage, report_page, verdict
+    from scoreform.crosstest.report import report_page
     from scoreform.definition.library import load
     from scoreform.system.files import Output
 
     definition = load(score)
-    page = Output(report, "crosstest", inputs=[form]) if report else None
-    with progress_bars() as progress:
+    page = Output(report, "crosstest", inputs=[form, mapping]) if report else None
+    with progress_bars() as progress, _saving_draft(form):
         test = run.crosstest(
             definition,
             form,
+            mapping=mapping,
             engine=engine,
             languages=languages,
             exhaustive=exhaustive,
@@ -124,14 +134,49 @@ def crosstest(
     if as_json:
         print_json(test)
     else:
-        typer.echo(f"{test.form}: {verdict(test)} {coverage(test)}")
-        if test.not_compared:
-            typer.echo(f"Missing from this form, so not compared: {', '.join(test.not_compared)}.")
-        if test.reworded:
-            typer.echo(f"Reworded, so check meaning and units by eye: {', '.join(test.reworded)}.")
-        for diagnosis in test.diagnoses:
-            typer.echo(f"\n{diagnosis}")
-        if form and test.mismatches:
-            typer.echo("\nFix: Undo that edit, or change the definition and build again.")
+        _print(test, is_edited=bool(form) and not test.compared)
     if test.mismatches:
         raise typer.Exit(1)
+
+
+def _print(test: CrossTest, is_edited: bool) -> None:
+    from scoreform.crosstest.report import LATER_SCREEN, coverage, verdict
+
+    typer.echo(f"{test.form}: {verdict(test)} {coverage(test)}")
+    lists = {
+        "Compared, on records that can be submitted": ", ".join(test.compared),
+        "Set aside, as not ODK's": "; ".join(test.set_aside),
+        "Missing from this form, so not compared": ", ".join(test.not_compared),
+        "Reworded, so check meaning and units by eye": ", ".join(test.reworded),
+    }
+    for title, names in lists.items():
+        if names:
+            typer.echo(f"{title}: {names}.")
+    for diagnosis in test.diagnoses:
+        typer.echo(f"\n{diagnosis}")
+    for warning in test.warnings:
+        typer.echo(f"\n{warning}\n{LATER_SCREEN}")
+    if is_edited and test.mismatches:
+        typer.echo("\nFix: Undo that edit, or change the definition and build again.")
+
+
+@contextmanager
+def _saving_draft(form: Path | None) -> Iterator[None]:
+    """A draft of a mapping never replaces a file: the user may have filled that in."""
+    from scoreform.crosstest.audit.binding import UnmappedError
+    from scoreform.system.errors import Problem
+    from scoreform.system.files import write_file
+
+    try:
+        yield
+    except UnmappedError as error:
+        if not (form and error.draft):
+            raise
+        path = Path(f"{form.stem}-mapping.yaml")
+        if os.path.lexists(path):
+            hint = Problem("This file was not used.", "If it is the mapping, give --map.", path)
+        else:
+            write_file(path, error.draft)
+            fix = "Fill in its gaps, and run this again with --map."
+            hint = Problem("This is a draft of a mapping file for the form.", fix, path)
+        raise UnmappedError(*error.problems, hint) from None

@@ -5,13 +5,13 @@ from scoreform.crosstest.comparison.languages import match_languages
 from scoreform.crosstest.comparison.original import Original, original_of
 from scoreform.crosstest.comparison.rows import compare_rows, require_rows
 from scoreform.crosstest.comparison.wording import compare_wording
-from scoreform.crosstest.edited import EditedForm
+from scoreform.crosstest.form_file import FormFile
 from scoreform.engines.protocol import Watch
 
 __all__ = ["FormComparison", "Original", "compare", "original_of"]
 
 
-def compare(theirs: EditedForm, original: Original, watch: Watch) -> FormComparison:
+def compare(theirs: FormFile, original: Original, watch: Watch) -> FormComparison:
     """Raises `ScoreformError` for edits that certainly change a meaning.
 
     `watch` holds the rows that the engine will be asked about.

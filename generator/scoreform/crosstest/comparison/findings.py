@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from scoreform.crosstest.comparison.original import Original
-from scoreform.crosstest.edited import EditedForm
 from scoreform.crosstest.entering import Entering, has_first_layout
+from scoreform.crosstest.form_file import FormFile
 from scoreform.system.errors import Problem, ScoreformError
 
 UNDO = "Undo that edit, or change the definition and build again."
@@ -29,7 +29,7 @@ class FormComparison:
 
 
 class Pair:
-    def __init__(self, theirs: EditedForm, original: Original) -> None:
+    def __init__(self, theirs: FormFile, original: Original) -> None:
         self.theirs, self.original = theirs, original
         self.form, self.built = theirs.form, original.form
         self.program = original.release.definition.program
@@ -41,7 +41,7 @@ class Pair:
     def refuse(
         self, name: str, cause: str, fix: str = UNDO, *, choice: str = "", language: str = ""
     ) -> None:
-        row, listed = self.theirs.rows.get(name), ""
+        row, listed = self.theirs.row(name), ""
         place = f"row {row}" if row else ""
         if choice and (listed := self.form.nodes[name].choice_list):
             row = self.theirs.choice_rows.get((listed, choice))

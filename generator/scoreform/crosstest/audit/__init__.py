@@ -1,0 +1,1 @@
+"""The audit of a form that somebody else wrote: does it compute the score?"""

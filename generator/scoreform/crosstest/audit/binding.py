@@ -1,0 +1,261 @@
+"""Which of a form's rows hold the score's answers, totals and results. Nothing is guessed."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+from scoreform.crosstest.audit import xpath
+from scoreform.crosstest.audit.outline import Outline
+from scoreform.crosstest.audit.sources import Source
+from scoreform.engines.xform import Cell
+from scoreform.expressions.nodes import names
+from scoreform.expressions.types import UNKNOWN
+from scoreform.program.answers import answer_text, parse_answer
+from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Decision, Measurement, Node, Question
+from scoreform.program.program import Program
+from scoreform.system.errors import InvalidValueError, Problem, ScoreformError, did_you_mean
+
+if TYPE_CHECKING:  # The workers have no use for Polars.
+    from scoreform.definition.document import Document
+    from scoreform.tables.mapping import ColumnMapping, Recipe
+
+EITHER = " or "
+"""Joins the results that one of the form's codes stands for."""
+
+
+@dataclass(frozen=True)
+class Binding:
+    inputs: Mapping[str, Source]
+    """By question."""
+    outputs: Mapping[str, Source]
+    """By the name of each total, probability and decision that the form has."""
+
+    @property
+    def input_rows(self) -> list[str]:
+        return list(dict.fromkeys(row for source in self.inputs.values() for row in source.rows))
+
+    @property
+    def output_rows(self) -> list[str]:
+        return list(dict.fromkeys(row for source in self.outputs.values() for row in source.rows))
+
+
+class UnmappedError(ScoreformError):
+    """The form's names or codes are not the definition's. A mapping file can settle it."""
+
+    draft = ""
+    """A mapping file to fill in. Empty if one was given."""
+
+
+def outputs_of(program: Program) -> dict[str, Node]:
+    """By field. A decision's total and probability come before it."""
+    decisions = (program.decisions[name] for name in program.order if name in program.decisions)
+    own = (name for d in decisions for name in (d.total, d.probability, d.name) if name)
+    return {program.nodes[name].field: program.nodes[name] for name in own}
+
+
+def questions_for(program: Program, outputs: list[str]) -> list[str]:
+    """Those that these totals and results read, with those that say who is scored."""
+    decisions = (program.decisions[program.owner[name]] for name in outputs)
+    return program.questions_for([*outputs, *names(*(d.applies_if for d in decisions))])
+
+
+def codes_of(outline: Outline, row: str) -> list[str]:
+    """The choices, or the texts that a constraint lets a box hold."""
+    constraint = outline.rows[row].expressions.get("constraint", "")
+    listed = [] if xpath.functions(constraint) else xpath.texts(constraint)
+    return list(outline.form.nodes[row].choices or filter(None, listed))
+
+
+def labels_of(outline: Outline, row: str, choice: str = "") -> list[str]:
+    """In each language."""
+    return list(outline.form.nodes[row].texts.get(Cell("label", choice), {}).values())
+
+
+def bind(
+    program: Program, outline: Outline, document: "Document", mapping: "ColumnMapping"
+) -> Binding:
+    """Raises `UnmappedError` with all that the mapping has yet to say."""
+    binder = _Binder(program, outline, document, mapping)
+    binding = binder.bind()
+    if binder.problems:
+        raise UnmappedError(*binder.problems)
+    return binding
+
+
+class _Binder:
+    def __init__(
+        self, program: Program, outline: Outline, document: "Document", mapping: "ColumnMapping"
+    ) -> None:
+        self.program, self.outline, self.document = program, outline, document
+        self.recipes = mapping.columns
+        self.problems: list[Problem] = []
+        self.mapped: dict[str, Source] = {}
+
+    def bind(self) -> Binding:
+        program, possible = self.program, outputs_of(self.program)
+        read = {name for recipe in self.recipes.values() for name in recipe.reads}
+        for name, recipe in self.recipes.items():
+            try:
+                if name not in (*program.questions, *possible, *read):
+                    self.require_not_misspelt(name, [*program.questions, *possible])
+                else:
+                    self.mapped[name] = self.source(name, recipe)
+            except InvalidValueError as error:
+                self.refuse(name, error)
+        if self.problems:
+            return Binding({}, {})
+
+        offered = [name for name in possible if name in self.mapped or self.outline.find(name)]
+        if not offered:
+            cause = f"It has no row {' or '.join(map(repr, possible))}."
+            fix = "Say in a mapping file which row holds the total or the result."
+            self.problems.append(Problem(cause, fix, self.outline.form.file))
+        needed = questions_for(program, [possible[name].name for name in offered or possible])
+        outputs = {
+            possible[n].name: source for n in offered if (source := self.checked(possible[n]))
+        }
+        asked = (q for n, q in program.questions.items() if n in needed or n in self.mapped)
+        return Binding({q.name: source for q in asked if (source := self.checked(q))}, outputs)
+
+    def require_not_misspelt(self, name: str, known: list[str]) -> None:
+        """Other entries may be for a table of the form's records, such as `site`."""
+        if meant := get_close_matches(name, set(known) - self.recipes.keys(), 1, 0.8):
+            raise InvalidValueError("Nothing reads this entry.", f"Did you mean '{meant[0]}'?")
+
+    def refuse(self, name: str, error: InvalidValueError) -> None:
+        if name in self.recipes:
+            self.problems.append(self.document.problem(("columns", name), error.cause, error.fix))
+        else:
+            self.problems.append(Problem(error.cause, error.fix, self.outline.form.file))
+
+    def row(self, written: str, is_mapped: bool = True) -> str:
+        outline = self.outline
+        found = [name for name in outline.find(written) if not outline.is_group(name)]
+        if len(found) > 1:
+            paths = ", ".join(f"/{outline.rows[name].path}" for name in found)
+            fix = f"Say which in a mapping file, with 'from' and one of: {paths}."
+            raise InvalidValueError(f"Several rows are called '{written}'.", fix)
+        if not found and is_mapped:
+            fix = did_you_mean(written, outline.rows)
+            raise InvalidValueError(f"The form has no row '{written}'.", fix)
+        if not found:
+            fix = "Say in a mapping file which row holds this answer."
+            raise InvalidValueError(f"It has no row '{written}'.", fix)
+        return found[0]
+
+    def source(self, name: str, recipe: "Recipe") -> Source:
+        from scoreform.tables.mapping import BLANK_CODE
+
+        codes = {code.lower(): meaning for code, meaning in recipe.codes.items()}
+        codes |= {"": codes.pop(BLANK_CODE)} if BLANK_CODE in codes else {}
+        if recipe.always:
+            return Source(always=recipe.always, codes=codes)
+        if recipe.shown:
+            return Source(shown={self.row(n): r for n, r in recipe.shown.items()}, codes=codes)
+        if recipe.branches:
+            operands = {n: self.mapped.get(n) or self.plain(self.row(n)) for n in recipe.reads}
+            return Source(branches=tuple(recipe.branches), operands=operands, codes=codes)
+        row = self.row(recipe.from_ or name)
+        if not recipe.ticked:
+            return Source(self.plain(row).row, codes=codes)
+        node = self.outline.form.nodes[row]
+        if node.choices and recipe.ticked not in node.choices:
+            fix = did_you_mean(recipe.ticked, node.choices)
+            raise InvalidValueError(f"'{row}' has no option '{recipe.ticked}'.", fix)
+        return Source(row, ticked=recipe.ticked, codes=codes)
+
+    def plain(self, row: str) -> Source:
+        node = self.outline.form.nodes[row]
+        if node.control == "select" and len(node.choices) > 1:
+            fix = f"Name one of its options in a mapping file: {{from: {row}, ticked: OPTION}}."
+            raise InvalidValueError(f"'{row}' is a multiple choice.", fix)
+        return Source(row)
+
+    def checked(self, node: Node) -> Source | None:
+        try:
+            source = self.mapped.get(node.field) or self.plain(self.row(node.field, False))
+            if isinstance(node, Question):
+                self.check_input(node, source)
+            else:
+                self.check_output(node, source)
+        except InvalidValueError as error:
+            self.refuse(node.field, error)
+            return None
+        return source
+
+    def check_input(self, question: Question, source: Source) -> None:
+        if source.shown:
+            raise InvalidValueError("Only a result can be read from notes.", "Use 'from'.")
+        for meaning in filter(None, (source.always, *source.codes.values())):
+            if meaning != UNKNOWN:
+                parse_answer(question, meaning)
+        if source.ticked and not source.codes and question.answers[:2] != ("yes", "no"):
+            fix = "Add codes, to say what yes and no stand for."
+            raise InvalidValueError(f"'{question.name}' is not a yes/no question.", fix)
+        if not source.row or source.ticked:
+            return
+        is_number = self.outline.form.nodes[source.row].bind.get("type") in ("int", "decimal")
+        if is_number and not source.codes and not all(map(str.isdigit, question.answers)):
+            fix = "Give its 'codes' in a mapping file, or a formula such as 'days >= 14'."
+            raise InvalidValueError(f"'{source.row}' holds a number, and not a choice.", fix)
+        if unexplained := list(unexplained_codes(self.outline, question, source)):
+            cause = f"'{source.row}' has codes that are no answer to '{question.name}'"
+            fix = "Say what each means in a mapping file, under 'codes'."
+            raise InvalidValueError(f"{cause}: {', '.join(unexplained)}.", fix)
+        for code in () if isinstance(question, Measurement) else codes_of(self.outline, source.row):
+            self.check_label(question, source, code)
+
+    def check_label(self, question: Question, source: Source, code: str) -> None:
+        """A worker picks by the label, so a code must not be labelled as another answer."""
+        meant = _answer(question, source.meaning({source.row: code}))
+        for label in labels_of(self.outline, source.row, code):
+            said = None if label.isdigit() or len(label) == 1 else _answer(question, label)
+            if said and said != meant:
+                cause = f"The code '{code}' of '{source.row}' is labelled '{label}', but is read as"
+                fix = "Correct the label, or say what the code means under 'codes' in a mapping."
+                raise InvalidValueError(f"{cause} '{meant}'.", fix)
+
+    def check_output(self, node: Node, source: Source) -> None:
+        if source.always or (source.shown and not isinstance(node, Decision)):
+            raise InvalidValueError(f"'{node.field}' must come from a row.", "Use 'from'.")
+        for row in () if source.shown else source.rows:
+            if self.outline.form.nodes[row].is_note and not self.outline.is_computed(row):
+                fix = f"Say which result each note stands for: {{shown: {{{row}: RESULT}}}}."
+                raise InvalidValueError(f"'{row}' is a note, and holds no value.", fix)
+            if not self.outline.is_computed(row):
+                cause = f"The form does not work out '{row}', so there is nothing to compare."
+                raise InvalidValueError(cause, "Check its records with 'scoreform batch'.")
+        if not isinstance(node, Decision):
+            return
+        known = (*node.results, UNDECIDED, NOT_APPLICABLE)
+        for meaning in (*source.codes.values(), *source.shown.values()):
+            for result in meaning.split(EITHER):
+                if result not in known:
+                    fix = did_you_mean(result, known)
+                    raise InvalidValueError(f"'{result}' is not a result.", fix)
+        if source.row and not source.codes and not gives_results(self.outline, source.row, node):
+            cause = f"'{source.row}' does not give the results {', '.join(node.results)}."
+            raise InvalidValueError(cause, "Say what its values mean in a mapping, under 'codes'.")
+
+
+def gives_results(outline: Outline, row: str, decision: Decision) -> bool:
+    """Whether its calculation can give some result under the result's own name."""
+    formulas = (outline.rows[n].expressions.get("calculate", "") for n in outline.behind([row]))
+    written = " ".join(formulas)
+    is_looked_up = "pulldata" in written or xpath.lists(written)
+    return bool(is_looked_up or decision.results.keys() & map(str.lower, xpath.texts(written)))
+
+
+def unexplained_codes(outline: Outline, question: Question, source: Source) -> Iterator[str]:
+    for code in codes_of(outline, source.row):
+        if _answer(question, source.meaning({source.row: code})) is None:
+            yield code
+
+
+def _answer(question: Question, text: str) -> str | None:
+    """None if the text is no answer to the question."""
+    with suppress(InvalidValueError):
+        return UNKNOWN if text.lower() == UNKNOWN else answer_text(parse_answer(question, text))
+    return None

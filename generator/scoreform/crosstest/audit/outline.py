@@ -1,0 +1,237 @@
+"""Which row of a form reads which, and the excerpt of it that holds only the rows of the score."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+from xml.dom.minidom import Document, Element
+
+from defusedxml.minidom import parseString
+
+from scoreform.crosstest.audit import xpath
+from scoreform.crosstest.form_file import FormFile, without_root
+from scoreform.engines.xform import EXPRESSIONS, REFERENCE, XForm
+
+_FUNCTIONS = frozenset(
+    """abs acos area asin atan atan2 base64-decode boolean boolean-from-string checklist coalesce
+    concat contains cos count count-non-empty count-selected date date-time decimal-date-time
+    decimal-time depend digest distance enclosed-area ends-with exp exp10 extract-signed false
+    format-date format-date-time geofence if indexed-repeat int is-selected join jr:choice-name
+    jr:itext log log10 max min normalize-space not now number once pi position pow property pulldata
+    random randomize regex round selected selected-at sin sqrt starts-with string string-length
+    substr substring-after substring-before sum tan today translate true uuid version
+    weighted-checklist""".split()  # noqa: SIM905
+)
+"""Those of JavaRosa and ODK Collect."""
+_WEB_FUNCTIONS = _FUNCTIONS | {"floor", "ceiling", "substring", "last"}
+_PLACES = ("ref", "nodeset")
+
+
+class _Written(NamedTuple):
+    """An expression, and where it stands in the XML."""
+
+    element: Element
+    attribute: str
+    own: str
+    """The path of its row."""
+
+    @property
+    def text(self) -> str:
+        return self.element.getAttribute(self.attribute)
+
+    @property
+    def column(self) -> str:
+        """Empty if it decides no value and no question, as in a label."""
+        if self.element.localName == "setvalue" and self.attribute == "value":
+            return "calculate"
+        if self.element.localName == "itemset":
+            return "choice_filter"
+        is_logic = self.element.localName == "bind" and self.attribute in EXPRESSIONS
+        return self.attribute if is_logic else ""
+
+
+@dataclass
+class Row:
+    number: int | None
+    """In the sheet `survey`."""
+    path: str
+    """As the form's author wrote it, without the root."""
+    reads: dict[str, list[str]] = field(default_factory=dict)
+    """The rows that each of its columns reads."""
+    expressions: dict[str, str] = field(default_factory=dict)
+    foreign: dict[str, str] = field(default_factory=dict)
+    """By column, what ODK does not have."""
+    lost: dict[str, str] = field(default_factory=dict)
+    """By column, a path that leads to no row."""
+
+
+class Outline:
+    """Every row has a name of its own here: where several share one, it is `group.name`."""
+
+    def __init__(self, file: FormFile, is_for_web: bool = False) -> None:
+        original, document = file.form, parseString(file.form.xml)
+        names = _unique_names(original)
+        _rename(document, names)
+        form = XForm.parse(document.toxml(), original.file)
+        self.form = replace(form, attachments=original.attachments)
+        self.rows = {
+            names[path]: Row(file.rows.get(without_root(path)), without_root(path))
+            for path in original.paths
+        }
+        known = _WEB_FUNCTIONS if is_for_web else _FUNCTIONS
+        lists = {e.getAttribute("id") for e in _all(document, "instance") if _has_content(e)}
+        for written in _expressions(document):
+            if written.column and written.own in form.paths:
+                self._note(written, known, lists)
+        for name, row in self.rows.items():
+            node = form.nodes[name]
+            kind = file.foreign_types.get(row.path, node.bind.get("type", ""))
+            if row.path in file.foreign_types or kind.startswith("db:"):
+                row.foreign["type"] = f"the type '{kind}'"
+            if self._hides_itself(name):
+                row.foreign["relevant"] = "a group that is hidden by its own field"
+
+    def _note(self, written: _Written, functions: Collection[str], lists: Collection[str]) -> None:
+        row = self.rows[self.form.paths[written.own].name]
+        column, text = written.column, written.text
+        row.expressions[column] = f"{row.expressions.get(column, '')} {text}"
+        for _, path, is_last in xpath.steps(text, written.own):
+            if path in self.form.paths:
+                is_read = is_last and path != written.own
+                row.reads.setdefault(column, []).extend([self.form.paths[path].name] * is_read)
+            elif is_last and path.count("/") > 1:
+                row.lost[column] = without_root(path)
+        strange = [
+            *(f"{name}()" for name in xpath.functions(text) if name not in functions),
+            *(f"instance('{name}')" for name in xpath.lists(text) if name not in lists),
+        ]
+        if strange:
+            row.foreign[column] = " and ".join(dict.fromkeys(strange))
+
+    def find(self, written: str) -> list[str]:
+        """The rows with this name, or whose path ends so. `/name` is a row outside all groups."""
+        if written.startswith("/"):
+            return [name for name, row in self.rows.items() if f"/{row.path}" == written]
+        ends = (name for name, row in self.rows.items() if f"/{row.path}".endswith(f"/{written}"))
+        return list(ends) or [name for name in self.rows if name == written]
+
+    def named(self, name: str) -> str:
+        """For a message: `row 12, total`."""
+        number = self.rows[name].number
+        return f"row {number}, {name}" if number else name
+
+    def groups_around(self, name: str) -> list[str]:
+        return self.form.groups_around(name)
+
+    def is_group(self, name: str) -> bool:
+        return any(path.startswith(f"{self.form.nodes[name].path}/") for path in self.form.paths)
+
+    def is_computed(self, name: str) -> bool:
+        node = self.form.nodes[name]
+        return "calculate" in node.bind or bool(node.trigger and not node.is_question)
+
+    def is_asked(self, name: str) -> bool:
+        return self.form.nodes[name].is_question and not self.is_computed(name)
+
+    def reads(self, name: str, columns: Iterable[str]) -> list[str]:
+        return [read for column in columns for read in self.rows[name].reads.get(column, ())]
+
+    def shown_by(self, name: str) -> list[str]:
+        """The rows that decide whether it is shown."""
+        way = (*self.groups_around(name), name)
+        return [read for row in way for read in self.reads(row, ["relevant"])]
+
+    def quoted_by(self, name: str) -> list[str]:
+        """The rows whose values stand in its label or hint."""
+        texts = (text for cell in self.form.nodes[name].texts.values() for text in cell.values())
+        quoted = dict.fromkeys(read for text in texts for read in REFERENCE.findall(text))
+        return [row for read in quoted for row in self.find(read)]
+
+    def behind(self, names: Iterable[str], given: Collection[str] = ()) -> list[str]:
+        """These rows and all that can affect them, in the form's order.
+
+        The calculation of a row that is `given` does not count.
+        """
+        found, waiting = set(), list(names)
+        while waiting:
+            if (name := waiting.pop()) not in found:
+                found.add(name)
+                waiting += *self.groups_around(name), *self.reads(name, self.live(name, given))
+        return [name for name in self.rows if name in found]
+
+    def live(self, name: str, given: Collection[str]) -> list[str]:
+        """The columns of the row that run in an excerpt."""
+        row = self.rows[name]
+        # CHT reads the fields of such a group whether it is shown or not.
+        dropped = ["relevant"] if self._hides_itself(name) else []
+        dropped += ["calculate"] if name in given and not self.is_asked(name) else []
+        return [column for column in row.expressions if column not in dropped]
+
+    def _hides_itself(self, name: str) -> bool:
+        return any(name in self.groups_around(read) for read in self.reads(name, ["relevant"]))
+
+    def excerpt(self, kept: Collection[str], given: Collection[str]) -> XForm:
+        """The form without the logic and the questions of any other row."""
+        document, paths = parseString(self.form.xml), self.form.paths
+        for written in list(_expressions(document)):
+            element = written.element
+            if written.own not in paths or not element.parentNode:
+                continue
+            name = paths[written.own].name
+            is_dropped = written.column and written.column not in self.live(name, given)
+            if name not in kept or (is_dropped and element.localName == "setvalue"):
+                element.parentNode.removeChild(element)
+            elif is_dropped or written.attribute == "jr:count":
+                element.removeAttribute(written.attribute)
+        still_read = " ".join(written.text for written in _expressions(document))
+        for element in _all(document, "instance")[1:]:
+            if element.parentNode and element.getAttribute("id") not in xpath.lists(still_read):
+                element.parentNode.removeChild(element)
+        form = XForm.parse(document.toxml(), self.form.file)
+        files = {n: data for n, data in self.form.attachments.items() if n in form.data_files}
+        return replace(form, attachments=files)
+
+
+def _unique_names(form: XForm) -> dict[str, str]:
+    counts = Counter(node.name for node in form.paths.values())
+    return {
+        path: node.name if counts[node.name] == 1 else without_root(path).replace("/", ".")
+        for path, node in form.paths.items()
+    }
+
+
+def _rename(document: Document, names: dict[str, str]) -> None:
+    for written in list(_expressions(document)):
+        text = xpath.renamed(written.text, written.own, names.get)
+        written.element.setAttribute(written.attribute, text)
+    root = _children(_all(document, "instance")[0])[0]
+    waiting = [(f"/{root.localName}", root)]
+    while waiting:
+        path, element = waiting.pop()
+        waiting += ((f"{path}/{child.localName}", child) for child in _children(element))
+        if names.get(path, element.localName) != element.localName:
+            document.renameNode(element, element.namespaceURI or "", names[path])
+
+
+def _expressions(document: Document) -> Iterator[_Written]:
+    """Every attribute that can hold a path."""
+    for element in _all(document, "*"):
+        holder = element.parentNode if element.localName == "itemset" else element
+        assert isinstance(holder, Element)
+        own = "".join(map(holder.getAttribute, _PLACES)).strip()
+        if own.startswith("/") or element.localName == "output":
+            for attribute in (*_PLACES, *EXPRESSIONS, "readonly", "value", "jr:count"):
+                if element.hasAttribute(attribute):
+                    yield _Written(element, attribute, own)
+
+
+def _all(document: Document, tag: str) -> list[Element]:
+    return list(document.getElementsByTagNameNS("*", tag))
+
+
+def _children(element: Element) -> list[Element]:
+    return [child for child in element.childNodes if isinstance(child, Element)]
+
+
+def _has_content(instance: Element) -> bool:
+    return instance.hasAttribute("src") or bool(_children(instance))

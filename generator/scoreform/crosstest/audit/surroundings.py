@@ -1,0 +1,72 @@
+"""The answers to try for the questions around a score, such as consent."""
+
+import csv
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from itertools import islice
+from random import Random
+
+from scoreform.cases.patterns import combinations
+from scoreform.crosstest.audit import xpath
+from scoreform.crosstest.audit.binding import codes_of
+from scoreform.crosstest.audit.entries import Translator
+from scoreform.crosstest.audit.sources import Entries
+from scoreform.program.answers import Answer
+
+_MOST_CONTEXTS = 64
+_MOST_ANSWERS = 30
+_LISTED_ROWS = 5
+_DAYS_AGO = (0, 30, 400, 4_000, 11_000, 26_000)
+
+
+class Surroundings:
+    def __init__(self, translator: Translator, offered: Callable[[str], list[str]]) -> None:
+        """`offered` gives the choices that come from an attached list."""
+        self.translator, self.scope, self.offered = translator, translator.scope, offered
+        every = {row: self._answers(row) for row in self.scope.surroundings}
+        self.levels = {row: [*answers[:_MOST_ANSWERS], ""] for row, answers in every.items()}
+        self.sampled = [row for row, answers in every.items() if not self._is_whole(row, answers)]
+        """The rows that have answers which are not tried."""
+
+    def _is_whole(self, row: str, answers: list[str]) -> bool:
+        return self.scope.form.nodes[row].control == "select1" and len(answers) <= _MOST_ANSWERS
+
+    def _answers(self, row: str) -> list[str]:
+        outline, node = self.scope.outline, self.scope.form.nodes[row]
+        kind, today = node.bind.get("type", ""), self.translator.today
+        if node.control in ("select1", "select"):
+            return list(node.choices or self.offered(row))
+        if kind in ("int", "decimal"):
+            return list(dict.fromkeys(["1", *self.translator.near(row, set())]))
+        if kind == "date":
+            return [(today - timedelta(days)).isoformat() for days in _DAYS_AGO]
+        readers = [outline.rows[name] for name in self.scope.rows]
+        written = " ".join(r.expressions[c] for r in readers for c in r.reads if row in r.reads[c])
+        is_key = "pulldata" in written or xpath.lists(written)
+        found = [*codes_of(outline, row), *(self._listed() if is_key else xpath.texts(written))]
+        found += map(str, sorted(xpath.numbers(written)))
+        return list(dict.fromkeys(filter(None, [*found, "x"])))
+
+    def _listed(self) -> Iterator[str]:
+        for content in self.scope.form.attachments.values():
+            lines = content.decode("utf-8-sig", errors="replace").splitlines()
+            yield from (
+                cell for line in islice(csv.reader(lines), 1, _LISTED_ROWS) for cell in line
+            )
+
+    def combined(self) -> list[Entries]:
+        levels: dict[str, list[Answer]] = {row: [*texts] for row, texts in self.levels.items()}
+        chosen = islice(combinations(levels, _MOST_CONTEXTS, Random(0)), 4 * _MOST_CONTEXTS)
+        return [{row: str(text) for row, text in each.items()} for each in chosen]
+
+    def beside(self, context: Entries) -> list[Entries]:
+        """With one answer changed."""
+        changes = ((row, text) for row, texts in self.levels.items() for text in texts)
+        return [{**context, row: text} for row, text in changes if text != context[row]]
+
+    def opening(self, progress: Callable[[Entries], int]) -> Entries:
+        """The answers with which the form gets furthest into the score."""
+        best = max(self.combined(), key=progress)
+        while (better := max([best, *self.beside(best)], key=progress)) is not best:
+            best = better
+        return best
