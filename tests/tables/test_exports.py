@@ -91,7 +91,7 @@ def test_a_damaged_zip_is_refused(mark):
 @pytest.fixture
 def households(mark):
     """The host has its own `cough`, coded 1 and 2, and its own `weight_unit`."""
-    ours = "embedded__made_up,made_up__cough,weight,visit_date,result,fingerprint".split(",")
+    ours = ["embedded__made_up", "made_up__cough", "weight", "visit_date", "result", "fingerprint"]
     header = ",".join(f"score__made_up-{name}" for name in ours)
 
     def member(key, id, cough, weight, result, lab):

@@ -80,7 +80,7 @@ def _of_records(everyone: pl.DataFrame, rows: pl.DataFrame) -> Iterator[str]:
             "are counted, but not the missing answers. Give the build folder with --builds."
         )
     if not rows["site"].count():
-        yield "No visit has a site. If another column holds it, name it in a mapping file as 'site'."
+        yield "No visit has a site. If a column holds it, name that in a mapping file as 'site'."
     if undated := everyone["date"].null_count():
         yield f"{counted(undated, 'visit has', 'visits have')} no readable date, and so no month."
     if ahead := len(rows.filter(pl.col("date") > date.today())):

@@ -16,7 +16,7 @@ Figure = Callable[[Counts], float | None]
 
 
 def plots(report: MonthlyReport) -> Iterator[tuple[str, Markup]]:
-    """Each with its caption: lines, or bars for one month. A count that is not known is not drawn."""
+    """Each with its caption: lines, or bars for one month. An unknown count is not drawn."""
     months = [month for month in report.months if month.period][-MOST_MONTHS:]
 
     def steps(*names: str) -> dict[str, Figure]:
