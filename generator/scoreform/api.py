@@ -22,6 +22,7 @@ _HOMES = {
     "derive": "derive.derivation:derive",
     "diff": "adapting.diff:diff",
     "download": "central.downloading:download",
+    "embed": "embedding.command:embed",
     "evaluate": "authoring.scoring:evaluate",
     "json_schema": "authoring.checking:json_schema",
     "library": "authoring.describing:library",
@@ -29,6 +30,7 @@ _HOMES = {
     "new": "authoring.checking:new",
     "pack": "adapting.pack:pack",
     "publish": "central.publishing:publish",
+    "report": "reporting.command:report",
     "save_derived": "derive.saving:save",
     "score_rows": "tables.scoring:score_rows",
     "show": "authoring.describing:show",
@@ -61,6 +63,8 @@ if TYPE_CHECKING:
     from scoreform.derive.derivation import derive as derive
     from scoreform.derive.options import Options
     from scoreform.derive.saving import save
+    from scoreform.embedding.command import embed as embed
+    from scoreform.reporting.command import report as report
     from scoreform.tables.batch import batch as batch
     from scoreform.tables.columns import Register as Register
     from scoreform.tables.scoring import score_rows as score_rows

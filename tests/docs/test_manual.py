@@ -63,7 +63,7 @@ def test_each_link_leads_to_a_file(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("page", ["python.md", "registers.md", "cut-off-review.md"])
+@pytest.mark.parametrize("page", ["python.md", "registers.md", "reporting.md", "cut-off-review.md"])
 def test_each_python_example_runs(tmp_path, monkeypatch, page):
     shutil.copytree(ROOT / "docs" / "examples", tmp_path / "docs" / "examples")
     monkeypatch.chdir(tmp_path)

@@ -98,7 +98,7 @@ def compare_people(
 ) -> tuple[People | None, dict[str, MoveCounts]]:
     """For the scores' own result, and for each classification that some row can be scored for."""
     questions = {**before.score.questions, **after.score.questions}
-    register = Register(patients.data, patients.mapping, questions)
+    register = Register(patients.data, patients.mapping, questions, before.score.id)
     is_real = {"is_real": set_aside(register).is_null()}
     old, new = (
         register.collect(score_rows(definition, register, is_real, details=True)).filter("is_real")

@@ -16,7 +16,7 @@ from scoreform.system.errors import ScoreformError
 _IN_ORDER_OF_USE = (
     *("scores", "build", "engines"),
     *("serve", "adapting", "translations", "publish"),
-    *("batch", "accuracy", "derive"),
+    *("batch", "report", "accuracy", "derive"),
 )
 
 
