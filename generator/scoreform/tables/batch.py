@@ -42,8 +42,8 @@ from scoreform.tables.scoring import (
     refuse_ones_and_twos,
     score_rows_unguarded,
 )
-from scoreform.tables.table import refuse, simple_name, unique_names
-from scoreform.tables.writing import SUFFIXES, write_table
+from scoreform.tables.table import simple_name, unique_names
+from scoreform.tables.writing import require_suffix, write_table
 from scoreform.targets.polars.to_polars import rounded
 
 
@@ -83,9 +83,8 @@ def batch(
 ) -> Batch:
     """Copy `data` to `out` with results added. `builds` holds an export's earlier definitions."""
     definition, out = load(score), Path(out)
-    register = Register(data, mapping, definition.program.questions)
-    if out.suffix.lower() not in SUFFIXES:
-        refuse(out, "Cannot tell which format to write.", f"End the name in {', '.join(SUFFIXES)}.")
+    register = Register(data, mapping, definition.program.questions, definition.score.id)
+    require_suffix(out)
     inputs = register.table.path, mapping, definition.document.file
     output = Output(out, "batch", overwrite=overwrite, private=True, inputs=inputs)
     try:
