@@ -137,3 +137,13 @@ def test_a_chain_too_long_for_enketo_is_named(links, is_named):
         f"results:\n  high: {{if: v{links} > 120, action: Refer.}}\n  low: {{action: Go home.}}\n"
     )
     assert any("Enketo" in remark for remark in api.check(score).remarks) == is_named
+
+
+def test_a_treatment_is_not_given_because_nobody_knows_whether_it_applies():
+    score = defined("""
+        questions: {allergic: {ask: Allergic, optional: yes}}
+        classifications:
+          tablets: {applies_if: not allergic, results: {give: {action: Give 3 tablets.}}}
+    """)
+    with pytest.raises(ScoreformError, match="With 'allergic' unknown, its one result would be"):
+        api.check(score)

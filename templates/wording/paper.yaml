@@ -40,7 +40,8 @@ if_unknown: "Not known? Count as: {value}."
 points_if_unknown: "Not known? Points: {value}."
 too_low: Too low to read? Count as below {value}.
 too_high: Too high to read? Count as above {value}.
-check: "Check: {message}"
+# {condition} is such as "Lymphocytes 100 or less".
+check: "Check that: {condition}. If not: {message}"
 not_known: not known
 main_unit: In {unit} only. For another unit, use the phone.
 test_anyway: The phone draws some of these people at random for testing. Paper does not.

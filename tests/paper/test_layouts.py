@@ -193,7 +193,7 @@ def test_a_visit_has_a_part_for_each_classification_and_its_doses_beside_the_act
     cough = [*every(page, "decision")][1]
     assert texts(cough, "action")[0] == "Give amoxicillin, B tablets twice a day for 5 days."
     assert lines(cough, "value-block") == [
-        ["Age (months)", "below 12", "12 or more"],
+        ["Age (months)", "4 to under 12", "12 to 19"],
         ["A", "50", "40"],
         ["Weight (kg)", "4 to under 10", "10 to under 14", "14 to 19"],
         ["B", "1", "2", "3"],
@@ -209,7 +209,7 @@ def test_a_dose_from_a_formula_becomes_bands_of_weight():
     """)
     # 12 / 8 = 1.5, which rounds up.
     assert lines(page, "value-block") == [
-        ["Weight (kg)", "below 12", "12 or more"],
+        ["Weight (kg)", "4 to under 12", "12 to 19"],
         ["A", "1", "2"],
     ]
 
@@ -327,6 +327,7 @@ def test_a_wording_that_leaves_out_the_signs_is_followed_by_them():
     [
         ("15 * weight", "15 × Weight (kg)"),
         ("min(400, weight * 15)", "15 × Weight (kg), at most 400"),
+        ("min(weight, 20) * 15", "15 × Weight (kg), at most 300"),
     ],
 )
 def test_a_dose_by_weight_and_a_part_with_one_result(formula, dose):
@@ -342,7 +343,7 @@ def test_a_dose_by_weight_and_a_part_with_one_result(formula, dose):
     """.replace("FORMULA", formula)
     )
     ((sign, _, _, action),) = lines(page, "one-row")
-    assert (sign[2:], action.partition("]")[0]) == ("Blood", f"Give [{dose}")
+    assert (sign[2:], action.partition("]")[0]) == ("Stool Blood", f"Give [{dose}")
 
 
 NAMED = """
@@ -371,9 +372,48 @@ NAMED = """
 def test_a_named_set_of_signs_is_listed_once_and_a_mere_heading_is_left_out():
     assert [text for text in texts(card(NAMED), "when") if text != "Otherwise"] == [
         "Danger sign – Any of these: Fits Drowsy",
-        "All of these: In the past week: Cough Danger sign",
-        "All of these: In the past week: Cough • No danger sign",
+        "All of these: Danger sign 1 In the past week: Cough",
+        "All of these: • No danger sign 1 In the past week: Cough",
     ]
+
+
+def test_the_absence_of_a_set_of_signs_says_which_set():
+    page = card(NAMED.replace("No danger sign", "Looks well"))
+    assert texts(page, "named")[-1] == "Looks well (Danger sign: No)"
+
+
+CHECKED = """
+    questions:
+      white: {ask: White cells, range: 0 to 9, whole: yes}
+      age: {ask: Age, range: 0 to 9, whole: yes}
+    tables:
+      most: {by: [age], rows: [{age: under 5, cells: 4}, {age: 5 or more, cells: 7}]}
+    checks: {likely: {require: white <= most.cells, message: Count again.}}
+    results: {high: {if: white > 2, action: Refer.}, low: {action: Go home.}}
+"""
+
+
+def test_a_check_is_printed_with_its_limits_and_compared():
+    files = printed(definition := defined(CHECKED))
+    for name in "card", "wall-chart":
+        (check,) = texts(fromstring(files[f"{name}-en.html"]), "check")
+        assert check.startswith("Check that: White cells A or less. If not: Count again.")
+        assert check.endswith("A 4 7")
+    files["card-en.html"] = files["card-en.html"].replace(b"</span> or less", b"</span> or more")
+    with pytest.raises(ScoreformError, match="A check is wrong"):
+        cross_tested(definition, files)
+
+
+def test_a_dose_table_ends_where_the_phone_would_refuse_the_weight():
+    page = card("""
+        questions: {weight: {ask: Weight, unit: kg, range: 4 to 30, decimals: 1}}
+        tables:
+          dose: {by: [weight], rows: [{weight: 4 to under 10, n: 1}, {weight: 10 or more, n: 2}]}
+        results:
+          big: {if: weight > 25, action: Refer.}
+          small: {action: "Give {dose.n} tablets."}
+    """)
+    assert lines(page, "value-block")[0] == ["Weight (kg)", "4 to under 10", "10 to 30"]
 
 
 @pytest.mark.parametrize(

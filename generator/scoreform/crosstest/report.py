@@ -33,7 +33,6 @@ PURPOSES = {
     "blanks": "An answer that the form does not require, left blank",
     "unfinished": "A required answer not yet given: no result must be shown",
     "repeats": "Two entries of a repeat, side by side",
-    "follow_up": "Who goes on the list of cases, and picking and closing them at follow-up",
     "draws": "The random draw of people to test anyway",
     "follow_up": "Who goes on the list of cases, and how the follow-up form picks and closes them",
 }

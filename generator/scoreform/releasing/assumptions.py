@@ -1,10 +1,11 @@
 """Places where a coarse or an assumed value would pass for the patient's own."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from scoreform.definition.checks import Fault
 from scoreform.definition.loading import Definition
-from scoreform.expressions.nodes import RELATIONS, Expression, Variable, operands
+from scoreform.expressions.nodes import RELATIONS, Expression, Variable, names, operands
 from scoreform.expressions.numbers import plain
 from scoreform.program.nodes import Measurement
 from scoreform.program.program import Program
@@ -16,6 +17,19 @@ def unsafe_assumptions(definition: Definition) -> Iterator[Problem]:
     for question in program.measurements.values():
         for check in _completed_ages, _assumed_amounts, _extremes_as_missing:
             yield from (definition.document.problem(*fault) for fault in check(program, question))
+    yield from (definition.document.problem(*fault) for fault in _unsure_treatments(program))
+
+
+def _unsure_treatments(program: Program) -> Iterator[Fault]:
+    """An unknown `applies_if` counts as true, and a lone result would then be given as sure."""
+    for decision in program.decisions.values():
+        if not (decision.prefix and decision.applies_if and len(decision.results) == 1):
+            continue
+        read = (program.questions[n] for n in program.questions_for(names(decision.applies_if)))
+        if unsure := [q.name for q in read if q.optional and q.if_unknown is None]:
+            cause = f"With '{unsure[0]}' unknown, its one result would be given as if it applied."
+            fix = "Move the condition to the result's 'if'. Add a last result, and 'if_undecided'."
+            yield Fault((*decision.key, "applies_if"), cause, fix)
 
 
 def _completed_ages(program: Program, age: Measurement) -> Iterator[Fault]:
@@ -44,6 +58,7 @@ def _assumed_amounts(program: Program, question: Measurement) -> Iterator[Fault]
 def _extremes_as_missing(program: Program, question: Measurement) -> Iterator[Fault]:
     """A reading off the scale decides only those thresholds that lie clear of it."""
 
+    @cache
     def needs_number(expression: Expression) -> bool:
         if (found := program.threshold(expression)) and found.name == question.name:
             holds, spans = RELATIONS[found.operator], question.beyond.values()

@@ -173,6 +173,11 @@ def _check_cases(
                 else known[name]
             )
         for name, sheet in sheets:
+            for check, test in sheet.checks:
+                given = {n: outcome.values[n] for n in known}
+                is_refused = test.holds(given, _EvaluatorAsPhone(evaluator, outcome)) is False
+                if is_refused != (check in outcome.contradicted):
+                    raise MisprintError(f"A check is wrong for: {_described(answers)}.")
             if (result := outcome.verdicts[name].result) is None:
                 continue
             verdict = score_by_pen(sheet, dict(known), phone)

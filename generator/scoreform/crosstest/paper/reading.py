@@ -28,7 +28,6 @@ from scoreform.crosstest.paper.text import (
     the,
     tidy,
 )
-from scoreform.expressions.nodes import Variable
 from scoreform.expressions.parser import parse
 from scoreform.expressions.types import NO, YES
 from scoreform.i18n.words import filled_in
@@ -162,6 +161,7 @@ class PageReader:
             quoted=tuple(t for t in self.lettered.values() if t.name in self.decision.quoted),
             prorated=next((prorated(read, part, listed) for part in every(page, "prorated")), None),
             if_missing=next(map(self._if_missing, every(page, "missing")), None),
+            checks=tuple(map(self._check, every(page, "check"))),
         )
         for name in reversed([*read.program.questions]):
             if name not in askings and name in noted and sheet.can_inherit(noted[name]):
@@ -178,6 +178,14 @@ class PageReader:
         self._check_colours(sheet)
         self._check_beyond(sheet, {note.get("data-about", ""): note for note in notes})
         return sheet
+
+    def _check(self, element: Element) -> tuple[str, Test]:
+        name, required = element.get("data-name", ""), the(element, "when")
+        message = self.read.program.checks[name].message
+        require(element[0], self.say("paper.check", condition=text_of(required), message=message))
+        if not (test := self._test_in(required)):
+            raise MisprintError(f"'{text_of(element)}' does not say what to check.")
+        return name, test
 
     def _probabilities(self) -> Probabilities | None:
         if (table := first(self.page, "probabilities")) is None:
@@ -308,9 +316,9 @@ class PageReader:
 
     def _named(self, element: Element, name: str) -> Test | None:
         signs = self._test(self.lists[name], "") if name in self.lists else None
-        if signs and says(element, self.words.condition(Variable(name))):
+        if signs and says(element, self.words.named(name, True)):
             return signs
-        if signs and says(element, self.words.condition(Variable(name), holds=False)):
+        if signs and says(element, self.words.named(name, False)):
             return opposite(self.read.program, signs)
         raise MisprintError(f"'{text_of(element)}' is not explained before it is used.")
 

@@ -14,6 +14,7 @@ from scoreform.program.parts import only
 from scoreform.program.program import Program
 from scoreform.targets.paper.page import LEFT_TO_RIGHT, Page, script_of
 from scoreform.targets.paper.planning import plan_sheet
+from scoreform.targets.paper.sheet import Sheet
 from scoreform.targets.paper.wording import PaperWords
 
 
@@ -66,14 +67,21 @@ class Booklet:
         self.script = script_of(localised.language)
         self.words = PaperWords(localised, self.script.in_text)
         parts = parts_of(localised)
-        self.sheets = {name: plan_sheet(part.program, self.program) for name, part in parts.items()}
+        self.sheets: dict[str, Sheet] = {}
+        self.loose_checks = dict(self.program.checks)
+        """Those that read the answers of several parts. Each other one is in its first part."""
+        for name, part in parts.items():
+            checks = [
+                self.loose_checks.pop(c) for c in part.program.checks if c in self.loose_checks
+            ]
+            self.sheets[name] = plan_sheet(part.program, self.program, checks)
         tabled = (table.name for sheet in self.sheets.values() for table in sheet.value_tables)
         letters = dict(zip(dict.fromkeys(tabled), _letters(), strict=False))
         self.pages: list[Page] = []
         for name, part in parts.items():
             before = sum(len(page.sheet.tables) for page in self.pages)
             self.pages.append(
-                Page(part, self.sheets[name], before, letters, name in self.program.used)
+                Page(part, self.sheets[name], before, letters, len(self.pages) + 1, self.program)
             )
 
     @property

@@ -41,7 +41,7 @@ from scoreform.targets.paper.sheet import (
     within,
 )
 from scoreform.targets.paper.tables import plain_inputs, strip_for
-from scoreform.targets.paper.values import as_measurement, stepped_inputs, value_table
+from scoreform.targets.paper.values import as_measurement, closed, stepped_inputs, value_table
 
 OnTotal = Callable[[Threshold], Test | None]
 """Words a limit on what exists once the points are added up, if it can."""
@@ -87,10 +87,12 @@ class Conditions:
     def table_of(self, name: str) -> ValueTable | None:
         if name not in self._tables:
             display = display_of(self.whole, name)
-            self._tables[name] = value_table(self.formulas, name, display) or self._keyed(
-                name, display
-            )
+            table = value_table(self.formulas, name, display) or self._keyed(name, display)
+            self._tables[name] = self._closed(table)
         return self._tables[name]
+
+    def _closed(self, table: ValueTable | None) -> ValueTable | None:
+        return closed(self.program, table) if table and table.name in self.whole.quoted else table
 
     def _keyed(self, name: str, display: Display | None) -> ValueTable | None:
         """By a calculated value such as BMI, whose band is found in a table of its own."""
@@ -184,7 +186,7 @@ class Conditions:
             return None
         if not (table := self.table_of(name)) or stepped_inputs(self.formulas, table):
             return None
-        if isinstance(other, str) and table != value_table(self.formulas, name, None):
+        if isinstance(other, str) and table != self._closed(value_table(self.formulas, name, None)):
             return None  # Its numbers are rounded where they are shown.
         return Found(table, relation, other)
 

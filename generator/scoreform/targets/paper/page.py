@@ -17,6 +17,7 @@ from scoreform.program.display import display_of
 from scoreform.program.grid import grid_of
 from scoreform.program.media import Media
 from scoreform.program.nodes import NOT_APPLICABLE, Choice, Given, YesNo
+from scoreform.program.program import Program
 from scoreform.targets.paper.bands import can_overlap
 from scoreform.targets.paper.conditions import is_negative
 from scoreform.targets.paper.grids import Block, blocks_of
@@ -104,6 +105,15 @@ def script_of(language: str) -> Script:
     return Script(".", False)
 
 
+def _tested(program: Program) -> set[str]:
+    """All that the decisions read, short of what only settles whether a question is asked."""
+    found = {n for d in program.decisions.values() for n in (*d.reads, *d.quoted, d.total) if n}
+    for name in reversed(program.order):
+        if name in found and name not in program.questions:
+            found.update(program.reads[name])
+    return found
+
+
 class Shown(NamedTuple):
     """A result, or what stands in the place of one."""
 
@@ -123,10 +133,11 @@ class Page:
         sheet: Sheet,
         tables_before: int,
         letters: Mapping[str, str],
-        is_read: bool,
+        number_in_visit: int,
+        whole: Program,
     ) -> None:
-        """`is_read` says that another part goes by its result."""
-        self.tables_before, self.letters, self.is_read = tables_before, letters, is_read
+        self.tables_before, self.letters = tables_before, letters
+        self.number_in_visit, self.whole = number_in_visit, whole
         self.localised, self.sheet = localised, sheet
         self.program, self.say = localised.program, localised.say
         self.decision = self.program.decision
@@ -207,8 +218,24 @@ class Page:
     def is_one_row(self) -> bool:
         """Whether this part of a visit has one sign to look for, and one thing to do about it."""
         sheet = self.sheet
-        is_plain = len(sheet.results) == 1 and not (sheet.items or sheet.flow or self.is_read)
+        is_read = self.decision.name in self.whole.used
+        is_plain = len(sheet.results) == 1 and not (sheet.items or sheet.flow or is_read)
         return is_plain and bool(sheet.excluded) and not self.decision.action(NOT_APPLICABLE)
+
+    @property
+    def title_of_row(self) -> str:
+        """Nothing, if the one row's sign or result says the same."""
+        title, signs = self.words.name(self.decision.name), self.read_by(self.sheet.excluded)
+        said = [*map(self.words.name, signs), self.result(str(self.sheet.results[0].then)).label]
+        return "" if title in said else title
+
+    def explains(self, name: str) -> bool:
+        """A hint waits for the part that asks the question, if this one only mentions it."""
+        return name not in self._tested_elsewhere
+
+    @cached_property
+    def _tested_elsewhere(self) -> set[str]:
+        return _tested(self.whole) - _tested(self.program)
 
     @property
     def has_stand_ins(self) -> bool:
@@ -305,6 +332,10 @@ class Page:
 
     def by_stem(self, parts: Sequence[T]) -> list[tuple[str | None, list[T]]]:
         return [(stem, list(run)) for stem, run in groupby(parts, self.stem)]
+
+    def stemless_first(self, parts: Sequence[Test]) -> list[Test]:
+        """After a stem such as "For 2 weeks", a sign would seem to stand under it."""
+        return sorted(parts, key=lambda part: bool(self.stems(part)))
 
     @cached_property
     def blocks(self) -> list[Block]:

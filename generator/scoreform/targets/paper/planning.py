@@ -9,7 +9,7 @@ from itertools import groupby, takewhile
 from scoreform.expressions.nodes import COMPARED_PLACES, names
 from scoreform.expressions.numbers import places
 from scoreform.program.grid import grid_of, round_numbers
-from scoreform.program.nodes import NOT_APPLICABLE, Branch
+from scoreform.program.nodes import NOT_APPLICABLE, Branch, Check
 from scoreform.program.program import Program
 from scoreform.targets.paper.askings import askings_for
 from scoreform.targets.paper.bands import item_bands, total_bands
@@ -47,7 +47,7 @@ _FINE = Decimal("0.01")
 _Term = Decimal | Curve | PointsByPhone
 
 
-def plan_sheet(program: Program, whole: Program) -> Sheet:
+def plan_sheet(program: Program, whole: Program, checks: Sequence[Check] = ()) -> Sheet:
     """The program has one of the decisions of `whole`."""
     decision, formulas = program.decision, Formulas(program)
     conditions = Conditions(formulas, whole)
@@ -99,6 +99,7 @@ def plan_sheet(program: Program, whole: Program) -> Sheet:
         prorated=prorated(program, items),
     )
     askings = askings_for(conditions, sheet)
+    sheet = replace(sheet, checks=tuple((c.name, conditions.test(c.require)) for c in checks))
     curves = (term for listed in terms.values() for term in listed if isinstance(term, Curve))
     precision = conditions.precision | {curve.name: curve.step for curve in curves}
     stepped = (name for table in sheet.quoted for name in stepped_inputs(formulas, table))

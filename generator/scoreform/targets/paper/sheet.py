@@ -404,12 +404,14 @@ class Sheet:
     """Of the values in its actions."""
     prorated: Prorated | None
     if_missing: IfMissing | None = None
+    checks: tuple[tuple[str, Test], ...] = ()
+    """What must hold across the answers, each after the name of its check."""
 
     @cached_property
     def leaves(self) -> tuple[Leaf, ...]:
         asked = (asking.only_if for asking in self.askings)
         parts = (self.excluded, *self.flow, *self.items, *self.results, *self.quoted, *asked)
-        return tuple(dict.fromkeys(leaves(*parts)))
+        return tuple(dict.fromkeys(leaves(*parts, *(test for _, test in self.checks))))
 
     def can_inherit(self, asking: Asking) -> bool:
         """Whether this note, printed in an earlier part of a visit, can stand for this part too."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
 from itertools import groupby, product
 
@@ -20,6 +21,7 @@ from scoreform.targets.paper.sheet import (
     Prorated,
     SheetItem,
     ValueTable,
+    Within,
     fixed_points,
 )
 
@@ -64,6 +66,21 @@ def value_table(formulas: Formulas, name: str, display: Display | None) -> Value
     if display and display.percent and {0, 1} & {*listed}:
         return None  # No estimate is shown as nil or as certain.
     return ValueTable(name, tuple(tuple(axis.values()) for axis in kept), listed)
+
+
+def closed(program: Program, table: ValueTable) -> ValueTable:
+    """With no open band, since nothing on paper refuses a weight that the phone would."""
+
+    def bounded(band: Band) -> Band:
+        if isinstance(band, Answered) or not (question := program.measurements.get(band.name)):
+            return band
+        low, high = question.range
+        lowest = Threshold(band.name, ">=", low) if low or not band.upper else None
+        return Within(
+            band.name, band.lower or lowest, band.upper or Threshold(band.name, "<=", high)
+        )
+
+    return replace(table, axes=tuple(tuple(map(bounded, axis)) for axis in table.axes))
 
 
 def as_measurement(bounds: Bounds, node: Node) -> Measurement:

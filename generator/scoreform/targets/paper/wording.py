@@ -16,7 +16,7 @@ from scoreform.expressions.nodes import (
     names,
     operands,
 )
-from scoreform.expressions.types import YES
+from scoreform.expressions.types import NO, YES
 from scoreform.i18n.words import Words
 from scoreform.program.lookup import STEP
 from scoreform.program.nodes import NOT_APPLICABLE, TOO_LOW, UNDECIDED, Branch, Given, YesNo
@@ -82,6 +82,14 @@ class PaperWords(Words):
         return self.localised.say(
             "paper.worked_out", names=self.listed(map(self.name, read), "and")
         )
+
+    def named(self, name: str, is_present: bool) -> str:
+        """`No danger sign`, but `Clean wound (Risky wound: No)`, whose words hide the set."""
+        own, label = self.condition(Variable(name), is_present), self.name(name)
+        if label.casefold() in own.casefold():
+            return own
+        answer = self.localised.say("words.answered", name=label, answer=self.answer(name, NO))
+        return self.localised.say("words.explained", name=own, reason=answer)
 
     def row_heading(self, name: str, value: Given) -> str:
         """A bare Yes would not say to what."""
@@ -163,13 +171,15 @@ def per_unit(program: Program, name: str) -> Rate | None:
 
 
 def _rate(program: Program, formula: Expression) -> Rate | None:
+    if isinstance(formula, Variable):
+        return Rate(Decimal(1), formula.name) if formula.name in program.measurements else None
     if not isinstance(formula, Arithmetic) or len(formula.operands) != 2:
         return None
     for fixed, other in formula.operands, formula.operands[::-1]:
-        if not (number := program.constant(fixed)):
+        if (number := program.constant(fixed)) is None or number <= 0:
             continue
-        if formula.operator == "*" and isinstance(other, Variable):
-            return Rate(number, other.name) if other.name in program.measurements else None
+        if formula.operator == "*" and (rate := _rate(program, other)):
+            return Rate(number * rate.number, rate.measurement, rate.most and number * rate.most)
         if formula.operator == "min" and (rate := _rate(program, other)):
             return rate._replace(most=min(number, rate.most or number))
     return None
