@@ -193,7 +193,7 @@ def test_a_visit_has_a_part_for_each_classification_and_its_doses_beside_the_act
     cough = [*every(page, "decision")][1]
     assert texts(cough, "action")[0] == "Give amoxicillin, B tablets twice a day for 5 days."
     assert lines(cough, "value-block") == [
-        ["Age (months)", "4 to under 12", "12 to 19"],
+        ["Age (months)", "below 12", "12 or more"],
         ["A", "50", "40"],
         ["Weight (kg)", "4 to under 10", "10 to under 14", "14 to 19"],
         ["B", "1", "2", "3"],

@@ -169,4 +169,7 @@ class Reader:
                 if isinstance(value, Decimal)
             }
             return Within(name, limits.get(">"), limits.get("<"))
+        if not must_name and re.fullmatch(self._number, text):
+            exactly = self.number(text)
+            return Within(name, Threshold(name, ">=", exactly), Threshold(name, "<=", exactly))
         raise MisprintError(f"'{text}' is not a limit on {named}.")

@@ -47,8 +47,13 @@ def bands_from(question: Measurement, starts: Sequence[Threshold]) -> Iterator[W
     """Each runs up to the next. The first and the last are open at the end of the range."""
     first = starts[0] if len(starts) == 1 else None
     for lower, following in pairwise([first, *starts[1:], None]):
-        band = Within(question.name, lower, opposite_limit(following) if following else None)
-        yield _in_steps(band, Decimal(1)) if question.whole and len(band.limits) == 2 else band
+        upper = opposite_limit(following) if following else None
+        yield as_counted(question, Within(question.name, lower, upper))
+
+
+def as_counted(question: Measurement, band: Within) -> Within:
+    """`4 to 9` for whole numbers, in place of `4 to under 10`."""
+    return _in_steps(band, Decimal(1)) if question.whole and len(band.limits) == 2 else band
 
 
 def pieces(question: Measurement, limits: Iterable[Decimal]) -> Iterator[tuple[Threshold, Decimal]]:

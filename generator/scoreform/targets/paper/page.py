@@ -66,6 +66,7 @@ LEFT_TO_RIGHT = "\u200e"
 JOINER = "\u2060"
 _SHORT_TABLE, _WALL_CELLS = 24, 320
 _LONG_LIST = 8
+_MOST_COLUMNS, _FOR_COLUMNS = 20, 0.8
 _BESIDE_TEST, _BESIDE_ACTION = 4, 8
 """The most cells of a table that stands where it is needed."""
 
@@ -146,13 +147,20 @@ class Page:
         self.words = PaperWords(localised, self.script.in_text)
         self.bare = PaperWords(localised, self.script.in_text, with_units=False)
         self.askings = {asking.name: asking for asking in sheet.askings}
-        self._large_tables: dict[str, Markup] = {}
+        self._large_tables: dict[tuple[str, int], Markup] = {}
 
-    def set_once(self, table: str, caller: Callable[[], Markup]) -> Markup:
-        """A large table is the same in each document, and in each size of type that is tried."""
-        if table not in self._large_tables:
-            self._large_tables[table] = caller()
-        return self._large_tables[table]
+    def set_once(self, table: str, columns: int, caller: Callable[[], Markup]) -> Markup:
+        """A large table is the same in each document, and in most sizes of type."""
+        if (table, columns) not in self._large_tables:
+            self._large_tables[table, columns] = caller()
+        return self._large_tables[table, columns]
+
+    def columns_across(self, table: ValueTable, width: float) -> int:
+        """How many of a large table's columns fit in so many ems, with no word cut."""
+        words = (word for band in table.axes[-1] for word in self.bare.test(band, False).split())
+        numbers = (self.bare.answer(table.name, n) for n in {*table.cells} if n is not None)
+        longest = max(map(len, (*words, *numbers)))
+        return max(min(int(width * _FOR_COLUMNS / (longest * DIGIT_WIDTH)), _MOST_COLUMNS), 1)
 
     def points(self, points: Decimal | Span | None, plus: bool = True) -> str:
         if points is None:

@@ -13,7 +13,7 @@ from scoreform.program.display import Display
 from scoreform.program.grid import grid_of
 from scoreform.program.nodes import Given, Measurement, Node
 from scoreform.program.program import Program, Threshold
-from scoreform.targets.paper.bands import bands_from, pieces
+from scoreform.targets.paper.bands import as_counted, bands_from, pieces
 from scoreform.targets.paper.formulas import Formulas
 from scoreform.targets.paper.sheet import (
     Answered,
@@ -76,9 +76,8 @@ def closed(program: Program, table: ValueTable) -> ValueTable:
             return band
         low, high = question.range
         lowest = Threshold(band.name, ">=", low) if low or not band.upper else None
-        return Within(
-            band.name, band.lower or lowest, band.upper or Threshold(band.name, "<=", high)
-        )
+        highest = Threshold(band.name, "<=", high)
+        return as_counted(question, Within(band.name, band.lower or lowest, band.upper or highest))
 
     return replace(table, axes=tuple(tuple(map(bounded, axis)) for axis in table.axes))
 

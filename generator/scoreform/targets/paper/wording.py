@@ -142,7 +142,8 @@ class PaperWords(Words):
         if first == last:
             limit = self.limit(first)
         elif first.value == last.value and (first.operator, last.operator) == (">=", "<="):
-            limit = self.limit(first._replace(operator="="))
+            exactly = self.limit(first._replace(operator="="))
+            limit = exactly if self.with_units else self.answer(test.name, first.value)
         else:
             limit = self.band(first, last)
         return say("words.limited", name=name, limit=limit) if named else limit
