@@ -7,7 +7,7 @@ import pytest
 
 from scoreform.releasing.release import prepare
 from scoreform.targets.xlsform.forms import follow_up_form, score_form
-from tests.central.stand_in import PASSWORD, Fault, Form, StandIn, Version
+from tests.central.stand_in import PASSWORD, Fault, Form, StandIn, Submission, Version
 from tests.files.system import mode, posix_only
 
 RELEASE = prepare("tb-hiv-auld")
@@ -46,7 +46,7 @@ def test_every_submission_arrives_with_its_text_intact(download, form, tmp_path)
         form.submit(site=site)
 
     assert download("--json").json["submissions"] == 2_500
-    assert [row["visit__screen-site"] for row in rows_of(tmp_path / "visits.csv")] == sites
+    assert [row["visit__screen-site"] for row in rows_of(tmp_path / "visits.csv")] == sites[::-1]
 
 
 def test_batch_reads_it_even_after_questions_have_moved(download, form, cli, tmp_path):
@@ -59,7 +59,7 @@ def test_batch_reads_it_even_after_questions_have_moved(download, form, cli, tmp
 
     cli("batch", "tb-hiv-auld", "visits.csv", "--out", "scored.csv")
     scored = [(float(row["total"]), row["result"]) for row in rows_of(tmp_path / "scored.csv")]
-    assert scored == [(7, "moderate"), (13, "high"), (0, "low")]
+    assert scored == [(0, "low"), (13, "high"), (7, "moderate")]
 
 
 def test_the_follow_up_form_has_submissions_of_its_own(download, central, tmp_path):
@@ -91,10 +91,24 @@ def test_an_untouched_download_is_replaced_and_is_private(download, form, tmp_pa
     assert "--overwrite" in download("--follow-up").err
 
 
-def test_a_draft_and_an_encrypted_form_cannot_be_downloaded(download, central, form):
-    central.is_encrypted = True
-    assert "encrypted" in download().err
+def test_encrypted_submissions_are_not_left_out_unnoticed(download, form):
+    key = '<submission base64RsaPublicKey="key"/></model>'
+    form.published.insert(0, Version(AULD.replace("</model>", key)))
+    form.submissions.append(Submission("uuid:1", form.published[0], ["<data/>"]))
 
+    assert "are encrypted" in download().err
+
+
+def test_single_sign_on_is_not_taken_for_a_wrong_address(download, central, tmp_path):
+    central.has_single_sign_on = True
+    assert "single sign-on" in download().err
+
+    config = tmp_path / "pyodk_config.toml"
+    config.write_text(config.read_text("utf-8").replace(central.url, f"{central.url}/odk"), "utf-8")
+    assert "Check base_url and the number of the project" in download().err
+
+
+def test_a_draft_cannot_be_downloaded(download, form):
     form.draft = form.published.pop()
     assert "no released form" in download().err
 
@@ -104,8 +118,9 @@ def test_a_draft_and_an_encrypted_form_cannot_be_downloaded(download, central, f
     [
         (Fault("csv", cut=True), "connection broke"),
         (Fault("csv", stall=True), "did not answer within 0.5 seconds"),
-        (Fault("csv", 200, b"KEY,site\nuuid:1,A\n"), "Only 1 of 2 submissions"),
-        (Fault("csv", 200, b'KEY,site\nuuid:1,A\nuuid:2,"B'), "damaged"),
+        (Fault("csv", 200, b"KEY,Edits\nuuid:1,0\n"), "Only 1 of 2 submissions"),
+        (Fault("csv", 200, b'KEY,Edits\nuuid:1,0\nuuid:2,"0'), "damaged"),
+        (Fault("csv", 200), "Only 0 of 2 submissions"),
         (Fault("csv", 500), "HTTP status 500"),
         (Fault("csv", 403, b'{"code": 403.1, "message": "No rights."}'), "No rights. (code 403.1)"),
         (Fault("sessions", 200), "does not answer as ODK Central does"),

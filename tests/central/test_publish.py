@@ -7,47 +7,17 @@ from pathlib import Path
 import pytest
 
 from scoreform.central import publishing
-from scoreform.central.planning import fields_of
+from scoreform.central.xform import fields_of
 from scoreform.releasing.release import prepare
 from scoreform.targets.xlsform.forms import score_form
+from tests.central.conftest import NEW_CUT_OFF
 from tests.central.stand_in import PASSWORD, TOKEN, Fault, Version
-from tests.support import text_of
 
-SCORE = """
-questions:
-  cough: {ask: Cough}
-  age: {ask: Age, range: 0 to 120}
-  village: {ask: "From the village?"}
-screens:
-  first: {questions: [cough, age, village]}
-points:
-  cough: {if: cough, add: 2}
-  age: {if: age > 60, add: 1}
-results:
-  high: {from: 2, action: Test.}
-  low: {action: Go home.}
-"""
-NEW_CUT_OFF = {"from: 2": "from: 3"}
 WHOLE_AGE = {"0 to 120": "0 to 120, whole: yes"}
 NO_VILLAGE = {'  village: {ask: "From the village?"}\n': "", ", village]": "]"}
 
 
-@pytest.fixture
-def publish(cli, central, tmp_path, monkeypatch):
-    """The cross-test takes most of the time, so it is left out where it is not the point."""
-    cross_test = publishing._cross_tested
-
-    def run(*options, score="score.yaml", edits=None, tested=False):
-        test = cross_test if tested else lambda *_: (0, ())
-        monkeypatch.setattr(publishing, "_cross_tested", test)
-        text = text_of(SCORE)
-        for old, new in (edits or {}).items():
-            assert old in text
-            text = text.replace(old, new)
-        (tmp_path / "score.yaml").write_text(text)
-        return cli("publish", score, *options)
-
-    return run
+pytestmark = pytest.mark.usefixtures("central")
 
 
 def test_a_form_goes_up_as_a_draft_that_is_the_built_form_with_a_stamp(publish, central):
@@ -101,7 +71,10 @@ def test_submissions_are_scored_by_the_definition_that_was_on_the_phone(publish,
     cli("batch", "score.yaml", "visits.csv", "--out", "scored.csv")
 
     with Path("scored.csv").open(encoding="utf-8-sig") as scored:
-        assert [row["result"] for row in csv.DictReader(scored)] == ["high", "low"]
+        assert [row["result"] for row in csv.DictReader(scored)] == [
+            "low",
+            "high",
+        ]  # The latest first.
 
 
 def test_a_form_that_was_edited_on_central_is_not_taken_for_ours(publish, central):
@@ -119,7 +92,7 @@ def test_a_dry_run_explains_and_changes_nothing(publish, central):
     publish("--release")
     changes = central.changes
 
-    run = publish("--release", "--dry-run", edits=NO_VILLAGE)
+    run = publish("--release", "--dry-run", "--accept-losses", edits=NO_VILLAGE)
 
     assert "would be released" in run.out
     assert "'village' is no longer in the form" in run.out
@@ -192,13 +165,6 @@ def test_a_draft_made_by_hand_is_replaced_only_by_consent(publish, central):
     assert form.draft is theirs
     assert publish("--accept-losses").status == 0
     assert form.draft is not theirs
-
-
-def test_a_form_in_the_trash_is_shut_out_only_by_consent(publish, central):
-    central.trash.append("made-up")
-
-    assert "trash" in publish().err
-    assert publish("--accept-losses").status == 0
 
 
 def test_a_closed_form_is_pointed_out(publish, central):

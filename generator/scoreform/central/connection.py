@@ -1,22 +1,29 @@
 """A session with one project on Central, in which every failure becomes a message."""
 
-import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, cast
+from mimetypes import guess_type
+from typing import Any
 from urllib.parse import quote
 
 import requests
 import urllib3
 from requests.adapters import HTTPAdapter
+from urllib3.exceptions import ReadTimeoutError
 
 from scoreform.central.config import Account
+from scoreform.central.xform import Fields
+from scoreform.program.media import Media
 from scoreform.system.errors import Problem, ScoreformError
 
 TIMEOUT = 120.0
 """Seconds without a byte from the server."""
 
+_BLANK = "___"
+"""How the API names a version that is empty."""
+_NOT_FOUND = "404.1"
+"""Central's own code. A wrong path before the API's version gives another."""
 _AGAIN = "Run the command again, which is harmless: it first looks at what has arrived."
 _FIXES = {
     401: "Check the username and the password in pyodk's configuration file.",
@@ -41,6 +48,18 @@ class Project:
     def get(self, *steps: str) -> Any:
         return self.ask("GET", *steps, headers={"X-Extended-Metadata": "true"}).json()
 
+    def post(self, *steps: str, **options: Any) -> Any:
+        return self.ask("POST", *steps, **options).json()
+
+    def attach(self, form_id: str, file: Media) -> None:
+        """Give the form's draft one of its files."""
+        place = "forms", form_id, "draft", "attachments", file.name
+        try:
+            kind = file.media_type
+        except KeyError:  # A host form may have kinds of file that a score cannot.
+            kind = guess_type(file.name)[0] or "application/octet-stream"
+        self.post(*place, data=file.content, headers={"Content-Type": kind})
+
     def find(self, *steps: str) -> Any:
         """Like `get`, but None if Central has no such thing."""
         try:
@@ -53,14 +72,9 @@ class Project:
     def xml(self, *steps: str) -> str:
         return self.ask("GET", *steps[:-1], f"{steps[-1]}.xml").content.decode(errors="replace")
 
-    def lines(self, *steps: str, **params: str) -> Iterator[str]:
-        """Stream a long response, line by line."""
-        with (
-            _explaining(self.account, self.timeout),
-            self.ask("GET", *steps, params=params, stream=True) as response,
-        ):
-            response.raw.decode_content, response.raw.auto_close = True, False
-            yield from io.TextIOWrapper(cast(Any, response.raw), "utf-8-sig", newline="")
+    def fields(self, form_id: str, version: str) -> Fields:
+        listed = self.get("forms", form_id, "versions", version or _BLANK, "fields")
+        return {field["path"]: field["type"] for field in listed}
 
 
 @contextmanager
@@ -97,6 +111,13 @@ def _log_in(session: requests.Session, account: Account, timeout: float) -> str:
     """The session's token, which is never written to disk."""
     login = {"email": account.username, "password": account.password}
     response = session.post(f"{account.api}/sessions", json=login, timeout=timeout)
+    if response.status_code == 404 and _NOT_FOUND in response.text:
+        cause = "This Central takes no password. That is so when it uses single sign-on."
+        fix = (
+            "Use Central's own pages: upload what 'scoreform build' makes, and export the"
+            " submissions as a zip. If you do log in there with a password, check base_url."
+        )
+        raise ScoreformError(Problem(cause, fix, account.server))
     response.raise_for_status()
     match response.json():
         case {"token": str(token)}:
@@ -108,13 +129,13 @@ def _log_in(session: requests.Session, account: Account, timeout: float) -> str:
 def _explaining(account: Account, timeout: float) -> Iterator[None]:
     try:
         yield
-    except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+    except requests.RequestException as error:
         raise ScoreformError(Problem(*_explained(error, timeout), account.server)) from None
 
 
 def _explained(error: Exception, timeout: float) -> tuple[str, str]:
     match error:
-        case requests.Timeout() | urllib3.exceptions.ReadTimeoutError():
+        case requests.Timeout() | requests.ConnectionError(args=(ReadTimeoutError(), *_)):
             return f"Central did not answer within {timeout:g} seconds.", _AGAIN
         case requests.exceptions.SSLError():
             return "No secure connection can be made.", "Check base_url and its certificate."

@@ -1,16 +1,21 @@
 """Putting a score's form on Central: tested first, explained next, and a draft unless released."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from scoreform.building.bundle import follow_up_forms, keep_definition, require_media
+from scoreform.central.case_list import CaseList, make_list, plan_list, release_linked
 from scoreform.central.config import read_account
 from scoreform.central.connection import TIMEOUT, Project, connect
+from scoreform.central.hosts import tested_host
 from scoreform.central.planning import UploadPlan, plan
-from scoreform.crosstest.run import Run
+from scoreform.central.relatives import relatives_of
+from scoreform.central.xform import own_key_of
+from scoreform.crosstest.run import CrossTest, Run
 from scoreform.definition.library import ScoreLike, later_versions
+from scoreform.program.follow_up import SeenBy
 from scoreform.releasing.fitness import require_fit_for_use
 from scoreform.releasing.release import Release, prepare
 from scoreform.system.errors import Problem, ScoreformError
@@ -31,17 +36,27 @@ class Upload:
 
 
 @dataclass(frozen=True)
+class ListLimit:
+    name: str
+    seen_by: SeenBy
+    losses: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Publication:
     server: str
     project: int
     fingerprint: str
     cases: int
+    """The number of cases in the cross-test, which found no mismatch."""
     caveats: tuple[str, ...]
     """What the cross-test left out."""
-    """The number of cases in the cross-test, which found no mismatch."""
     dry_run: bool
     forms: tuple[Upload, ...]
     cautions: tuple[str, ...]
+    case_list: ListLimit | None = None
+    """The entity list of a linked follow-up."""
 
 
 def publish(
@@ -50,6 +65,8 @@ def publish(
     *,
     release: bool = False,
     follow_up: bool = False,
+    form: Path | str | None = None,
+    beside: Collection[str] = (),
     accept_losses: bool = False,
     dry_run: bool = False,
     builds: Path | str = "build",
@@ -58,8 +75,48 @@ def publish(
     timeout: float = TIMEOUT,
     progress: Progress = silently,
 ) -> Publication:
-    """A follow-up form that Central already has is kept in step, even without `follow_up`."""
+    """Upload the score's own form or, with `form`, a host form that `embed` made.
+
+    A follow-up form that is linked, or that Central already has, goes too without `follow_up`.
+    `beside` has the ids of like forms that are meant to stay on the phones.
+    A dry run raises whatever the real run would raise before its first change.
+    """
     account = read_account(config, project)
+    if form:
+        prepared, forms, test = _host_forms(score, Path(form), languages, follow_up, progress)
+    else:
+        prepared, forms, test = _own_forms(score, languages, follow_up, progress)
+    with connect(account, timeout) as central:
+        _require_manager(central)
+        last = forms[-1]
+        if forms[1:] and not (follow_up or last.entity_list or central.find("forms", last.form_id)):
+            forms.pop()
+        plans, cases = _planned(central, prepared, forms, release, beside)
+        problems = [p for each in plans for p in _obstacles(each, each.form.form_id, accept_losses)]
+        problems += _obstacles(cases, cases.name, accept_losses) if cases else ()
+        if problems:
+            raise ScoreformError(*problems)
+        if not dry_run:
+            keep_definition(prepared, Path(builds))  # For `batch` to score the submissions by.
+            if cases:
+                make_list(central, cases, release)
+            _upload(central, [each for each in plans if not each.is_live], cases, release)
+    return Publication(
+        server=account.server,
+        project=account.project,
+        fingerprint=prepared.fingerprint,
+        cases=test.cases,
+        caveats=test.caveats,
+        dry_run=dry_run,
+        forms=tuple(_outcome(each, release) for each in plans),
+        cautions=tuple(_cautions(prepared)),
+        case_list=cases and ListLimit(cases.name, cases.seen_by, cases.losses, cases.notes),
+    )
+
+
+def _own_forms(
+    score: ScoreLike, languages: Sequence[str] | None, follow_up: bool, progress: Progress
+) -> tuple[Release, list[Form], CrossTest]:
     prepared = prepare(score, languages)
     require_media(prepared)
     forms = [score_form(prepared.localisations), *follow_up_forms(prepared)]
@@ -67,48 +124,74 @@ def publish(
         cause = "It says 'laboratory: no', so it has no follow-up form."
         file = prepared.definition.document.file
         raise ScoreformError(Problem(cause, "Leave out --follow-up.", file))
-    cases, caveats = _cross_tested(prepared, forms[0], progress)
-    with connect(account, timeout) as central:
-        if forms[1:] and not follow_up and not central.find("forms", forms[1].form_id):
-            forms.pop()
-        plans = [plan(central, form) for form in forms]
-        if problems := [p for each in plans for p in _obstacles(each, accept_losses or dry_run)]:
-            raise ScoreformError(*problems)
-        if not dry_run:
-            keep_definition(prepared, Path(builds))  # For `batch` to score the submissions by.
-            _upload(central, [each for each in plans if not each.is_live], release)
-    return Publication(
-        server=account.server,
-        project=account.project,
-        fingerprint=prepared.fingerprint,
-        cases=cases,
-        caveats=caveats,
-        dry_run=dry_run,
-        forms=tuple(_outcome(each, release) for each in plans),
-        cautions=tuple(_cautions(prepared)),
-    )
+    return prepared, forms, _cross_tested(prepared, forms, progress)
 
 
-def _cross_tested(release: Release, form: Form, progress: Progress) -> tuple[int, tuple[str, ...]]:
-    """Cross-test the XML that will be uploaded. Only its version may change afterwards."""
+def _host_forms(
+    score: ScoreLike,
+    path: Path,
+    languages: Sequence[str] | None,
+    follow_up: bool,
+    progress: Progress,
+) -> tuple[Release, list[Form], CrossTest]:
+    if languages or follow_up:
+        cause = "A host form goes up alone, in the languages that it has."
+        raise ScoreformError(Problem(cause, "Leave out --lang and --follow-up.", path))
+    prepared, host, test = tested_host(score, path, progress)
+    return prepared, [host], test
+
+
+def _cross_tested(release: Release, forms: Sequence[Form], progress: Progress) -> CrossTest:
+    """Cross-test the XML that will be uploaded. Only its version and key may change afterwards."""
     require_fit_for_use(release)
-    test = Run.begun(release, form).passed(progress)
-    return test.cases, test.caveats
+    return Run.begun(release, forms[0]).passed(progress)
 
 
-def _obstacles(plan: UploadPlan, accept_losses: bool) -> Iterator[Problem]:
+def _require_manager(central: Project) -> None:
+    if "form.update" not in central.get()["verbs"]:
+        cause = f"This user may not change the forms of project {central.account.project}."
+        fix = "Ask Central's administrator to make this user a manager of the project."
+        raise ScoreformError(Problem(cause, fix, central.account.server))
+
+
+def _planned(
+    central: Project,
+    prepared: Release,
+    forms: Sequence[Form],
+    release: bool,
+    beside: Collection[str],
+) -> tuple[list[UploadPlan], CaseList | None]:
+    bases = [origin.id for origin in prepared.definition.score.adapted_from]
+    relatives = relatives_of(central, forms[0], bases, beside)
+    first = plan(central, forms[0], relatives.key)
+    first = replace(
+        first,
+        refusals=first.refusals + (relatives.refusals if release else ()),
+        notes=first.notes + relatives.on_phones,
+    )
+    # A follow-up form holds IDs and laboratory results, so it is no less secret.
+    plans = [first, *(plan(central, form, own_key_of(first.form.xml)) for form in forms[1:])]
+    program = prepared.definition.program
+    if not (program.follow_up and first.form.entity_list):
+        return plans, None
+    keyed = [each.form for each in plans]
+    return plans, plan_list(central, program, program.follow_up.seen_by, keyed)
+
+
+def _obstacles(plan: UploadPlan | CaseList, name: str, accept_losses: bool) -> Iterator[Problem]:
     yield from plan.refusals
     if not accept_losses:
         fix = "Nothing was uploaded. If you mean this, add --accept-losses."
-        yield from (Problem(loss, fix, plan.form.form_id) for loss in plan.losses)
+        yield from (Problem(loss, fix, name) for loss in plan.losses)
 
 
-def _upload(central: Project, plans: Sequence[UploadPlan], release: bool) -> None:
+def _upload(
+    central: Project, plans: Sequence[UploadPlan], cases: CaseList | None, release: bool
+) -> None:
     """Upload every draft before releasing any, so that one refusal releases nothing."""
     for each in plans:
         if not each.is_draft:
-            central.ask(
-                "POST",
+            central.post(
                 *(("forms", each.form.form_id, "draft") if each.exists else ("forms",)),
                 data=each.xml.encode(),
                 headers={"Content-Type": "application/xml"},
@@ -116,13 +199,15 @@ def _upload(central: Project, plans: Sequence[UploadPlan], release: bool) -> Non
                 params={"ignoreWarnings": "true"} if each.has_warnings else {},
             )
         # Also to a draft that is there already, since an earlier run may have stopped half-way.
+        if cases and cases.is_read_by(each.form):
+            central.attach(each.form.form_id, cases.empty_file)
         for media in each.form.attachments:
-            place = "forms", each.form.form_id, "draft", "attachments", media.name
-            central.ask(
-                "POST", *place, data=media.content, headers={"Content-Type": media.media_type}
-            )
+            central.attach(each.form.form_id, media)
     for each in plans if release else ():
-        central.ask("POST", "forms", each.form.form_id, "draft", "publish")
+        if cases and cases.is_read_by(each.form):
+            release_linked(central, each.form.form_id, cases)
+        else:
+            central.post("forms", each.form.form_id, "draft", "publish")
 
 
 def _outcome(plan: UploadPlan, release: bool) -> Upload:

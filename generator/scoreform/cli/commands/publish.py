@@ -34,6 +34,10 @@ _OUTCOMES = {
     ("released", True): "{was} released. Phones with access get it at their next update.",
     ("released", False): "is already released.",
 }
+_LIMITS = {
+    "site": "a phone gets only those of its own site.",
+    "owner": "a phone gets only those that its own App User screened.",
+}
 
 
 @app.command(rich_help_panel=MINISTRY)
@@ -46,6 +50,14 @@ def publish(
     follow_up: Annotated[
         bool, typer.Option("--follow-up", help="Upload the form for laboratory results too.")
     ] = False,
+    form: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.xlsx", help="Upload this form, made by embed, instead."),
+    ] = None,
+    beside: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FORM_ID", help="A like form that is meant to stay on the phones."),
+    ] = None,
     accept_losses: Annotated[
         bool,
         typer.Option("--accept-losses", help="Go on though a field, language or draft is lost."),
@@ -70,6 +82,8 @@ def publish(
             languages,
             release=release,
             follow_up=follow_up,
+            form=form,
+            beside=beside or (),
             accept_losses=accept_losses,
             dry_run=dry_run,
             builds=builds,
@@ -84,11 +98,18 @@ def publish(
     found = f"but not checked: {'; '.join(done.caveats)}" if done.caveats else "no mismatch"
     typer.echo(f"Cross-test: {done.cases:,} cases, {found}. Fingerprint {done.fingerprint}.")
     typer.echo(f"Project {done.project} on {done.server}:")
-    for form in done.forms:
-        outcome = _OUTCOMES[form.state, form.changed].format(was="would be" if dry_run else "was")
-        typer.echo(f"  {form.form_id}, version {form.version}, {outcome}")
-        for line in (*form.losses, *form.notes):
+    for upload in done.forms:
+        was = "would be" if dry_run else "was"
+        outcome = _OUTCOMES[upload.state, upload.changed].format(was=was)
+        typer.echo(f"  {upload.form_id}, version {upload.version}, {outcome}")
+        for line in (*upload.losses, *upload.notes):
             typer.echo(f"    {line}")
+    if cases := done.case_list:
+        typer.echo(f"  {cases.name}, the list of cases: {_LIMITS[cases.seen_by]}")
+        for line in (*cases.losses, *cases.notes):
+            typer.echo(f"    {line}")
+        if done.forms[-1].state == "draft":
+            typer.echo("    The draft has an empty list. Only --release links it to this one.")
     for caution in done.cautions:
         typer.echo(caution)
 
@@ -96,10 +117,16 @@ def publish(
 @app.command(rich_help_panel=MINISTRY)
 def download(
     score: ScoreArgument,
-    out: Annotated[Path, typer.Option(metavar="FILE.csv", help="Where the submissions go.")],
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="A .csv, or a .zip for a form with repeats.")
+    ],
     follow_up: Annotated[
         bool, typer.Option("--follow-up", help="Those of the form for laboratory results.")
     ] = False,
+    form: Annotated[
+        str | None,
+        typer.Option(metavar="FILE.xlsx", help="Those of this form, made by embed. Or its id."),
+    ] = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace that file even if it was edited.")
     ] = False,
@@ -115,6 +142,7 @@ def download(
         score,
         out,
         follow_up=follow_up,
+        form=form,
         overwrite=overwrite,
         project=project,
         config=config,
@@ -122,5 +150,7 @@ def download(
     )
     if as_json:
         print_json(done)
-    else:
-        typer.echo(f"Wrote {done.submissions:,} submissions of {done.form_id} to {done.file}")
+        return
+    typer.echo(f"Wrote {done.submissions:,} submissions of {done.form_id} to {done.file}")
+    if done.edited:
+        typer.echo(f"Edited on Central: {done.edited:,}. The columns first__ hold what was sent.")
