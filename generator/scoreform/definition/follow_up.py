@@ -38,15 +38,14 @@ def faults_in_follow_up(score: Score, program: Program) -> Iterator[Fault]:
 
 
 def _results(program: Program, follow_up: FollowUp) -> Iterator[Fault]:
-    key, decisions = (_KEY, "for"), program.decisions.values()
-    known = [decision.result_name(own) for decision in decisions for own in decision.answers]
+    key, known = (_KEY, "for"), program.result_names
     for name in follow_up.results:
         if name.rpartition(".")[2] == UNDECIDED:
             fix = "Remove it here, and write 'undecided: yes' under 'follow_up'."
             yield Fault(key, "'undecided' has a key of its own.", fix)
         elif name not in known:
             yield Fault(key, f"There is no result '{name}'.", did_you_mean(name, known))
-    for decision in decisions:
+    for decision in program.decisions.values():
         listed = follow_up.results_of(decision)
         left_out: list[str] = []
         for name, result in decision.results.items():
@@ -74,6 +73,10 @@ def _who_and_where(program: Program, follow_up: FollowUp) -> Iterator[Fault]:
     if client_id and client_id.optional:
         cause = "The list shows each person by this ID, so it cannot be left empty."
         yield Fault(("record", fields.CLIENT_ID, "optional"), cause, "Remove 'optional'.")
+    for name, entry in (fields.CLIENT_ID, client_id), (fields.SITE, site):
+        if entry and entry.type != "text":
+            cause = "The list holds this as text, and a phone may write a number in another way."
+            yield Fault(("record", name, "type"), cause, "Remove 'type'. Use 'pattern' for digits.")
     is_chosen = site and (site.choices or site.choices_file) and not site.optional
     if follow_up.seen_by == "site" and not is_chosen:
         yield Fault(
