@@ -68,7 +68,7 @@ class Office:
 
     def clients(self, phone, score_id, awaited=0):
         """The IDs on a phone's list. A real Central takes a few seconds to make an entity."""
-        for _ in range(100):
+        for _ in range(40):
             text = self.file(phone, f"{score_id}-follow-up", f"{score_id}-cases.csv").decode()
             found = sorted(row["client_id"] for row in csv.DictReader(text.splitlines()))
             if len(found) >= awaited:
@@ -92,11 +92,15 @@ class Office:
         self._latest[key] = new
 
     def _filled(self, form_id, values):
-        instance = minidom.parseString(self.xml(form_id)).getElementsByTagName("instance")[0]
+        form = minidom.parseString(self.xml(form_id))
+        instance = form.getElementsByTagName("instance")[0]
         root = next(node for node in instance.childNodes if node.nodeType == node.ELEMENT_NODE)
         for entity in root.getElementsByTagName("entity"):
             entity.setAttribute("id", str(uuid4()))
             values = values | {"label": "A case"}
+        for bind in form.getElementsByTagName("bind"):
+            if (saved := bind.getAttribute("entities:saveto")) in values:
+                values = values | {bind.getAttribute("nodeset").split("/")[-1]: values[saved]}
         _fill(root, values)
         return root.toxml().replace(' jr:template=""', "")
 

@@ -212,9 +212,12 @@ class StandIn:
             return {"success": True}
         if steps[:3] != ["v1", "projects", str(PROJECT)]:
             raise RefusalError(*NOT_FOUND)
+        return self._in_project(method, steps[3:], query, headers, body)
+
+    def _in_project(self, method, steps, query, headers, body):
         if method != "GET" and not self.is_manager:
             raise RefusalError(403.1, "The authenticated actor does not have rights.")
-        match method, steps[3:]:
+        match method, steps:
             case "GET", []:
                 verbs = ["form.read", *(["form.update"] if self.is_manager else [])]
                 return {"id": PROJECT, "keyId": 1 if self.is_encrypted else None, "verbs": verbs}
@@ -233,6 +236,10 @@ class StandIn:
                 return self._change(self.forms[form_id], method, rest, query, headers, body)
             case _, ["datasets", *rest]:
                 return self._dataset(method, rest, json.loads(body or "{}"))
+        return self._people(method, steps, body)
+
+    def _people(self, method, steps, body):
+        match method, steps:
             case "GET", ["actor-properties"] if self.actor_properties is not None:
                 return [{"name": name} for name in self.actor_properties]
             case "POST", ["actor-properties"] if self.actor_properties is not None:
@@ -262,6 +269,8 @@ class StandIn:
                 form.draft.attachments[name] = self.datasets[name.removesuffix(".csv")]
             case "POST", ["assignments", "app-user", _]:
                 pass
+            case "POST", ["submissions"]:
+                return self._submit(form, None, body)
             case "PUT", ["submissions", key]:
                 next(each for each in form.submissions if each.key == key).xmls.append(
                     body.decode()
@@ -304,6 +313,9 @@ class StandIn:
             if file is None:
                 raise RefusalError(*NOT_FOUND)
             return file.csv_for(user) if isinstance(file, Dataset) else file[1]
+        return self._submit(form, user, body)
+
+    def _submit(self, form, user, body):
         xml, version = body.decode(), form.current
         key = re.search("<instanceID>([^<]*)", xml)[1]
         form.submissions.append(Submission(key, version, [xml]))

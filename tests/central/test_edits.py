@@ -66,7 +66,7 @@ def test_the_result_at_the_visit_stands_beside_the_edited_one(publish, office, c
 @pytest.fixture
 def edited(office, cli):
     """The tables of a household whose members were edited to these."""
-    survey = [(line.split() + ["", ""])[:3] for line in SURVEY.splitlines()]
+    survey = [[*line.split(), "", ""][:3] for line in SURVEY.splitlines()]
     xlsx = workbook({"survey": survey, "settings": [["form_id"], ["home"]]})
     office.do("POST", "forms", data=to_xform(xlsx, "home")[0].encode(), headers=XML)
     office.do("POST", "forms/home/draft/publish")

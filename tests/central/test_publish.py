@@ -71,10 +71,7 @@ def test_submissions_are_scored_by_the_definition_that_was_on_the_phone(publish,
     cli("batch", "score.yaml", "visits.csv", "--out", "scored.csv")
 
     with Path("scored.csv").open(encoding="utf-8-sig") as scored:
-        assert [row["result"] for row in csv.DictReader(scored)] == [
-            "low",
-            "high",
-        ]  # The latest first.
+        assert [row["result"] for row in csv.DictReader(scored)] == ["low", "high"]
 
 
 def test_a_form_that_was_edited_on_central_is_not_taken_for_ours(publish, central):

@@ -13,9 +13,9 @@ id: ourland
 version: 1
 adapts: score.yaml
 changes:
-  - {set: results.high.from, to: 3, why: Made up.}
+  - {set: results.high.from, was: 2, to: 3, why: Made up.}
 """
-RETITLED = "  - {set: title, to: Another title, why: Made up.}\n"
+RETITLED = "  - {set: title, was: A made-up score, to: Another title, why: Made up.}\n"
 
 
 def encrypt(office, key=KEY, version="by-hand", release=True):
@@ -26,10 +26,8 @@ def encrypt(office, key=KEY, version="by-hand", release=True):
 
 
 def keys(office):
-    found = {
-        each: re.findall('PublicKey="([^"]*)"', office.xml(each)) for each in office.released()
-    }
-    return {form_id: ",".join(found[form_id]) for form_id in found}
+    pattern = re.compile('PublicKey="([^"]*)"')
+    return {each: ",".join(pattern.findall(office.xml(each))) for each in office.released()}
 
 
 def test_a_forms_own_key_is_kept_and_covers_a_new_follow_up_form(publish, office):

@@ -1,8 +1,11 @@
 """A programme's own form, into which `embed` has put a score."""
 
+from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
 from scoreform.central import xform
+from scoreform.central.xform import EMBEDDED
 from scoreform.crosstest.run import CrossTest
 from scoreform.definition.library import ScoreLike
 from scoreform.engines.attachments import MAX_ATTACHMENT_BYTES, beside
@@ -17,15 +20,24 @@ def tested_host(
     score: ScoreLike, path: Path, progress: Progress
 ) -> tuple[Release, Form, CrossTest]:
     """Raises unless the file holds this score as it is now, and passes the cross-test."""
+    from pyxform.xls2xform import convert
+
     from scoreform.embedding.command import checked
 
     host = checked(score, path, progress=progress)
-    files = dict(beside(path, sorted(xform.files_of(host.xml)))) | dict(host.attachments)
+    wanted = xform.files_of(host.xml)
+    files = dict(beside(path, sorted(wanted))) | dict(host.attachments)
+    if xform.ITEMSETS in wanted:  # Central makes it only from a spreadsheet.
+        choices = convert(BytesIO(host.xlsx), validate=False, file_type=".xlsx").itemsets
+        files |= {xform.ITEMSETS: choices.encode()} if choices else {}
     # The author may not have raised the version, and a submission's should tell the score's.
     version = "-".join([xform.version_of(host.xml) or "1", host.release.fingerprint])
     media = tuple(Media(name, content) for name, content in files.items())
     form = Form(xform.id_of(host.xml), host.xlsx, xform.with_version(host.xml, version), media)
-    return host.release, form, host.crosstest
+    groups = {found[1] for field in xform.fields_of(host.xml) if (found := EMBEDDED.search(field))}
+    others = sorted({slug.replace("_", "-") for slug in groups} - {host.crosstest.score})
+    caveats = (*host.crosstest.caveats, *(f"the score '{id}', also in this form" for id in others))
+    return host.release, form, replace(host.crosstest, caveats=caveats)
 
 
 def host_id(form: Path | str) -> str:

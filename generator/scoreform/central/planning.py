@@ -179,7 +179,7 @@ def _name(path: str) -> str:
 def _holds_data(path: str, kind: str) -> bool:
     """Whether a field is one that people analyse, unlike notes and working fields."""
     name = _name(path)
-    if embedded := re.search(r"/score__(\w+)/", path):  # A name that the host has gets a prefix.
+    if embedded := xform.EMBEDDED.search(path):  # A name that the host has gets a prefix.
         name = name.removeprefix(f"{embedded[1]}__")
     return kind not in GROUPS and "__" not in name and not path.startswith("/meta/")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from scoreform.building.bundle import follow_up_forms, keep_definition, require_media
+from scoreform.building.bundle import follow_up_forms, keep_definition, passed, require_media
 from scoreform.central.case_list import CaseList, make_list, plan_list, release_linked
 from scoreform.central.config import read_account
 from scoreform.central.connection import TIMEOUT, Project, connect
@@ -85,7 +85,10 @@ def publish(
     if form:
         prepared, forms, test = _host_forms(score, Path(form), languages, follow_up, progress)
     else:
-        prepared, forms, test = _own_forms(score, languages, follow_up, progress)
+        prepared = prepare(score, languages)
+        require_media(prepared)
+        forms = [score_form(prepared.localisations), *_follow_up_forms(prepared, follow_up)]
+        test = _cross_tested(prepared, forms, progress)
     with connect(account, timeout) as central:
         _require_manager(central)
         last = forms[-1]
@@ -114,17 +117,13 @@ def publish(
     )
 
 
-def _own_forms(
-    score: ScoreLike, languages: Sequence[str] | None, follow_up: bool, progress: Progress
-) -> tuple[Release, list[Form], CrossTest]:
-    prepared = prepare(score, languages)
-    require_media(prepared)
-    forms = [score_form(prepared.localisations), *follow_up_forms(prepared)]
-    if follow_up and not forms[1:]:
+def _follow_up_forms(prepared: Release, is_asked_for: bool) -> list[Form]:
+    forms = follow_up_forms(prepared)
+    if is_asked_for and not forms:
         cause = "It says 'laboratory: no', so it has no follow-up form."
         file = prepared.definition.document.file
         raise ScoreformError(Problem(cause, "Leave out --follow-up.", file))
-    return prepared, forms, _cross_tested(prepared, forms, progress)
+    return forms
 
 
 def _host_forms(
@@ -134,17 +133,21 @@ def _host_forms(
     follow_up: bool,
     progress: Progress,
 ) -> tuple[Release, list[Form], CrossTest]:
-    if languages or follow_up:
-        cause = "A host form goes up alone, in the languages that it has."
-        raise ScoreformError(Problem(cause, "Leave out --lang and --follow-up.", path))
+    if languages:
+        cause = "A host form goes up in the languages that it has."
+        raise ScoreformError(Problem(cause, "Leave out --lang.", path))
     prepared, host, test = tested_host(score, path, progress)
-    return prepared, [host], test
+    others = _follow_up_forms(prepared, True) if follow_up else []
+    if any(form.entity_list for form in others):
+        cause = "A host form puts nobody on the list that the linked follow-up form reads."
+        raise ScoreformError(Problem(cause, "Leave out --follow-up.", path))
+    return prepared, [host, *others], test
 
 
 def _cross_tested(release: Release, forms: Sequence[Form], progress: Progress) -> CrossTest:
     """Cross-test the XML that will be uploaded. Only its version and key may change afterwards."""
     require_fit_for_use(release)
-    return Run.begun(release, forms[0]).passed(progress)
+    return passed(Run.begun(release, forms[0]), forms[0], next(iter(forms[1:]), None), progress)
 
 
 def _require_manager(central: Project) -> None:

@@ -9,6 +9,10 @@ Fields = Mapping[str, str]
 """Each field's type by its path, in Central's terms."""
 
 GROUPS = ("structure", "repeat")
+ITEMSETS = "itemsets.csv"
+"""The file that holds an XLSForm's sheet `external_choices`."""
+EMBEDDED = re.compile(r"/score__(\w+)/")
+"""In the path of a field that `embed` put into a host form."""
 
 _ROOT = re.compile(r"(<instance>\s*<[^\s>]+)([^>]*)")
 _VERSION = re.compile(r'\sversion="([^"]*)"')
@@ -38,8 +42,8 @@ def files_of(xml: str) -> set[str]:
     root = ElementTree.fromstring(xml)
     places = [node.get("src") or node.text or "" for node in root.iterfind("{*}head//*")]
     named = (re.fullmatch("jr://(?:images|audio|video|file|file-csv)/(.+)", p) for p in places)
-    files = {found[1] for found in named if found}
-    return files | ({"itemsets.csv"} if root.findall(".//{*}input[@query]") else set())
+    files = {found[1] for found in named if found} - {"-"}  # pyxform's mark for none.
+    return files | ({ITEMSETS} if root.findall(".//{*}input[@query]") else set())
 
 
 def properties_of(xml: str) -> list[str]:
