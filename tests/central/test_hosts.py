@@ -72,3 +72,13 @@ def test_the_hosts_own_list_goes_with_it_and_is_kept_in_step(publish, office, tm
     assert "was released" in publish("--release", "--follow-up").out
     assert office.file(office.phone("B"), "household", "v.csv") == villages
     assert office.released().keys() == {"household", "made-up-follow-up"}
+
+
+def test_what_is_not_tested_and_what_would_be_lost_are_named(publish, tmp_path):
+    other = SCORE.replace("id: made-up", "id: other")
+    embedded(tmp_path, mapping=MAPPING, score=other, out=tmp_path / "first.xlsx")
+    embedded(tmp_path, tmp_path / "first.xlsx", MAPPING)
+    assert "the score 'other', also in this form" in publish("--release").out
+
+    embedded(tmp_path, mapping=MAPPING, overwrite=True)
+    assert "'made_up__result' is no longer in the form" in publish().err

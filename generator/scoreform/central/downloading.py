@@ -76,7 +76,8 @@ def download(
         try:
             exported = _export(central, form_id, kind)
             tables = {name: _Table(content, not form) for name, content in exported.items()}
-            edits = {row[KEY]: row["Edits"] for row in next(iter(tables.values())).records()}
+            submissions, *_ = tables.values()
+            edits = {row[KEY]: row["Edits"] for row in submissions.records()}
             if len(edits) < known["submissions"]:
                 cause = f"Only {len(edits):,} of {known['submissions']:,} submissions arrived."
                 _refuse(cause, _AGAIN, account.server)
@@ -84,11 +85,11 @@ def download(
             rows = (row for table in tables.values() for row in table.records())
             latest = {row[KEY]: row for row in rows if submission_of(row[KEY]) in edited}
             first = first_versions(central, form_id, latest)
-        except (csv.Error, BadZipFile, ParseError, ValueError, KeyError, StopIteration):
+        except (csv.Error, BadZipFile, ParseError, ValueError, KeyError):
             _refuse("Central's export is damaged.", _AGAIN, account.server)
     with output.open() as file:
         if kind == ".csv":
-            _write(*tables.values(), first, file)
+            _write(submissions, first, file)
         else:
             with ZipFile(file, "w", ZIP_DEFLATED) as archive:
                 for name, table in tables.items():

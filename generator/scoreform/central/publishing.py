@@ -113,7 +113,9 @@ def publish(
         dry_run=dry_run,
         forms=tuple(_outcome(each, release) for each in plans),
         cautions=tuple(_cautions(prepared)),
-        case_list=cases and ListLimit(cases.name, cases.seen_by, cases.losses, cases.notes),
+        case_list=ListLimit(cases.name, cases.seen_by, cases.losses, cases.notes)
+        if cases
+        else None,
     )
 
 
