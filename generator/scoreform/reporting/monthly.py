@@ -17,9 +17,7 @@ from scoreform.reporting.visits import Visits
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables.outputs import PROBLEM
 from scoreform.tables.scoring import BETWEEN_PROBLEMS
-
-MOST_ROWS = 50_000
-"""Of sites by months. More would not fit a workbook that a spreadsheet opens with ease."""
+from scoreform.tables.writing import MAX_XLSX_CELLS
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ class MonthlyReport:
     stopped: Mapping[str, int]
     """Why follow-up ended, for the people who dropped out."""
     left_out: Mapping[str, int]
-    """The practice and the rejected records, and those that a host form did not screen."""
+    """The rows that are `practice`, `rejected`, `not_screened` or `unreadable`."""
     problems: Mapping[str, int]
     """As `batch` gives them. None quotes a cell."""
     linkage: Linkage | None
@@ -77,17 +75,18 @@ def monthly_report(visits: Visits, months: Months, data: Path, lab: Path | None)
     problems = _commonest(rows[PROBLEM].drop_nulls().str.split(BETWEEN_PROBLEMS).explode())
     if rows.is_empty():
         cause = f"It has no real visit{' in those months' * (not visits.rows.is_empty())}."
-        raise ScoreformError(Problem(cause, "Practice and rejected records do not count.", data))
+        fix = "Check the file. Practice, rejected and unreadable rows do not count."
+        raise ScoreformError(Problem(cause, fix, data))
     if rows["date"].null_count() == len(rows):
         cause, fix = "No visit has a date that can be read.", "Write the dates as 2027-01-31."
         raise ScoreformError(Problem(cause, fix, data, place="column visit_date"))
-    if rows.n_unique(["site", "period"]) > MOST_ROWS:
-        cause = f"Its sites and months would make over {MOST_ROWS:,} rows."
-        fix = "Check that the column 'site' holds sites, or choose months with --from and --to."
-        raise ScoreformError(Problem(cause, fix, data))
 
     tally = Tally(rows, visits.screening)
     (total,) = tally.by()
+    if rows.n_unique(["site", "period"]) * len(total.by_name()) > MAX_XLSX_CELLS:
+        cause = f"Its sites and months would make over {MAX_XLSX_CELLS:,} counts."
+        fix = "Check that the column 'site' holds sites, or choose months with --from and --to."
+        raise ScoreformError(Problem(cause, fix, data))
     if 2 * (total.unscored - int(rows["is_rewritten"].sum())) > total.screened and problems:
         cause = f"Most rows cannot be scored. The commonest cause is '{next(iter(problems))}'."
         raise ScoreformError(
