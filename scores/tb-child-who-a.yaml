@@ -77,7 +77,7 @@ questions:
     ask: Is the pulse fast for age?
     label: Fast pulse for age
     hint: Fast is over 160 a minute under 2 months, over 150 under 1 year, over 140 under 5 years, and then over 120.
-    choices: &judged {counted: Work it out from my count, yes: Fast, no: Not fast}
+    choices: &judged {counted: I counted it, yes: Fast, no: Not fast}
   pulse:
     ask: Pulse
     unit: per minute
@@ -126,17 +126,18 @@ checks:
     source: The National Early Warning Score 2, in which 11 or less is slow even for an adult
 
 screens:
-  danger: {title: Danger signs, questions: [danger_sign]}
-  child: {title: The child, questions: [age]}
-  test: {title: TB test, questions: [rapid_test]}
-  risk: {title: Risk of rapid worsening, questions: [hiv, severe_malnutrition, symptoms_persist]}
-  contact: {title: TB contact, questions: [tb_contact]}
+  danger: {title: Danger signs, stem: no, questions: [danger_sign]}
+  child: {title: The child, stem: no, questions: [age]}
+  test: {title: TB test, stem: no, questions: [rapid_test]}
+  risk: {title: Risk of rapid worsening, stem: no, questions: [hiv, severe_malnutrition, symptoms_persist]}
+  contact: {title: TB contact, stem: no, questions: [tb_contact]}
   signs:
     title: Which of these does the child have?
     checklist: yes
     questions: [cough_over_two_weeks, fever_over_two_weeks, lethargy, weight_loss, haemoptysis, night_sweats]
   examination:
     title: Examine the child
+    stem: no
     questions: [swollen_nodes, tachycardia, pulse, tachypnoea, respiratory_rate, young_infant]
   xray:
     title: What does the chest X-ray show?

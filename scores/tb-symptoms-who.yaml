@@ -25,8 +25,8 @@ questions:
   night_sweats: {ask: "Do you have night sweats?", label: Night sweats}
 
 screens:
-  danger: {title: Check first, questions: [serious_signs]}
-  symptoms: {title: TB symptoms, questions: [cough, fever, weight_loss, night_sweats]}
+  danger: {title: Check first, stem: no, questions: [serious_signs]}
+  symptoms: {title: TB symptoms, stem: no, questions: [cough, fever, weight_loss, night_sweats]}
 
 points:
   cough: {label: Cough, if: cough, add: 1}

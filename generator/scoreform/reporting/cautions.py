@@ -44,8 +44,8 @@ def _of_lab(lab: Linkage, edited: int, rows: pl.DataFrame) -> Iterator[str]:
     if lab.unmatched_ids:
         zeros = lab.unmatched_but_for_zeros
         yield (
-            f"{counted(lab.unmatched_ids, 'ID')} in the lab file, {lab.unmatched_positive:,} with "
-            "a positive result, could not be found among those screened. No count has them."
+            f"{counted(lab.unmatched_ids, 'ID')} in the lab file ({lab.unmatched_positive:,} "
+            "positive) could not be found among those screened, and could not be counted."
             + f" {zeros:,} would match but for leading zeros."
             * bool(zeros)
         )
@@ -56,7 +56,7 @@ def _of_lab(lab: Linkage, edited: int, rows: pl.DataFrame) -> Iterator[str]:
         positive = doubtful["doubtful"].is_in(EVER_POSITIVE).sum()
         yield (
             f"The results of {counted(len(doubtful), 'ID')}, {positive:,} of them positive, fit "
-            "several visits. They are in no count. Add 'site' and 'follow_up_date' to the lab file."
+            "no one visit. They are in no count. Add 'site' and 'follow_up_date' to the lab file."
         )
     if nameless := len(rows.filter(pl.col("id").is_null(), pl.col("case").is_null())):
         yield f"{counted(nameless, 'visit has', 'visits have')} no ID to find a result by."
@@ -80,7 +80,7 @@ def _of_records(everyone: pl.DataFrame, rows: pl.DataFrame) -> Iterator[str]:
             "are counted, but not the missing answers. Give the build folder with --builds."
         )
     if not rows["site"].count():
-        yield "No visit has a site. If another column holds it, name it in a mapping file as 'site'."
+        yield "No visit has a site. If a column holds it, name that in a mapping file as 'site'."
     if undated := everyone["date"].null_count():
         yield f"{counted(undated, 'visit has', 'visits have')} no readable date, and so no month."
     if ahead := len(rows.filter(pl.col("date") > date.today())):
