@@ -5,7 +5,7 @@ from pathlib import Path
 from openpyxl import Workbook, load_workbook
 
 from scoreform.api import embed
-from scoreform.crosstest.edited import read_form
+from scoreform.crosstest.form_file import read_form
 from scoreform.engines.javarosa import JavaRosaRecord
 from scoreform.engines.protocol import Watch
 
@@ -32,7 +32,9 @@ results:
   low: {action: Reassure.}
 if_undecided: Measure the haemoglobin.
 examples:
-  - {case: Well, given: {sex: female, cough: no, fever: no, haemoglobin: 12}, expect: {total: 0, result: low}}
+  - case: Well
+    given: {sex: female, cough: no, fever: no, haemoglobin: 12}
+    expect: {total: 0, result: low}
 """
 
 HOUSEHOLD = """

@@ -1,15 +1,15 @@
 """The form that a score goes into: its groups, its fields, and the rows of an earlier run."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from scoreform.crosstest.edited import MAX_FORM_BYTES, read_form
+from scoreform.crosstest.form_file import MAX_FORM_BYTES, read_form
 from scoreform.embedding.names import MAPPING_COLUMN, MARK_COLUMN, checksum, group_of, prefix_of
 from scoreform.embedding.sheets import Sheet, read_sheets
-from scoreform.engines.xform import FormNode, XForm
+from scoreform.engines.xform import REFERENCE, FormNode, XForm
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError, did_you_mean
 from scoreform.system.files import read_bytes
 
@@ -70,18 +70,41 @@ def _without_texts(expression: str) -> str:
     return re.sub(r"'[^']*'|\"[^\"]*\"", "''", expression)
 
 
+def names_in(node: FormNode) -> list[str]:
+    """Those of the fields that it reads."""
+    filtered_by = REFERENCE.findall(node.choice_filter)
+    return [*re.findall(r"/([\w.-]+)(?![\w./-])", node.expressions), *filtered_by]
+
+
+def behind(paths: Iterable[str], nodes: Mapping[str, FormNode]) -> list[FormNode]:
+    """These nodes and all that can affect them, in the form's order."""
+    by_name = {node.name: path for path, node in reversed(list(nodes.items()))}
+    found, waiting = set(), list(paths)
+    while waiting:
+        if (path := waiting.pop()) in nodes and path not in found:
+            found.add(path)
+            waiting += (by_name.get(name, "") for name in names_in(nodes[path]))
+            waiting.append(path.rpartition("/")[0])
+    return [node for path, node in nodes.items() if path in found]
+
+
 class Host:
     def __init__(self, path: Path, score_id: str, into: str | None) -> None:
         """Without `into`, the score must be in the form already."""
-        if path.suffix.lower() not in (".xlsx", ".xlsm"):
+        if path.suffix.lower() != ".xlsx":
             cause = "A score can only be put into an .xlsx workbook."
             raise ScoreformError(Problem(cause, "Give the form as .xlsx.", path))
         self.path, self.score_id = path, score_id
-        self.form: XForm = read_form(path).form
+        read = read_form(path)
+        self.form: XForm = read.form
         self.xlsx = read_bytes(path, MAX_FORM_BYTES)
         sheets = read_sheets(self.xlsx)
         self.survey, self.choices = sheets["survey"], sheets["choices"]
         self.settings: Sheet = sheets["settings"]
+        for row, refused in getattr(read, "refused", {}).items():
+            cause = f"ODK cannot run this row, which has {' and '.join(refused.values())}."
+            fix = "Correct it. A form for another program, such as CHT, cannot take a score."
+            raise self.problem(cause, fix, read.rows[row])
         self._rows: dict[str, int] = {}
         self.groups = list(self._read_groups())
         self.earlier = next((g for g in self.groups if g.name == group_of(score_id)), None)
@@ -157,13 +180,22 @@ class Host:
     def earlier_mapping(self) -> str:
         return self.survey.column(MAPPING_COLUMN).get(self.earlier_rows.start, "")
 
-    def edited_rows(self) -> Iterator[str]:
+    @cached_property
+    def edited_rows(self) -> list[str]:
         """The score's rows that are not as they were written."""
+        edited = []
         for sheet, ours in (self.survey, self.earlier_rows), (self.choices, self.earlier_choices):
             marks = sheet.column(MARK_COLUMN)
             for row, cells in (each for each in sheet.rows if each[0] in ours):
                 if not marks[row].endswith(checksum(c for c in cells if c != marks[row])):
-                    yield f"{sheet.title} row {row}"
+                    edited.append(f"{sheet.title} row {row}")
+        return edited
+
+    def row_of(self, name: str) -> int | None:
+        """Of one of the score's rows."""
+        return next(
+            (r for p, r in self._rows.items() if self.is_ours(p) and p.endswith(f"/{name}")), None
+        )
 
     @property
     def other_scores(self) -> list[str]:
@@ -212,13 +244,26 @@ class Host:
             cause = f"'{name}' is in a repeat that the score is not in, so it has many answers."
             fix = "Put the score into that repeat, or pick one answer with a calculate row."
             raise InvalidValueError(cause, fix)
-        if node.is_question and self._rows.get(node.path, 0) > self.at:
-            cause = f"'{name}' is asked after the score's result is shown."
-            raise InvalidValueError(cause, "Move it up, or put the score into a later group.")
         conditions = self.survey.column("relevant")
         own_way = (n for n in self.form.way_to(node.path) if n not in self.way)
         tests = (conditions.get(self._rows.get(n.path, 0), "") for n in own_way)
         return HostField(node, tuple(t.translate(_STRAIGHT_QUOTES) for t in tests if t))
+
+    def require_asked_before(self, source: HostField) -> None:
+        """Or the result would change after the worker has read it."""
+        around = {node.path for node in behind([self.into.path], self.nodes)} - {source.node.path}
+        for node in behind([source.node.path], self.nodes):
+            if (
+                node.is_question
+                and node.path not in around
+                and self._rows.get(node.path, 0) > self.at
+            ):
+                own = "" if node is source.node else f", on which '{source.name}' depends,"
+                cause = f"'{node.name}'{own} is asked after the score's result is shown."
+                raise InvalidValueError(cause, "Move it up, or put the score into a later group.")
+
+    def behind_score(self, sources: Iterable[str]) -> list[FormNode]:
+        return behind([self.into.path, *sources], self.nodes)
 
     @property
     def way(self) -> list[FormNode]:

@@ -1,7 +1,7 @@
 """Answers to those of a host's questions that decide whether the score is shown, or feed it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from itertools import chain
@@ -9,6 +9,7 @@ from random import Random
 
 from scoreform.cases.levels import finest_step
 from scoreform.cases.plan import Plan
+from scoreform.embedding.host import behind, names_in
 from scoreform.embedding.reference import value_of
 from scoreform.embedding.reuse import Entry, Reuse, as_value, boxes_of
 from scoreform.engines.javarosa import JavaRosaRecord
@@ -33,16 +34,18 @@ class HostCases:
     ) -> None:
         self.record, form = record, record.form
         own = {p: n for p, n in form.paths.items() if not f"{p}/".startswith(f"{score_path}/")}
-        sources = [source.node.path for source in reuse.host_fields()]
-        behind = _behind([score_path.rpartition("/")[0], *sources], own)
+        sources = reuse.host_paths
+        nodes = behind([score_path.rpartition("/")[0], *sources], own)
         self.questions = [
             node
-            for node in behind
+            for node in nodes
             if node.is_question or (node.path in sources and "calculate" not in node.bind)
         ]
         self.expressions = {
             node.path: " ".join(
-                other.expressions for other in behind if other is node or _reads(other, node)
+                other.expressions
+                for other in nodes
+                if other is node or node.name in names_in(other)
             )
             for node in self.questions
         }
@@ -93,29 +96,6 @@ class HostCases:
             ways = ROUND_FLOOR, ROUND_CEILING
             numbers = [number.to_integral_value(way) for number in numbers for way in ways]
         return [plain(number) for number in numbers if abs(number) < _LARGEST_ENTRY]
-
-
-def _reads(reader: FormNode, node: FormNode) -> bool:
-    return node.name in _names_in(reader)
-
-
-def _names_in(node: FormNode) -> list[str]:
-    filtered_by = re.findall(r"\$\{([^}]+)\}", node.choice_filter)
-    return [*re.findall(r"/([\w.-]+)(?![\w./-])", node.expressions), *filtered_by]
-
-
-def _behind(paths: Iterable[str], nodes: Mapping[str, FormNode]) -> list[FormNode]:
-    """These nodes and all that can affect them, in the form's order."""
-    by_name = {node.name: path for path, node in reversed(list(nodes.items()))}
-    found, waiting = set(), list(paths)
-    while waiting:
-        if (path := waiting.pop()) in nodes and path not in found:
-            found.add(path)
-            waiting += [
-                path.rpartition("/")[0],
-                *(by_name.get(n, "") for n in _names_in(nodes[path])),
-            ]
-    return [node for path, node in nodes.items() if path in found]
 
 
 def _aims(question: Measurement | None, box: str, plan: Plan) -> list[Decimal]:

@@ -23,6 +23,8 @@ class Languages(NamedTuple):
     by_host_name: Mapping[str, LocalisedScore]
     lacking: Sequence[str]
     """The host's languages in which the score speaks its first language."""
+    are_added: bool
+    """Whether the release has languages that were neither listed nor asked for."""
 
 
 def match_languages(definition: Definition, host: Host, chosen: Sequence[str] | None) -> Languages:
@@ -31,7 +33,7 @@ def match_languages(definition: Definition, host: Host, chosen: Sequence[str] | 
     names = host.form.languages or [next(iter(settings), UNNAMED)]
     score = definition.score
     codes = [language_code(code) for code in chosen or score.languages or [score.language]]
-    others = [] if chosen else [score.language, *TranslationStore.of(definition).languages()]
+    others = [score.language, *TranslationStore.of(definition).languages()]
     found: dict[str, str] = {}
     for name in names:
         fitting = _fitting(name, [*codes, *others])
@@ -41,7 +43,8 @@ def match_languages(definition: Definition, host: Host, chosen: Sequence[str] | 
     release = prepare(definition, [*codes, *found.values()])
     by_code = {localised.language: localised for localised in release.localisations}
     by_name = {name: by_code[found.get(name, codes[0])] for name in names}
-    return Languages(release, by_name, [n for n in names if n not in found and n != UNNAMED])
+    lacking = [name for name in names if name not in found and name != UNNAMED]
+    return Languages(release, by_name, lacking, not by_code.keys() <= set(codes))
 
 
 def _fitting(name: str, codes: Sequence[str]) -> Iterator[str]:

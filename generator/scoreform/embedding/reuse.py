@@ -81,6 +81,10 @@ class Reuse:
         found = (f for entries in groups for entry in entries.values() for f in entry.host_fields)
         return list({each.name: each for each in found}.values())
 
+    @property
+    def host_paths(self) -> list[str]:
+        return [source.node.path for source in self.host_fields()]
+
     def is_never_asked(self, question: Question) -> bool:
         """Whether the host always has an answer to this choice, once it is filled in."""
         entry = self.questions[question.name].get(question.name)
@@ -123,6 +127,8 @@ def read_reuse(document: Document, mapping: ColumnMapping, program: Program, hos
                 _require_not_misspelt(name, {*owners, *recorded} - mapping.columns.keys(), program)
                 continue
             entries[name] = entry = _entry(name, recipe, entries, host, name in recorded)
+            for source in entry.host_fields if name in owners or name == VISIT_DATE else ():
+                host.require_asked_before(source)
             if name == VISIT_DATE or (name in owners and _is_birth_date(name, owners[name])):
                 _require_date(entry)
             elif name in owners:
@@ -295,11 +301,12 @@ def _require_number(entry: Entry) -> None:
     if entry.possible and not any(isinstance(as_value(str(v)), Decimal) for v in entry.possible):
         cause = f"'{source.name if source else entry.name}' gives no number."
         raise InvalidValueError(cause, "Give a number for each code with 'codes'.")
-    if source and source.type not in ("int", "decimal") and not source.is_select:
-        if source.type != "string" or source.node.is_question:
-            # Phones and browsers read a typed "1,200" differently.
-            cause = f"'{source.name}' is not a number in the form."
-            raise InvalidValueError(cause, "Map a row of the type integer, decimal or calculate.")
+    if not source or source.type in ("int", "decimal") or source.is_select:
+        return
+    # Phones and browsers read a typed "1,200" differently.
+    if source.type != "string" or source.node.is_question:
+        cause = f"'{source.name}' is not a number in the form."
+        raise InvalidValueError(cause, "Map a row of the type integer, decimal or calculate.")
 
 
 def _require_words(entry: Entry, words: tuple[str, ...], name: str) -> None:

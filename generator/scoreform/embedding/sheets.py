@@ -71,7 +71,9 @@ def read_sheets(xlsx: bytes) -> dict[str, Sheet]:
     titles.setdefault("survey", book.sheetnames[0])
     sheets = {kind: Sheet(kind, kind) for kind in ("survey", "choices", "settings")}
     for kind in sheets.keys() & titles.keys():
-        lines = map(_texts, book[titles[kind]].iter_rows(values_only=True))
+        sheet = book[titles[kind]]
+        sheet.reset_dimensions()  # Some files claim a million rows of a thousand cells.
+        lines = map(_texts, sheet.iter_rows(values_only=True))
         headings = next(lines, [])
         rows = [(number, row) for number, row in enumerate(lines, 2) if row]
         sheets[kind] = Sheet(kind, titles[kind], headings, rows)

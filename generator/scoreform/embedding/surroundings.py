@@ -116,8 +116,9 @@ class _Household:
 
     def _undated(self, name: str, answer: Answer) -> Answer:
         """Here the date of the visit is the host's, or today."""
-        is_born = isinstance(answer, Born)
-        return convert(self.program.measurements[name], answer) if is_born else answer
+        if isinstance(answer, Born):
+            return convert(self.program.measurements[name], answer)
+        return answer
 
     def _check(self, place: int, doing: str, reads_screen: bool) -> Mismatch | None:
         record, reuse = self.record, self.around.reuse

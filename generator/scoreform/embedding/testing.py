@@ -4,27 +4,33 @@ The usual cross-test comes first. It answers the score's own questions, in a cop
 the host's conditions cannot hide them. `surroundings` then goes in through the host's questions.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import cast
 
 from defusedxml.minidom import parseString
 
-from scoreform.cases.plan import plan_for
+from scoreform.cases.plan import Plan, plan_for
 from scoreform.crosstest.run import CrossTest, Run
-from scoreform.crosstest.session import Job
+from scoreform.crosstest.session import RunTally
+from scoreform.embedding.draft import Draft
 from scoreform.embedding.host import Host
-from scoreform.embedding.languages import Languages
 from scoreform.embedding.lowering import asking_field
 from scoreform.embedding.names import asked_field, prefix_of
+from scoreform.embedding.remarks import some
 from scoreform.embedding.reuse import Reuse
 from scoreform.embedding.surroundings import Surroundings, SurroundingsTally, try_surroundings
 from scoreform.engines.workers import workers
 from scoreform.engines.xform import REFERENCE, FormNode, XForm
 from scoreform.program.answers import VISIT_DATE
 from scoreform.program.program import Program
+from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.system.progress import Progress
 
+Fixed = Mapping[str, str] | None
+"""Answers to some of the host's questions."""
 Binds = dict[str, dict[str, str]]
 """New expressions by path, then by attribute. An empty one is removed."""
 
@@ -39,23 +45,48 @@ class _EmbeddedRun(Run):
         self._job = replace(self._job, renamed=self.codes)
 
     def surround(self, form: XForm, around: Surroundings) -> Future[SurroundingsTally]:
-        job: Job = replace(self._job, form=form)
-        share = workers().submit(try_surroundings, job, self.plan, around)
-        self._shares.append(share)  # type: ignore[arg-type]
+        share = workers().submit(try_surroundings, replace(self._job, form=form), self.plan, around)
+        self._shares.append(cast("Future[RunTally]", share))
         return share
 
 
-def crosstest_embedded(
-    form: XForm,
-    host: Host,
-    reuse: Reuse,
-    languages: Languages,
-    answers: Mapping[str, str],
-    progress: Progress,
-) -> CrossTest:
+def crosstest_draft(draft: Draft, answers: Fixed, progress: Progress) -> CrossTest:
     """Raises `ScoreformError` on any mismatch."""
-    release = languages.release
-    program = release.definition.program
+    finish = partial(Run.passed, progress=progress)
+    return _crosstest(draft, draft.form, plan_for(draft.program), answers, finish)
+
+
+def crosstest_as_it_stands(
+    draft: Draft, plan: Plan, answers: Fixed, progress: Progress
+) -> CrossTest:
+    """Test the draft's input, which holds the score already and may have been edited."""
+    host = draft.host
+    if host.form.paths.keys() != draft.form.paths.keys():
+        raise not_as_written(host)
+    form = replace(host.form, attachments=draft.form.attachments)
+    test = _crosstest(draft, form, plan, answers, partial(Run.finish, progress=progress))
+    edits = [f"what else the changes by hand do ({some(host.edited_rows)})"]
+    found = (replace(d, field=draft.names.field(d.field)) for d in test.diagnoses)
+    return replace(
+        test,
+        caveats=(*test.caveats, *(edits if host.edited_rows else ())),
+        diagnoses=tuple(replace(d, row=host.row_of(d.field)) for d in found),
+    )
+
+
+def not_as_written(host: Host) -> ScoreformError:
+    cause = (
+        f"The score's rows were changed by hand ({some(host.edited_rows)})."
+        if host.edited_rows
+        else "The score, or a row that it reads, has changed since it was put into this form."
+    )
+    return host.problem(cause, f"Run scoreform embed on this file, with --into {host.into.name}.")
+
+
+def _crosstest(
+    draft: Draft, form: XForm, plan: Plan, answers: Fixed, finish: Callable[[Run], CrossTest]
+) -> CrossTest:
+    host, reuse = draft.host, draft.reuse
     unhidden: Binds = {node.path: {"relevant": ""} for node in host.way if "relevant" in node.bind}
     typed_in: Binds = {
         source.node.path: {"calculate": ""}
@@ -63,20 +94,28 @@ def crosstest_embedded(
         if "calculate" in source.node.bind
     }
     as_written = _by_own_names(form, host)
-    direct = _changed(form, unhidden | _asking_everything(as_written, program, reuse))
-    codes = {name: each.language for name, each in languages.by_host_name.items()}
-    codes = {name: codes.get(name, next(iter(codes.values()))) for name in form.languages or [""]}
-    around = Surroundings(reuse, host.score_path, answers)
-
+    direct = _changed(form, unhidden | _asking_everything(as_written, draft.program, reuse))
     asked = _through_asked_rows(_by_own_names(direct, host))
-    with _EmbeddedRun(release, plan_for(program), asked, codes=codes) as run:
+    codes = {name: each.language for name, each in draft.languages.by_host_name.items()}
+    codes = {name: codes.get(name, next(iter(codes.values()))) for name in form.languages or [""]}
+    around = Surroundings(reuse, host.score_path, _fixed(host, answers))
+
+    run = _EmbeddedRun(draft.release, plan, asked, codes=codes)
+    with run:
         run.begin()
         shares = [run.surround(as_written, around)]
         if opened := unhidden | typed_in:
             shares.append(run.surround(_by_own_names(_changed(form, opened), host), around))
-        test = run.passed(progress)
+        test = finish(run)
     left_out = _caveats(form, host, reuse, [share.result() for share in shares])
     return replace(test, caveats=(*test.caveats, *left_out))
+
+
+def _fixed(host: Host, answers: Fixed) -> dict[str, str]:
+    try:
+        return {host.field(name).name: text for name, text in (answers or {}).items()}
+    except InvalidValueError as error:
+        raise ScoreformError(Problem(error.cause, error.fix, place="--set")) from None
 
 
 def _asking_everything(form: XForm, program: Program, reuse: Reuse) -> Binds:
@@ -143,5 +182,7 @@ def _caveats(
     reused = {name for tally in tallies for name in tally.reused}
     if never := [name for name in reuse.questions if name not in reused]:
         yield f"the mapping of {', '.join(never)}, which gave no answer in any case"
+    if any("pulldata" in node.expressions for node in host.behind_score(reuse.host_paths)):
+        yield "the form's pulldata() as ODK Collect runs it, for which an imitation stood in"
     if form.missing_files:
-        yield f"what the form reads from {', '.join(form.missing_files)}, which is not beside it"
+        yield f"what the form reads from {', '.join(form.missing_files)}, which was not found"

@@ -13,7 +13,7 @@ from io import BytesIO
 from xml.dom.minidom import Document, Element, Text
 from zipfile import ZipFile
 
-from defusedxml.minidom import parseString
+from defusedxml.minidom import parse
 from openpyxl.formula.translate import Translator
 from openpyxl.utils.cell import coordinate_to_tuple, get_column_letter
 
@@ -87,7 +87,7 @@ class _Workbook:
 
     def xml(self, part: str) -> Document:
         if part not in self.opened:
-            self.opened[part] = parseString(self.parts[part])
+            self.opened[part] = parse(BytesIO(self.parts[part]))
         return self.opened[part]
 
     def saved(self) -> bytes:

@@ -1,7 +1,7 @@
 """The score's rows as cells of the host's sheets, in the host's languages and columns."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from scoreform.embedding.host import Host
 from scoreform.embedding.names import MAPPING_COLUMN, MARK_COLUMN, Names, checksum
@@ -24,10 +24,10 @@ def written(
     """The host's workbook with these rows in the place of any earlier ones."""
     renderers = {name: LabelRenderer(each, Words(each)) for name, each in languages.items()}
     tables = tables_of(rows, renderers)
-    survey = [_survey_row(cells, names) for cells in _records(tables["survey"], host)]
+    survey = [_survey_row(cells, names) for cells in _records(tables["survey"], host, languages)]
     choices = [
         {**cells, "list_name": names.list(cells["list_name"])}
-        for cells in _records(tables["choices"], host)
+        for cells in _records(tables["choices"], host, languages)
     ]
     _require_free_lists(host, {cells["list_name"] for cells in choices})
     if len(mapping) > LONGEST_CELL:
@@ -44,15 +44,14 @@ def written(
     return spliced(host.xlsx, splices)
 
 
-def _records(table: Table, host: Host) -> Iterator[dict[str, str]]:
-    """A language that no heading names is that of the plain columns."""
-    named = {column[-1] for sheet in (host.survey, host.choices) for column in sheet.columns}
+def _records(table: Table, host: Host, languages: Collection[str]) -> Iterator[dict[str, str]]:
+    """Headings name their language unless none of the host's do.
 
-    def heading(own: str) -> str:
-        column, _, language = own.partition("::")
-        return own if language in named and language != "default" else column
-
-    headings = [heading(str(own)) for own in table[0]]
+    pyxform loses a row's translations if a column with no language follows them.
+    """
+    named = (c[-1] for sheet in (host.survey, host.choices) for c in sheet.columns if len(c) > 1)
+    is_plain = not any(name in languages for name in named)
+    headings = [str(own).partition("::")[0] if is_plain else str(own) for own in table[0]]
     return (dict(zip(headings, map(str, row), strict=True)) for row in table[1:])
 
 

@@ -52,7 +52,7 @@ def _serving(attachments: Mapping[str, bytes]) -> Iterator[None]:
         yield
         return
     with TemporaryDirectory(prefix="scoreform-") as folder:
-        files = {}
+        files: dict[str, str] = {}
         for place, (name, content) in enumerate(attachments.items()):
             (file := Path(folder, str(place))).write_bytes(content)
             files |= {f"jr://{kind}/{name}": str(file) for kind in ("file", "file-csv")}

@@ -74,5 +74,6 @@ def embed(
         typer.echo(f"The form had these names, so the score's {', '.join(pairs)}.")
     if done.attachments:
         typer.echo(f"Upload the files in {done.attachments[0].parent} with the form.")
+    typer.echo("Before you upload it, give the form a new version in its sheet settings.")
     for remark in done.remarks:
         typer.echo(f"  Note: {remark}")

@@ -1,0 +1,66 @@
+"""`crosstest` for any form. One that `embed` wrote is tested as `embed` tests it."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from scoreform.crosstest import run
+from scoreform.crosstest.form_file import MAX_FORM_BYTES
+from scoreform.crosstest.session import EngineName
+from scoreform.definition.library import ScoreLike, load
+from scoreform.embedding.names import stamp_of
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.progress import Progress, silently
+
+
+def crosstest(
+    score: ScoreLike,
+    form: Path | str | None = None,
+    *,
+    mapping: Path | str | None = None,
+    engine: EngineName = "javarosa",
+    languages: Sequence[str] | None = None,
+    exhaustive: bool = False,
+    sample: int | None = None,
+    answers: Mapping[str, str] | None = None,
+    progress: Progress = silently,
+) -> run.CrossTest:
+    """Test the score's own form or, with `form`, any .xlsx or .xml file that computes the score.
+
+    `mapping` gives that form's own names and codes, and `answers` fixes questions around the score.
+    A mismatch raises nothing: see `mismatches`, `diagnoses` and `caveats`.
+    """
+    definition = load(score)
+    if not (form and _holds(Path(form), stamp_of(definition.score.id))):
+        return run.crosstest(
+            definition,
+            form,
+            mapping=mapping,
+            engine=engine,
+            languages=languages,
+            exhaustive=exhaustive,
+            sample=sample,
+            answers=answers,
+            progress=progress,
+        )
+    if engine != "javarosa":
+        cause = "A form with an embedded score can only be tested on JavaRosa."
+        raise ScoreformError(Problem(cause, "Leave out --engine.", form))
+
+    from scoreform.cases.plan import plan_for
+    from scoreform.embedding.draft import Draft
+    from scoreform.embedding.testing import crosstest_as_it_stands
+
+    draft = Draft(definition, Path(form), None, mapping, languages)
+    plan = plan_for(definition.program, exhaustive)
+    return crosstest_as_it_stands(draft, plan.sample(sample) if sample else plan, answers, progress)
+
+
+def _holds(workbook: Path, name: str) -> bool:
+    """Whether a cell is this name. Whoever reads the file next reports what is wrong with it."""
+    with suppress(OSError, BadZipFile), ZipFile(workbook) as zipped:
+        parts = zipped.infolist()
+        is_small = sum(part.file_size for part in parts) <= MAX_FORM_BYTES
+        return is_small and any(f">{name}<".encode() in zipped.read(part) for part in parts)
+    return False
