@@ -50,6 +50,24 @@ def test_a_survey_may_use_what_only_a_phone_supplies(sheet):
     assert sheet.crosstest(sample=10).mismatches == 0
 
 
+def test_a_row_in_another_dialect_is_set_aside_unless_it_is_part_of_the_score(sheet):
+    sheet.insert(2, type="caseid", name="case")
+    test = sheet.crosstest(sample=10)
+    assert (test.mismatches, "rows in another dialect (case)" in test.caveats) == (0, True)
+    sheet.change("points_anaemia", "calculation", "< 8", "< ${limit}")
+    with pytest.raises(ScoreformError, match=r"cannot convert.*points_anaemia"):
+        sheet.crosstest(sample=10)
+
+
+def test_an_attached_list_is_loaded_or_else_named(sheet):
+    sheet.change("points_anaemia", "calculation", "< 8", "< pulldata('limits', 'g', 'name', 'hb')")
+    assert (
+        "what it reads from limits.csv, which was not loaded" in sheet.crosstest(sample=10).caveats
+    )
+    sheet.path.with_name("limits.csv").write_text("name,g\nhb,8\n")
+    assert sheet.crosstest(sample=10).mismatches == 0
+
+
 def test_a_survey_that_never_shows_the_score_is_not_passed(sheet):
     within_a_survey(sheet, "${household} * ${household} = 49")
     with pytest.raises(ScoreformError, match="never shown"):

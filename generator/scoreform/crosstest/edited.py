@@ -31,13 +31,21 @@ def is_edited_copy(form: XForm, built: XForm) -> bool:
     return any("__" in name for name in shared)
 
 
-def not_run(theirs: FormFile, watch: Watch, engine: EngineName) -> Iterator[str]:
-    """Caveats about rows in another dialect, and about lists that the score reads."""
+def not_run(theirs: FormFile, built: XForm, watch: Watch, engine: EngineName) -> Iterator[str]:
+    """Caveats about rows in another dialect, and about lists that the score reads.
+
+    Raises `ScoreformError` if such a row is a part of the score.
+    """
     form = theirs.form
-    foreign = [path.rpartition("/")[2] for path in theirs.foreign_types]
+    needed = form.dependencies(sorted(form.nodes.keys() & (watch.values | watch.visible)))
+    foreign = {path.rpartition("/")[2]: cells for path, cells in theirs.refused.items()}
+    for name in (name for name in foreign if name in needed or name in built.nodes):
+        cause = f"pyxform cannot convert it: '{name}' has {' and '.join(foreign[name].values())}."
+        raise ScoreformError(
+            Problem(cause, "Correct it.", form.file, place=f"row {theirs.row(name)}")
+        )
     yield from named("rows in another dialect ({})", foreign)
-    watched = form.nodes.keys() & (watch.values | watch.visible)
-    written = " ".join(form.nodes[name].expressions for name in form.dependencies(sorted(watched)))
+    written = " ".join(form.nodes[name].expressions for name in needed)
     unloaded = form.missing_files if engine == "javarosa" else form.data_files
     read = (file for file in unloaded if file.rpartition(".")[0] in written)
     yield from named("what it reads from {}, which was not loaded", read)

@@ -5,19 +5,30 @@ from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
 from io import BytesIO
+from itertools import count
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from scoreform.engines.attachments import with_attachments
-from scoreform.engines.xform import XForm
+from scoreform.engines.xform import EXPRESSIONS, XForm
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.files import read_bytes, read_text
 
 MAX_FORM_BYTES = 20_000_000
 """Also of a spreadsheet once it is unpacked."""
 
+_MOST_ATTEMPTS = 40
+_LOGIC = {
+    **{column: column for column in (*EXPRESSIONS, "choice_filter")},
+    "calculation": "calculate",
+    "relevance": "relevant",
+}
+"""The columns that hold expressions, and what an XForm calls them."""
+
 _Row = dict[str, Any]
+_Survey = Mapping[str, tuple[int, _Row]]
+"""By path, each row with its number."""
 
 
 @dataclass(frozen=True)
@@ -27,8 +38,8 @@ class FormFile:
     """By its path without the root, each row's number in the sheet `survey`. Empty for .xml."""
     choice_rows: Mapping[tuple[str, str], int] = field(default_factory=dict)
     """The same in the sheet `choices`, by list and name."""
-    foreign_types: Mapping[str, str] = field(default_factory=dict)
-    """By path, the types that ODK does not have. `form` has a hidden field in their place."""
+    refused: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """By path and column, what pyxform refuses. `form` has a harmless stand-in for each."""
 
     def row(self, name: str) -> int | None:
         node = self.form.nodes.get(name)
@@ -54,17 +65,14 @@ def _read_workbook(path: Path) -> FormFile:
 
     try:
         sheets = asdict(get_xlsform(BytesIO(_checked_bytes(path)), ".xlsx"))
-        survey = dict(_by_path(sheets["survey"] or ()))
+        survey = dict(_by_path(sheets["survey"] or []))
         rows = {own: number for own, (number, _) in survey.items()}
-        choices = {
-            (_cell(row, "list_name"), _cell(row, "name") or _cell(row, "value")): number
-            for number, row in enumerate(sheets["choices"] or (), 2)
-        }
-        xml, foreign = _converted(sheets, {own: row for own, (_, row) in survey.items()})
+        choices = {_choice(row): number for number, row in enumerate(sheets["choices"] or (), 2)}
+        xml, refused = _converted(sheets, survey)
     except PyXFormError as error:
         cause = f"pyxform cannot convert it: {error}"
         raise ScoreformError(Problem(cause, "Correct what it names.", path)) from error
-    return FormFile(XForm.parse(xml, str(path)), rows, choices, foreign)
+    return FormFile(XForm.parse(xml, str(path)), rows, choices, refused)
 
 
 def _checked_bytes(path: Path) -> bytes:
@@ -80,24 +88,56 @@ def _checked_bytes(path: Path) -> bytes:
     return xlsx
 
 
-def _converted(sheets: dict[str, Any], survey: Mapping[str, _Row]) -> tuple[str, dict[str, str]]:
-    """pyxform names one unknown type at a time, so it is run until it knows all that are left."""
+def _converted(sheets: dict[str, Any], survey: _Survey) -> tuple[str, dict[str, dict[str, str]]]:
+    """pyxform stops at the first row that it refuses, so it is run until it refuses none."""
     from pyxform.errors import PyXFormError
     from pyxform.xls2xform import convert
 
-    foreign: dict[str, str] = {}
+    refused: dict[str, dict[str, str]] = {}
+    attempts = count(1)
     while True:
         try:
-            return convert(deepcopy(sheets), validate=False, pretty_print=False).xform, foreign
+            return convert(deepcopy(sheets), validate=False, pretty_print=False).xform, refused
         except PyXFormError as error:
-            unknown = re.search("Unknown question type '(.*)'", str(error))
-            found = [own for own, row in survey.items() if unknown and _type(row) == unknown[1]]
-            if not found:
+            has_twins = "allow_choice_duplicates" in str(error)
+            found = list(
+                _without_twins(sheets, survey) if has_twins else _set_aside(str(error), survey)
+            )
+            if not (found or has_twins) or next(attempts) > _MOST_ATTEMPTS:
                 raise
-        for own in found:
-            row = survey[own]
-            foreign[own] = _type(row)
+        for own, column, why in found:
+            refused.setdefault(own, {})[column] = why
+
+
+def _set_aside(error: str, survey: _Survey) -> Iterator[tuple[str, str, str]]:
+    """Take out what the error names. Gives each row's path, the column, and what was there."""
+    unknown = re.search("Unknown question type '(.*)'", error)
+    cell = re.match(r"\[row : (\d+)\] On the 'survey' sheet, the '(.+?)' value is invalid", error)
+    for own, (number, row) in survey.items():
+        if unknown and _type(row) == unknown[1]:
             row.update({title: "hidden" for title in row if _title(title) == "type"})
+            yield own, "type", f"the type '{unknown[1]}'"
+        elif cell and number == int(cell[1]) and "${" in str(row.get(cell[2], "")):
+            column = _title(cell[2])
+            row[cell[2]] = "true()" if column in _LOGIC else row[cell[2]].replace("${", "{")
+            yield own, _LOGIC.get(column, column), f"a ${{...}} in '{cell[2]}' that pyxform refuses"
+
+
+def _without_twins(sheets: dict[str, Any], survey: _Survey) -> Iterator[tuple[str, str, str]]:
+    """The same for choices that have the name of an earlier one in their list."""
+    seen, lists = set(), set()
+    for row in filter(None, sheets["choices"]):
+        if (choice := _choice(row)) in seen:
+            lists.add(choice[0])
+            row.clear()
+        seen.add(choice)
+    for own, (_, row) in survey.items():
+        if lists.intersection(_type(row).split()[1:]):
+            yield own, "choices", "two choices of one name"
+
+
+def _choice(row: _Row) -> tuple[str, str]:
+    return _cell(row, "list_name"), _cell(row, "name") or _cell(row, "value")
 
 
 def _by_path(survey: list[_Row]) -> Iterator[tuple[str, tuple[int, _Row]]]:

@@ -61,8 +61,8 @@ def verdict(test: CrossTest) -> str:
 def coverage(test: CrossTest) -> str:
     if test.exhaustive:
         return f"All {test.patterns:,} combinations of scoring patterns were tried."
-    if test.compared and "patterns" in test.cases_by_purpose:
-        return "Not every combination of scoring patterns could be tried."
+    if test.compared:
+        return "Not every combination of scoring patterns was tried."
     if "patterns" in test.cases_by_purpose:
         return "Some items have too many answers to combine in full, so those were sampled."
     count = f"{test.patterns:,}" if test.patterns < 10**12 else "over a million million"

@@ -116,7 +116,7 @@ def crosstest(
         cases=found.tally.cases.total(),
         mismatches=found.tally.mismatches,
         seconds=round(time.perf_counter() - started, 3),
-        exhaustive=plan.exhaustive and found.took_every_patient,
+        exhaustive=found.is_exhaustive,
         patterns=plan.space.size,
         cases_by_purpose=dict(found.tally.cases),
         cases_by_result=dict(found.tally.results),
@@ -174,8 +174,9 @@ class Run:
     ) -> None:
         form, program, plan = theirs.form, self.release.definition.program, self.plan
         watch = expectation_of(form, program).everything
+        not_run = list(edited.not_run(theirs, self.built, watch, self.engine))
         self._comparison = compare(theirs, original, watch)
-        self._comparison.caveats += edited.not_run(theirs, watch, self.engine)
+        self._comparison.caveats += not_run
         self._rows = {name: row for name in form.nodes if (row := theirs.row(name))}
         self._changed = edited.changed_rows(form, self.built, watch)
         if at_edits := list(edited.at_edited_numbers(form, self._changed, program, plan)):

@@ -52,8 +52,8 @@ def test_two_faults_in_one_row_are_told_apart(theirs):
 
 def test_an_item_that_is_wrong_for_everyone_hides_no_other_fault(theirs):
     test = theirs.audit(by_item(cough="0, 1", fast="> 101"))
-    assert {"a", "c"} <= {found.field for found in test.diagnoses}
-    assert "b" not in {found.field for found in test.diagnoses}
+    assert faults(test) == [("wrong_score", "a"), ("wrong_score", "c")]
+    assert [found.also for found in test.diagnoses] == [(), ()]
 
 
 def test_a_weight_in_the_total_is_not_blamed_on_the_flag_that_it_reads(theirs):
@@ -151,6 +151,7 @@ def test_the_way_past_consent_is_found(theirs):
     opening = [asked("select_one yn", "refused"), asked("integer", "people")]
     score = within("group", "score", right(), relevant="${refused} = 'no' and ${people} > 6")
     test = theirs.audit([*opening, *score])
+    assert "people=6, refused=yes)" in test.caveats[-1]
     assert (test.mismatches, test.exhaustive) == (0, True)
 
 

@@ -19,8 +19,8 @@ def own_names(points="2"):
         asked("integer", "beats", label="Pulse in 15 seconds", constraint=". >= 8 and . <= 50"),
         calculate(
             "alama",
-            f"if(${{kikohozi}} = 9, '', if(${{kikohozi}} = 1, 1, 0) + if(${{homa}} = 'yes', {points}, 0)"
-            " + if(${beats} > 25, 3, 0))",
+            "if(${kikohozi} = 9, '', if(${kikohozi} = 1, 1, 0) + if(${beats} > 25, 3, 0)"
+            f" + if(${{homa}} = 'yes', {points}, 0))",
         ),
         calculate("band", "if(${alama} = '', '', if(${alama} >= 3, 'H', 'L'))"),
     ]
@@ -71,6 +71,42 @@ def test_a_yes_or_no_can_come_from_a_number(theirs):
     assert found.patient["days"] == "14"
 
 
+def test_a_second_way_to_give_an_answer_is_compared_only_if_it_is_mapped(theirs):
+    either = "if(${short} = 'yes', ${beats} * 2, ${pulse})"
+    rows = [
+        asked("select_one yn", "short"),
+        asked("integer", "beats", relevant="${short} = 'yes'"),
+        *right(
+            pulse={"relevant": "${short} = 'no'"},
+            total={"calculation": SUM.replace("${pulse}", either)},
+        ),
+    ]
+    test = theirs.audit(rows)
+    assert test.mismatches == 0
+    assert "answers given in beats, which the mapping lacks" in test.caveats
+    both = "pulse: {cases: [{if: short, value: beats * 4}, {value: pulse}]}"
+    assert {found.patient["short"] for found in theirs.audit(rows, both).diagnoses} == {"yes"}
+
+
+def test_a_probability_may_be_a_rounded_percentage(theirs):
+    theirs.score += "probability: logistic(total - 3)\n"
+
+    def form(offset):
+        return [*right(), calculate("risk", f"round(100 div (1 + exp({offset} - ${{total}})), 1)")]
+
+    mapping = "probability: {formula: risk / 100}"
+    assert theirs.audit(form("3"), mapping).mismatches == 0
+    assert set(faults(theirs.audit(form("3.1"), mapping))) == {("wrong_score", "risk")}
+
+
+def test_choices_from_an_attached_list_are_tried(theirs):
+    (theirs.folder / "sites.csv").write_text("name,label,extra\na,A,0\nb,B,1\n")
+    extra = "number(instance('sites')/root/item[name = ${site}]/extra)"
+    rows = [asked("select_one_from_file sites.csv", "site")]
+    (found,) = theirs.audit([*rows, *right(total={"calculation": f"{SUM} + {extra}"})]).diagnoses
+    assert found.patient["site"] == "b"
+
+
 def test_an_age_can_come_from_a_date_of_birth(theirs):
     age = "age: {ask: Age, unit: years, range: 0 to 100, whole: yes, from_birth_date: years}"
     theirs.score = theirs.score.replace("pulse: {ask: Pulse, range: 30 to 200, whole: yes}", age)
@@ -97,6 +133,19 @@ def test_a_form_may_have_only_a_total_or_only_a_result(theirs, changes, compared
     test = theirs.audit(right(**changes))
     assert (test.mismatches, test.compared) == (0, (compared,))
     assert f"{absent}, which it does not have" in test.caveats
+
+
+def test_a_total_of_something_else_can_be_left_out(theirs):
+    rows = right(total={"calculation": "500"}, result={"calculation": ONLY_RESULT})
+    test = theirs.audit(rows, "total: {always: unknown}")
+    assert (test.mismatches, test.compared) == (0, ("result",))
+
+
+def test_a_path_that_leads_nowhere_is_shown_as_it_is(theirs):
+    (found,) = theirs.audit(
+        right(total={"calculation": SUM.replace("${pulse}", "./pulse")})
+    ).diagnoses
+    assert found.holds == {"calculate": SUM.replace("${pulse}", "./pulse")}
 
 
 def test_a_result_can_be_a_note_that_is_shown(theirs):
@@ -158,7 +207,6 @@ def test_the_draft_suggests_in_comments_and_is_refused_until_it_is_filled_in(the
         (right(total=asked("integer", "total", calculation="")), None, "does not work out 'total'"),
         (with_signs("1"), "cough: signs, fever: signs", "multiple choice"),
         (with_signs("1"), TICKED.replace(": c}", ": x}"), "no option 'x'"),
-        (right(total={"calculation": "../gone + 1"}), None, "row 5, total: .* reads gone"),
         (within("group", "g", right(), relevant="1 = 2"), None, "never shown"),
     ],
 )
@@ -180,9 +228,41 @@ def test_rows_in_another_dialect_are_set_aside_and_named(theirs):
     assert test.set_aside[2] == "row 4, months (floor() and difference-in-months())"
 
 
-def test_such_a_row_that_the_score_reads_must_be_given_a_value(theirs):
+def test_a_list_with_one_name_twice_is_set_aside_unless_the_score_reads_it(theirs):
+    theirs.choices["drugs"] = {"a": "One", "a ": "Another"}
+    test = theirs.audit([*right(), asked("select_one drugs", "drug")])
+    assert (test.mismatches, test.set_aside) == (0, ("row 7, drug (two choices of one name)",))
+    theirs.choices["yn"] = {"yes": "Yes", "no": "No", "no ": "Not sure"}
+    with pytest.raises(ScoreformError, match=r"row 2, cough: .*two choices of one name"):
+        theirs.audit(right())
+
+
+def test_a_comparison_with_null_is_run(theirs):
+    guarded = {"calculation": f"if(${{pulse}} != null, {SUM}, '')"}
+    assert theirs.audit(right(pulse={"required": "no"}, total=guarded, result=None)).mismatches == 0
+
+
+def test_a_label_that_pyxform_refuses_is_set_aside(theirs):
+    test = theirs.audit([*right(), note("greeting", "Hello ${ name")])
+    assert test.mismatches == 0
+    assert test.set_aside == ("row 7, greeting (a ${...} in 'label' that pyxform refuses)",)
+
+
+def test_such_a_row_that_only_says_who_is_asked_is_tried_like_a_question(theirs):
+    age = calculate("age", "floor(instance('contact-summary')/context/age)")
+    test = theirs.audit([age, *within("group", "score", right(), relevant="${age} > 14")])
+    assert (test.mismatches, test.exhaustive) == (0, True)
+    assert "all but a few answers to age" in test.caveats
+
+
+def test_rows_in_a_repeat_that_the_score_does_not_read_are_left_out(theirs):
+    visits = within("repeat", "visits", within("group", "one", [asked("text", "why")]))
+    assert theirs.audit([*visits, *right()]).mismatches == 0
+
+
+def test_such_a_row_that_the_points_read_must_be_given_a_value(theirs):
     known = calculate("known", "instance('contact-summary')/context/known")
-    rows = [known, *within("group", "score", right(), relevant="${known} != 'yes'")]
+    rows = [known, *right(total={"calculation": f"{SUM} + if(${{known}} = 'yes', 1, 0)"})]
     with pytest.raises(ScoreformError, match=r"(?s)row 2, known.*--set known=VALUE"):
         theirs.audit(rows)
     test = theirs.audit(rows, answers={"known": "no"})
@@ -243,3 +323,11 @@ def test_an_xml_form_is_audited_too(theirs):
 )
 def test_paths_are_followed_from_the_row_that_holds_them(expression, paths):
     assert [step.path for step in xpath.steps(expression, "/d/g/own") if step.is_last] == paths
+
+
+def test_an_expression_is_shown_with_names_in_place_of_plain_paths():
+    names = {"/d/r": "r", "/d/r/x": "x", "/d/a": "a"}
+    shown = xpath.as_written(
+        "sum( /d/r [x > 1]/x) + current()/../a div  /d/a ", "/d/own", names.get
+    )
+    assert shown == "sum(${r} [${x} > 1]/x) + ${a} div ${a}"

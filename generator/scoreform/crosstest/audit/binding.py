@@ -108,15 +108,25 @@ class _Binder:
             return Binding({}, {})
 
         offered = [name for name in possible if name in self.mapped or self.outline.find(name)]
+        # The form may use one of these names for something else.
+        offered = [name for name in offered if self.mapped.get(name) != Source(always=UNKNOWN)]
         if not offered:
             cause = f"It has no row {' or '.join(map(repr, possible))}."
-            fix = "Say in a mapping file which row holds the total or the result."
+            fix = (
+                "Say in a mapping file which row holds the total or the result. If the form only "
+                "collects the answers, score its records with 'scoreform batch'."
+            )
             self.problems.append(Problem(cause, fix, self.outline.form.file))
         needed = questions_for(program, [possible[name].name for name in offered or possible])
         outputs = {
             possible[n].name: source for n in offered if (source := self.checked(possible[n]))
         }
-        asked = (q for n, q in program.questions.items() if n in needed or n in self.mapped)
+        if absent := [n for n in needed if n not in self.mapped and not self.outline.find(n)]:
+            cause = f"It has no row for {', '.join(map(repr, absent))}."
+            fix = "Say in a mapping file which row holds each answer."
+            self.problems.append(Problem(cause, fix, self.outline.form.file))
+        present = {*needed, *self.mapped}.difference(absent)
+        asked = (question for name, question in program.questions.items() if name in present)
         return Binding({q.name: source for q in asked if (source := self.checked(q))}, outputs)
 
     def require_not_misspelt(self, name: str, known: list[str]) -> None:
@@ -130,19 +140,16 @@ class _Binder:
         else:
             self.problems.append(Problem(error.cause, error.fix, self.outline.form.file))
 
-    def row(self, written: str, is_mapped: bool = True) -> str:
+    def row(self, written: str) -> str:
         outline = self.outline
-        found = [name for name in outline.find(written) if not outline.is_group(name)]
+        found = outline.find(written)
         if len(found) > 1:
             paths = ", ".join(f"/{outline.rows[name].path}" for name in found)
             fix = f"Say which in a mapping file, with 'from' and one of: {paths}."
             raise InvalidValueError(f"Several rows are called '{written}'.", fix)
-        if not found and is_mapped:
+        if not found:
             fix = did_you_mean(written, outline.rows)
             raise InvalidValueError(f"The form has no row '{written}'.", fix)
-        if not found:
-            fix = "Say in a mapping file which row holds this answer."
-            raise InvalidValueError(f"It has no row '{written}'.", fix)
         return found[0]
 
     def source(self, name: str, recipe: "Recipe") -> Source:
@@ -175,7 +182,7 @@ class _Binder:
 
     def checked(self, node: Node) -> Source | None:
         try:
-            source = self.mapped.get(node.field) or self.plain(self.row(node.field, False))
+            source = self.mapped.get(node.field) or self.plain(self.row(node.field))
             if isinstance(node, Question):
                 self.check_input(node, source)
             else:

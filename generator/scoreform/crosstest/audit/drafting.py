@@ -10,6 +10,7 @@ from scoreform.crosstest.audit.binding import (
     gives_results,
     labels_of,
     outputs_of,
+    questions_for,
     unexplained_codes,
 )
 from scoreform.crosstest.audit.outline import Outline
@@ -30,23 +31,23 @@ _OPENING = """\
 format: 1
 columns:
 """
-_LEAST_LIKENESS = 0.6
+_LEAST_LIKENESS = 0.7
 _MOST_SUGGESTED = 3
 _LONGEST_LABEL = 70
 
 
 def draft_mapping(program: Program, outline: Outline) -> str:
     lines = []
-    suggested: list[str] = []
+    likeliest: dict[str, list[str]] = {}
     for name, question in program.questions.items():
-        own = [row for row in outline.find(name) if not outline.is_group(row)]
+        own = outline.find(name)
         if len(own) == 1 and outline.form.nodes[own[0]].control != "select":
-            suggested += own
+            likeliest[name] = own
             is_explained = not any(unexplained_codes(outline, question, Source(own[0])))
             entry = [] if is_explained else list(_codes(outline, own[0], codes_of(outline, own[0])))
         else:
             alike = _alike(outline, question)
-            suggested += (row for row, _ in alike[:1])
+            likeliest[name] = [row for row, _ in alike[:1]]
             entry = ["from:", *(f"# Perhaps {_described(outline, *each)}" for each in alike)]
         lines += _entry(name, f"{question.ask} ({accepted(question)})", entry)
     for name, node in outputs_of(program).items():
@@ -54,7 +55,8 @@ def draft_mapping(program: Program, outline: Outline) -> str:
         meaning = ", ".join(node.results) if isinstance(node, Decision) else "a number"
         own = outline.find(name)
         if len(own) != 1:
-            rows = _reading(outline, suggested, is_result)
+            answers = [row for q in questions_for(program, [node.name]) for row in likeliest[q]]
+            rows = _reading(outline, answers, is_result)
             entry = ["from:", *(f"# Perhaps {_described(outline, row)}" for row in rows)]
         elif isinstance(node, Decision) and not gives_results(outline, own[0], node):
             entry = list(_codes(outline, own[0], _values(outline, own[0])))
@@ -112,7 +114,7 @@ def _reading(outline: Outline, answers: list[str], is_result: bool) -> list[str]
             is_of_kind = (node.is_note or bool(_values(outline, row))) == is_result
             counts[row] = len({*outline.behind([row])} & {*answers}), is_of_kind
     best = sorted(counts, key=counts.__getitem__, reverse=True)[:_MOST_SUGGESTED]
-    return [row for row in best if counts[row][0]]
+    return [row for row in best if counts[row][0] and (is_result or counts[row][1])]
 
 
 def _values(outline: Outline, row: str) -> list[str]:
@@ -123,14 +125,12 @@ def _values(outline: Outline, row: str) -> list[str]:
 
 
 def _described(outline: Outline, row: str, option: str = "") -> str:
-    path = outline.rows[row].path
-    name = row if len(outline.find(path.rpartition("/")[2])) == 1 else f"/{path}"
     number, label = outline.rows[row].number, _label(outline, row, option)
-    about = ": ".join(filter(None, [number and f"row {number}", label]))
+    about = ": ".join(filter(None, [f"row {number}" if number else "", label]))
     codes = [] if option else codes_of(outline, row) or _values(outline, row)
     listed = (" = ".join(filter(None, [code, _label(outline, row, code)])) for code in codes[:12])
     parts = [
-        name,
+        outline.written(row),
         f" with 'ticked: {option}'" if option else "",
         " under 'shown'"
         if outline.form.nodes[row].is_note and not outline.is_computed(row)

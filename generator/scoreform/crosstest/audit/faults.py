@@ -33,6 +33,11 @@ UNKNOWN = Kind(
     "Unknown counted as an answer",
     "Leave the score empty where it depends on an answer that is not known.",
 )
+UNASKED = Kind(
+    "blank_as_zero",
+    "Result without the questions",
+    "Leave the score empty for someone who is not asked its questions.",
+)
 EARLY = Kind(
     "too_early",
     "Result shown too early",
@@ -75,7 +80,9 @@ def diagnosis(
         agreed={program.nodes[name].field: pairs[name][0] for name in same},
         field=row,
         row=scope.outline.rows[row].number,
-        holds={column: node.written(column) for column in columns if column in node.bind},
+        holds={
+            column: scope.outline.cell(row, column) for column in columns if column in node.bind
+        },
         kind=kind.name,
         title=kind.title,
         fix=kind.fix,

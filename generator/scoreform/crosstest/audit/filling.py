@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol, runtime_checkable
 
+from scoreform.crosstest.audit import xpath
 from scoreform.crosstest.audit.scope import Scope
 from scoreform.crosstest.audit.sources import Entries
 from scoreform.crosstest.session import EngineName, open_engine
@@ -12,6 +13,10 @@ from scoreform.expressions.types import YES
 
 @runtime_checkable
 class Repeating(Protocol):
+    """A record with several entries in a repeat, and with attached lists."""
+
+    def choices(self, field: str) -> list[str]: ...
+
     def go_to(self, entries: Mapping[str, int]) -> None: ...
 
 
@@ -51,9 +56,12 @@ class Filler:
         self._checked_again = {
             row for row in self._asked if outline.reads(row, ["constraint", "choice_filter"])
         }
-        self._remembers = any(
-            nodes[row].trigger or "once(" in nodes[row].expressions for row in scope.rows
+        self._triggered = [row for row in scope.rows if nodes[row].trigger not in ("", "''")]
+        self.remembers = any(
+            "once" in xpath.functions(nodes[row].expressions) and outline.reads(row, ["calculate"])
+            for row in self.computed
         )
+        """Then each patient needs a new record, which is slow."""
         self.record = open_engine(engine)(scope.form, Watch(frozenset(self.computed), frozenset()))
         self._take_for_new()
 
@@ -66,20 +74,28 @@ class Filler:
         """Whether the engine can hold several entries of a repeat."""
         return isinstance(self.record, Repeating)
 
+    def offered(self, row: str) -> list[str]:
+        """The choices that come from an attached list."""
+        return self.record.choices(row) if isinstance(self.record, Repeating) else []
+
     def go_to(self, entries: Mapping[str, int]) -> None:
         assert isinstance(self.record, Repeating)
         self.record.go_to(entries)
-        self._held = {}
+        self._held.clear()
 
     def _take_for_new(self) -> None:
         nodes = self.scope.form.nodes
-        self._held = {
+        self._held: dict[str, str] = {
             row: "" for row in self.fields if not (nodes[row].default or nodes[row].trigger)
         }
 
     def fill(self, entries: Entries) -> Filled:
-        if self._remembers:
+        if self.remembers:
             self.start_again()
+        elif self._triggered:
+            for row in (*self.fields, *self._triggered):
+                self.record.store(row, "")
+            self._take_for_new()
         return self.fill_in_place(entries)
 
     def fill_in_place(self, entries: Entries) -> Filled:
@@ -103,6 +119,9 @@ class Filler:
             if not text or row not in self._asked or refused[row]:
                 text = "" if refused.get(row) else text
                 record.store(row, text)
+            if self._held.get(row) != text:
+                for cleared in self.scope.form.nodes[row].clears:
+                    self._held.pop(cleared, None)
             self._held[row] = text
         return is_shown
 

@@ -13,7 +13,7 @@ from scoreform.crosstest.audit.entries import Translator
 from scoreform.crosstest.audit.filling import Filled
 from scoreform.crosstest.audit.sources import Entries
 from scoreform.expressions.numbers import Span, parse_number, plain
-from scoreform.program.answers import Answers
+from scoreform.program.answers import Answer, Answers
 from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED
 from scoreform.reference.evaluator import Evaluator, Outcome, rounded
 from scoreform.system.errors import InvalidValueError
@@ -52,20 +52,37 @@ class Judge:
             row: [
                 r for r in outline.behind(outline.shown_by(row), self.scope.fields) if r in context
             ]
-            for row in (*binding.input_rows, *binding.output_rows)
+            for row in (*binding.input_rows, *binding.output_rows, *context)
         }
+        self._operands = outline.operands(binding.output_rows, self.scope.fields)
+
+    def closed(self, filled: Filled) -> set[str]:
+        """The score's rows that the surroundings hide.
+
+        Without consent, say, nobody learns the answers. But if the score's own answers hide a
+        question, the patient still has the sign that was not asked about.
+        """
+        hidden = self._gates.keys() - filled.shown - self.context.keys()
+        return {row for row in hidden if self._changed_gates(row, filled)}
+
+    def closing(self, filled: Filled) -> set[str]:
+        """The surroundings that hide them."""
+        return {gate for row in self.closed(filled) for gate in self._changed_gates(row, filled)}
+
+    def stand_ins(self, filled: Filled) -> list[str]:
+        """Questions that are asked in place of one of the score's, as in another unit."""
+        gates = self.closing(filled)
+        asked = (row for row in self.context if row in filled.shown and row in self._operands)
+        return [row for row in asked if gates.intersection(self._gates[row])]
+
+    def _changed_gates(self, row: str, filled: Filled) -> list[str]:
+        return [gate for gate in self._gates[row] if filled.entries[gate] != self.context[gate]]
 
     def judge(self, filled: Filled) -> Judgement:
         """Raises `InvalidValueError` for answers that the definition does not allow."""
-        entries = filled.entries
-        # Without consent, say, the worker never learns the answers. But if the score's own
-        # answers hide a question, the patient still has the sign that was not asked about.
-        closed = {
-            row
-            for row, gates in self._gates.items()
-            if row not in filled.shown and any(entries[g] != self.context[g] for g in gates)
-        }
-        answers = self.translator.answers(entries)
+        closed, answers = self.closed(filled), self.translator.answers(filled.entries)
+        if closed and self.stand_ins(filled):
+            raise InvalidValueError("The mapping does not say what the answers are.")
         for name, source in self.translator.inputs.items() if closed else ():
             if not closed.isdisjoint(source.rows):
                 answers.pop(name, None)
@@ -143,7 +160,7 @@ class Judge:
 
     def _completed(self, answers: Answers) -> Iterator[Outcome]:
         blank = (name for name in self.program.questions if name not in answers)
-        levels = {
+        levels: dict[str, list[Answer]] = {
             name: [a for a in (*own.coarse, *own.fine) if a is not None]
             for name in blank
             for own in [levels_of(self.program, name)]

@@ -61,8 +61,6 @@ class Row:
     expressions: dict[str, str] = field(default_factory=dict)
     foreign: dict[str, str] = field(default_factory=dict)
     """By column, what ODK does not have."""
-    lost: dict[str, str] = field(default_factory=dict)
-    """By column, a path that leads to no row."""
 
 
 class Outline:
@@ -78,15 +76,15 @@ class Outline:
             names[path]: Row(file.rows.get(without_root(path)), without_root(path))
             for path in original.paths
         }
+        self._groups = {path.rpartition("/")[0] for path in form.paths}
         known = _WEB_FUNCTIONS if is_for_web else _FUNCTIONS
         lists = {e.getAttribute("id") for e in _all(document, "instance") if _has_content(e)}
         for written in _expressions(document):
             if written.column and written.own in form.paths:
                 self._note(written, known, lists)
         for name, row in self.rows.items():
-            node = form.nodes[name]
-            kind = file.foreign_types.get(row.path, node.bind.get("type", ""))
-            if row.path in file.foreign_types or kind.startswith("db:"):
+            row.foreign.update(file.refused.get(row.path, {}))
+            if (kind := form.nodes[name].bind.get("type", "")).startswith("db:"):
                 row.foreign["type"] = f"the type '{kind}'"
             if self._hides_itself(name):
                 row.foreign["relevant"] = "a group that is hidden by its own field"
@@ -95,12 +93,9 @@ class Outline:
         row = self.rows[self.form.paths[written.own].name]
         column, text = written.column, written.text
         row.expressions[column] = f"{row.expressions.get(column, '')} {text}"
-        for _, path, is_last in xpath.steps(text, written.own):
-            if path in self.form.paths:
-                is_read = is_last and path != written.own
-                row.reads.setdefault(column, []).extend([self.form.paths[path].name] * is_read)
-            elif is_last and path.count("/") > 1:
-                row.lost[column] = without_root(path)
+        for _, path, is_last, _ in xpath.steps(text, written.own):
+            if is_last and path != written.own and path in self.form.paths:
+                row.reads.setdefault(column, []).append(self.form.paths[path].name)
         strange = [
             *(f"{name}()" for name in xpath.functions(text) if name not in functions),
             *(f"instance('{name}')" for name in xpath.lists(text) if name not in lists),
@@ -109,11 +104,19 @@ class Outline:
             row.foreign[column] = " and ".join(dict.fromkeys(strange))
 
     def find(self, written: str) -> list[str]:
-        """The rows with this name, or whose path ends so. `/name` is a row outside all groups."""
-        if written.startswith("/"):
-            return [name for name, row in self.rows.items() if f"/{row.path}" == written]
-        ends = (name for name, row in self.rows.items() if f"/{row.path}".endswith(f"/{written}"))
-        return list(ends) or [name for name in self.rows if name == written]
+        """The fields with this name, or whose path ends so. A whole path starts with `/`."""
+        paths = {n: f"/{row.path}" for n, row in self.rows.items() if not self.is_group(n)}
+        ends = [n for n, path in paths.items() if path.endswith(f"/{written}") or path == written]
+        return ends or [name for name in paths if name == written]
+
+    def written(self, name: str) -> str:
+        """As a mapping or --set must call it."""
+        return name if self.find(name) == [name] else f"/{self.rows[name].path}"
+
+    def cell(self, name: str, column: str) -> str:
+        """An expression as a spreadsheet has it."""
+        node, names = self.form.nodes[name], {p: n.name for p, n in self.form.paths.items()}
+        return xpath.as_written(node.bind.get(column, ""), node.path, names.get)
 
     def named(self, name: str) -> str:
         """For a message: `row 12, total`."""
@@ -124,7 +127,7 @@ class Outline:
         return self.form.groups_around(name)
 
     def is_group(self, name: str) -> bool:
-        return any(path.startswith(f"{self.form.nodes[name].path}/") for path in self.form.paths)
+        return self.form.nodes[name].path in self._groups
 
     def is_computed(self, name: str) -> bool:
         node = self.form.nodes[name]
@@ -159,6 +162,15 @@ class Outline:
                 waiting += *self.groups_around(name), *self.reads(name, self.live(name, given))
         return [name for name in self.rows if name in found]
 
+    def operands(self, names: Iterable[str], stops: Collection[str]) -> set[str]:
+        """These rows and all that their calculations read, but nothing behind `stops`."""
+        found, waiting = set(), list(names)
+        while waiting:
+            if (name := waiting.pop()) not in found:
+                found.add(name)
+                waiting += () if name in stops else self.reads(name, ["calculate"])
+        return found
+
     def live(self, name: str, given: Collection[str]) -> list[str]:
         """The columns of the row that run in an excerpt."""
         row = self.rows[name]
@@ -171,7 +183,7 @@ class Outline:
         return any(name in self.groups_around(read) for read in self.reads(name, ["relevant"]))
 
     def excerpt(self, kept: Collection[str], given: Collection[str]) -> XForm:
-        """The form without the logic and the questions of any other row."""
+        """The form without any other row."""
         document, paths = parseString(self.form.xml), self.form.paths
         for written in list(_expressions(document)):
             element = written.element
@@ -183,6 +195,10 @@ class Outline:
                 element.parentNode.removeChild(element)
             elif is_dropped or written.attribute == "jr:count":
                 element.removeAttribute(written.attribute)
+        for path, element in _fields(document):
+            is_needed = paths[path].name in kept or path.split("/")[2] == "meta"
+            if not is_needed and element.parentNode:
+                element.parentNode.removeChild(element)
         still_read = " ".join(written.text for written in _expressions(document))
         for element in _all(document, "instance")[1:]:
             if element.parentNode and element.getAttribute("id") not in xpath.lists(still_read):
@@ -204,13 +220,18 @@ def _rename(document: Document, names: dict[str, str]) -> None:
     for written in list(_expressions(document)):
         text = xpath.renamed(written.text, written.own, names.get)
         written.element.setAttribute(written.attribute, text)
-    root = _children(_all(document, "instance")[0])[0]
-    waiting = [(f"/{root.localName}", root)]
-    while waiting:
-        path, element = waiting.pop()
-        waiting += ((f"{path}/{child.localName}", child) for child in _children(element))
-        if names.get(path, element.localName) != element.localName:
+    for path, element in _fields(document):
+        if names[path] != element.localName:
             document.renameNode(element, element.namespaceURI or "", names[path])
+
+
+def _fields(document: Document) -> list[tuple[str, Element]]:
+    """The fields and groups of the record, with their paths."""
+    root = _children(_all(document, "instance")[0])[0]
+    found = [(f"/{root.localName}", root)]
+    for path, element in found:
+        found.extend([(f"{path}/{child.localName}", child) for child in _children(element)])
+    return found[1:]
 
 
 def _expressions(document: Document) -> Iterator[_Written]:

@@ -28,6 +28,8 @@ from scoreform.system.errors import Problem, ScoreformError
 if TYPE_CHECKING:
     from scoreform.tables.mapping import MappingLike
 
+_SLOW_SAMPLE = 200
+
 
 @dataclass(frozen=True)
 class Audit:
@@ -37,7 +39,7 @@ class Audit:
     warnings: tuple[Diagnosis, ...]
     caveats: tuple[str, ...]
     set_aside: tuple[str, ...]
-    took_every_patient: bool
+    is_exhaustive: bool
 
 
 def audit(
@@ -78,6 +80,7 @@ def _require_lists(scope: Scope, engine: EngineName) -> None:
 def _run(program: Program, scope: Scope, plan: Plan, engine: EngineName) -> Audit:
     filler = Filler(scope, engine)
     with closing(filler.record):
+        plan = plan.sample(_SLOW_SAMPLE) if filler.remembers else plan
         trials = Trials(Translator(program, scope), filler, plan)
         trials.run()
         if not trials.tally.cases:
@@ -108,7 +111,7 @@ def _run(program: Program, scope: Scope, plan: Plan, engine: EngineName) -> Audi
         tuple(warnings),
         tuple(caveats),
         tuple(set_aside(scope)),
-        took_every_patient=not (trials.gaps.not_taken or trials.gaps.stopped_by),
+        is_exhaustive=plan.exhaustive and not (trials.gaps.not_taken or trials.gaps.stopped_by),
     )
 
 
@@ -143,6 +146,9 @@ def _not_entered(trials: Trials) -> Iterator[str]:
     yield from named("values that it takes and the definition does not (such as {})", not_allowed)
     yield from named("the patients who are stopped by {}", map(outline.named, gaps.stopped_by))
     yield from named("all but a few answers to {}", trials.surroundings.sampled)
+    yield from named("answers given in {}, which the mapping lacks", sorted(gaps.stand_ins))
+    unscored = (f"{row}={text or '(blank)'}" for row, text in sorted(gaps.unscored))
+    yield from named("people for whom it skips the score ({})", unscored)
     if gaps.has_contradictions:
         yield "answers that contradict each other, which it takes"
 

@@ -41,8 +41,10 @@ class Scope:
 def scope_of(outline: Outline, binding: Binding, answers: Mapping[str, str]) -> Scope:
     """Raises `ScoreformError` if the score reads a row that cannot be run."""
     fixed = {_set_row(outline, binding, name): text for name, text in answers.items()}
-    given = [*binding.input_rows, *fixed]
-    core = outline.behind([*given, *binding.output_rows], given)
+    wanted = [*binding.input_rows, *fixed, *binding.output_rows]
+    supplied = _supplied(outline, binding, [*binding.input_rows, *fixed])
+    given = [*binding.input_rows, *fixed, *supplied]
+    core = outline.behind(wanted, given)
     problems = [*_obstacles(outline, core, given), *_bypassed(outline, binding, core, fixed)]
     if problems:
         raise ScoreformError(*problems)
@@ -66,11 +68,27 @@ def scope_of(outline: Outline, binding: Binding, answers: Mapping[str, str]) -> 
         outline.excerpt(kept, given),
         rows,
         fixed,
-        surroundings=[row for row in rows if row not in given and _is_filled_in(outline, row)],
+        surroundings=[
+            r for r in rows if r in supplied or (r not in given and _is_filled_in(outline, r))
+        ],
         displays={output: [r for r in own if r in kept] for output, own in displays.items()},
         blockers=blockers,
         left_out=left_out,
     )
+
+
+def _supplied(outline: Outline, binding: Binding, given: list[str]) -> list[str]:
+    """Values from another dialect that only say what is asked, such as an age from a contact.
+
+    They cannot be worked out, so they are tried like the answers to a question.
+    """
+    scored = outline.operands(binding.output_rows, given)
+    return [
+        name
+        for name, row in outline.rows.items()
+        if row.foreign.keys() & {"calculate", "type"} and name not in (*scored, *given)
+        if {*outline.behind(outline.reads(name, ["calculate"]))}.isdisjoint(binding.input_rows)
+    ]
 
 
 def set_aside(scope: Scope) -> Iterator[str]:
@@ -105,17 +123,14 @@ def _is_filled_in(outline: Outline, row: str) -> bool:
 def _obstacles(outline: Outline, rows: list[str], given: list[str]) -> Iterator[Problem]:
     for name in rows:
         row, file, place = outline.rows[name], outline.form.file, outline.named(name)
-        live = [*outline.live(name, given), *([] if name in given else ["type"])]
+        live = [*outline.live(name, given), "choices", *([] if name in given else ["type"])]
         for column in live:
             if column in row.foreign:
-                cause = f"The score needs this row, and ODK cannot run {row.foreign[column]}."
+                cause = f"The score needs this row, but ODK cannot run it: {row.foreign[column]}."
                 fix = "Rewrite it for ODK."
                 if column in ("type", "calculate"):
-                    fix = f"Give it a value, as in --set {name}=VALUE, or map a question to it."
+                    fix = f"Map a question to it, or use --set {outline.written(name)}=VALUE."
                 yield Problem(cause, fix, file, place=place)
-            elif column in row.lost:
-                cause = f"Its '{column}' reads {row.lost[column]}, and the form has no such row."
-                yield Problem(cause, "Correct that path.", file, place=place)
 
 
 def _bypassed(
@@ -151,9 +166,4 @@ def _quoted(outline: Outline, binding: Binding, row: str) -> list[str]:
 
 def leads_to(outline: Outline, binding: Binding, rows: list[str], output: str) -> bool:
     """Whether one of the rows is worked out from this total or result, and not through another."""
-    seen, waiting, stops = set(), list(rows), binding.output_rows
-    while waiting:
-        if (row := waiting.pop()) not in seen:
-            seen.add(row)
-            waiting += () if row in stops else outline.reads(row, ["calculate"])
-    return not seen.isdisjoint(binding.outputs[output].rows)
+    return not outline.operands(rows, binding.output_rows).isdisjoint(binding.outputs[output].rows)

@@ -1,8 +1,10 @@
 """The answers to try for the questions around a score, such as consent."""
 
 import csv
+import re
 from collections.abc import Callable, Iterator
 from datetime import timedelta
+from functools import cache
 from itertools import islice
 from random import Random
 
@@ -11,11 +13,13 @@ from scoreform.crosstest.audit import xpath
 from scoreform.crosstest.audit.binding import codes_of
 from scoreform.crosstest.audit.entries import Translator
 from scoreform.crosstest.audit.sources import Entries
+from scoreform.expressions.numbers import plain
 from scoreform.program.answers import Answer
 
 _MOST_CONTEXTS = 64
 _MOST_ANSWERS = 30
 _LISTED_ROWS = 5
+_ANY_TEXT = "other"
 _DAYS_AGO = (0, 30, 400, 4_000, 11_000, 26_000)
 
 
@@ -41,11 +45,13 @@ class Surroundings:
         if kind == "date":
             return [(today - timedelta(days)).isoformat() for days in _DAYS_AGO]
         readers = [outline.rows[name] for name in self.scope.rows]
-        written = " ".join(r.expressions[c] for r in readers for c in r.reads if row in r.reads[c])
+        written = "\n".join(r.expressions[c] for r in readers for c in r.reads if row in r.reads[c])
         is_key = "pulldata" in written or xpath.lists(written)
-        found = [*codes_of(outline, row), *(self._listed() if is_key else xpath.texts(written))]
-        found += map(str, sorted(xpath.numbers(written)))
-        return list(dict.fromkeys(filter(None, [*found, "x"])))
+        clauses = re.split(r"\s(?:and|or)\s|\n", written)
+        own = " ".join(c for c in clauses if re.search(rf"/{re.escape(row)}(?![\w.-])", c))
+        found = [*codes_of(outline, row), *(self._listed() if is_key else xpath.texts(own))]
+        found += (plain(n + side) for n in sorted(xpath.numbers(own)) for side in (0, 1, -1))
+        return list(dict.fromkeys(filter(None, [*found, _ANY_TEXT])))
 
     def _listed(self) -> Iterator[str]:
         for content in self.scope.form.attachments.values():
@@ -66,7 +72,12 @@ class Surroundings:
 
     def opening(self, progress: Callable[[Entries], int]) -> Entries:
         """The answers with which the form gets furthest into the score."""
-        best = max(self.combined(), key=progress)
-        while (better := max([best, *self.beside(best)], key=progress)) is not best:
+        rated = cache(lambda answers: progress(dict(answers)))
+
+        def rating(context: Entries) -> int:
+            return rated(tuple(context.items()))
+
+        best = max(self.combined(), key=rating)
+        while (better := max([best, *self.beside(best)], key=rating)) is not best:
             best = better
         return best

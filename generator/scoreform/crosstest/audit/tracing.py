@@ -1,11 +1,11 @@
 """From many mismatched records to the distinct faults, each with a simple patient and a row."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from scoreform.crosstest.audit import faults
+from scoreform.crosstest.audit import faults, xpath
 from scoreform.crosstest.audit.faults import Kind, diagnosis, hiding
 from scoreform.crosstest.audit.judging import Difference, as_number
 from scoreform.crosstest.audit.sources import Entries
@@ -67,7 +67,9 @@ class Tracer:
                 continue
             self._tried[self._key(trial.filled.entries)] = trial
             for difference in trial.judgement.differences:
-                self._trace(trial.filled.entries, difference)
+                if not self._is_as_plain(difference):
+                    self._trace(trial.filled.entries, difference)
+        self._add_plain()
         found = self._faults.values()
         return [replace(f.diagnosis, also=tuple(f.others)[:_MOST_OTHERS]) for f in found]
 
@@ -105,14 +107,24 @@ class Tracer:
         is_result = difference.output in self.program.decisions and not difference.is_open
         return difference if is_result else (difference.output, difference.is_open)
 
+    def _is_as_plain(self, difference: Difference) -> bool:
+        error = _error(difference)
+        return error is not None and error == self._offsets.get(difference.output)
+
     def _showing(self, entries: Entries, like: Difference) -> Difference | None:
-        trial, offset = self._try(entries), self._offsets.get(like.output)
-        for difference in trial.judgement.differences if trial else ():
-            is_as_plain = offset is not None and _error(difference) == offset
-            is_as_like = is_as_plain == (offset is not None and _error(like) == offset)
-            if self._symptom(difference) == self._symptom(like) and is_as_like:
-                return difference
-        return None
+        trial, symptom = self._try(entries), self._symptom(like)
+        found = trial.judgement.differences if trial else ()
+        alike = (d for d in found if self._symptom(d) == symptom and not self._is_as_plain(d))
+        return next(alike, None)
+
+    def _add_plain(self) -> None:
+        """A total that is off for everyone. An item that is the wrong way round explains that."""
+        plain = self._try(self.plain)
+        for difference in filter(self._is_as_plain, plain.judgement.differences if plain else ()):
+            causes = self._causes.get(self._symptom(difference), [])
+            shown = (self._showing(cause.entries, difference) for cause in causes)
+            if -(_error(difference) or 0) not in [_error(each) for each in shown if each]:
+                self._add(self.plain, difference, [])
 
     def _trace(self, entries: Entries, difference: Difference) -> None:
         causes = self._causes.setdefault(self._symptom(difference), [])
@@ -160,13 +172,16 @@ class Tracer:
             fault.others[self._described(entries)] = None
         else:
             found = diagnosis(self.trials, kind, trial, difference, row, columns)
-            fault = self._faults[key] = _Fault(replace(found, through=self._through(kind, row)))
+            through = self._through(row, change if is_one_item else None)
+            found = replace(found, through=through if kind is faults.WRONG else ())
+            fault = self._faults[key] = _Fault(found)
         if change:
             causes.append(_Cause(change, entries, fault))
 
-    def _through(self, kind: Kind, row: str) -> tuple[str, ...]:
+    def _through(self, row: str, change: Change | None) -> tuple[str, ...]:
         """The calculations that the row reads, and that were not themselves compared."""
-        reads = self.outline.reads(row, ["calculate", "relevant"]) if kind is faults.WRONG else []
+        reads = self.outline.reads(row, ["calculate", "relevant"])
+        reads = self._reading(reads, change) if change else reads
         hidden = set(self.trials.filler.computed).difference(self.scope.binding.output_rows)
         return tuple(self.outline.named(read) for read in dict.fromkeys(reads) if read in hidden)
 
@@ -190,7 +205,8 @@ class Tracer:
         if difference.is_open or (is_missing and difference.found):
             is_coded = change and is_missing and filled.entries[change.row]
             row = self._descend(start, change, lambda _, inner: bool(filled.values[inner]))
-            return faults.UNKNOWN if is_coded else faults.BLANK, row, columns
+            kind = faults.UNASKED if self.trials.judge.closed(filled) else faults.BLANK
+            return faults.UNKNOWN if is_coded else kind, row, columns
         before = change and self._try(self._undone(filled.entries, change))
         if not before or difference.output in self.program.decisions:
             return faults.WRONG, start, columns
@@ -212,21 +228,22 @@ class Tracer:
         """Towards the changed field, while one calculation alone brings its effect."""
         while change:
             reads = self.outline.reads(row, ["calculate", "relevant"])
-            inner = list(dict.fromkeys(self._reading(reads, change)))
+            inner = self._reading(reads, change)
             if change.row in reads or len(inner) != 1 or not goes_on(row, inner[0]):
                 break
             row = inner[0]
         return row
 
-    def _reading(self, rows: list[str], change: Change) -> Iterator[str]:
-        for row in (row for row in rows if row in self.trials.filler.computed):
-            behind = self.scope.behind(row)
-            formulas = " ".join(
-                self.scope.form.nodes[name].bind.get("calculate", "") for name in behind
-            )
-            is_named = not change.option or any(f"{q}{change.option}{q}" in formulas for q in "'\"")
-            if change.row in behind and is_named:
-                yield row
+    def _reading(self, rows: list[str], change: Change) -> list[str]:
+        """The calculations that the change reaches. Those that name its option, if any do."""
+        computed = (row for row in dict.fromkeys(rows) if row in self.trials.filler.computed)
+        reached = [row for row in computed if change.row in self.scope.behind(row)]
+
+        def names_option(row: str) -> bool:
+            formulas = (self.scope.form.nodes[name].bind for name in self.scope.behind(row))
+            return any(change.option in xpath.texts(f.get("calculate", "")) for f in formulas)
+
+        return (list(filter(names_option, reached)) if change.option else []) or reached
 
 
 def _move(before: str, after: str) -> Decimal | None:

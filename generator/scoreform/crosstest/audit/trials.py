@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from decimal import Decimal
 from itertools import chain
 from random import Random
 from typing import NamedTuple
@@ -15,12 +16,16 @@ from scoreform.crosstest.audit.judging import Judge, Judgement
 from scoreform.crosstest.audit.sources import Entries
 from scoreform.crosstest.audit.surroundings import Surroundings
 from scoreform.crosstest.session import RunTally, results_named
-from scoreform.program.answers import Answer, Answers
+from scoreform.program.answers import Answer, Answers, example_answers
+from scoreform.program.program import Program
+from scoreform.reference.evaluator import Evaluator
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 
 _BACKGROUNDS = 30
+_VARIED = 1_000
+"""About how many records try the codes and numbers of one question."""
 _PROBES = 5
-_CASES_PER_CONTEXT = 40
+_CASES_PER_CONTEXT = 30
 _MOST_KEPT = 20_000
 
 
@@ -39,7 +44,27 @@ class Gaps:
     """By field, a value that the form takes and the definition does not."""
     stopped_by: Counter[str] = field(default_factory=Counter)
     """The rows that keep some of the patients from being submitted."""
+    stand_ins: set[str] = field(default_factory=set)
+    """Fields that take the place of an answer, and that the mapping does not read."""
+    unscored: set[tuple[str, str]] = field(default_factory=set)
+    """Answers to the surroundings with which the form leaves out some of the score."""
     has_contradictions: bool = False
+
+
+def _well_person(program: Program, plan: Plan) -> Answers:
+    """The plainest patient, with lifelike measurements if a worked example has them."""
+    evaluator, plainest = Evaluator(program), plan.space.plainest()
+    measured = (
+        {**plainest, **{n: a for n, a in example.items() if isinstance(a, Decimal)}}
+        for example in example_answers(program)
+    )
+
+    def oddity(answers: Answers) -> tuple[int, int]:
+        outcome = evaluator.evaluate(answers)
+        unscored = sum(not verdict.scored for verdict in outcome.verdicts.values())
+        return unscored, sum(outcome.exact(item) != 0 for item in program.items)
+
+    return min([*measured, plainest], key=oddity)
 
 
 class Trials:
@@ -53,15 +78,13 @@ class Trials:
         self.ever_shown: set[str] = set()
         self._seen: set[int] = set()
         self._first_taken: dict[tuple[Group, tuple[Answer, ...]], int] = {}
-        self._plainest, random = plan.space.plainest(), Random(0)
+        self._plainest, random = _well_person(self.program, plan), Random(0)
         drawn = [plan.space.draw(random) for _ in range(_BACKGROUNDS if plan.sweeps else _PROBES)]
         boundaries = plan.listed.get("boundaries", [])
         at_boundaries = random.sample(boundaries, min(len(boundaries), _BACKGROUNDS))
         self._patients = [self._plainest, *drawn, *at_boundaries]
 
-        self.surroundings = Surroundings(
-            translator, getattr(filler.record, "choices", lambda _: [])
-        )
+        self.surroundings = Surroundings(translator, filler.offered)
         self.context = self.surroundings.opening(self._progress)
         self.gaps = Gaps()
         self.judge = Judge(translator, self._plainest, self.context)
@@ -92,6 +115,7 @@ class Trials:
         raise ScoreformError(Problem(cause, fix, self.scope.form.file))
 
     def run(self) -> None:
+        self._run("random", self._patients, self.context)
         for purpose, cases in self.plan.listed.items():
             self._run(purpose, cases, self.context)
         if self.plan.sweeps:
@@ -99,9 +123,9 @@ class Trials:
         for entries in self._in_other_codes():
             self.count("codes", self.filler.fill(entries))
         for group in self.translator.groups:
-            for row, text in self.translator.texts_to_try(group):
-                if text:
-                    self._vary("numbers", row, text)
+            texts = [(row, text) for row, text in self.translator.texts_to_try(group) if text]
+            for row, text in texts:
+                self._vary("numbers", row, text, max(_VARIED // len(texts), _PROBES))
             for row in filter(self.scope.outline.is_asked, group.rows):
                 self._vary("blanks", row, "")
         others = [*self.surroundings.beside(self.context), *self.surroundings.combined()]
@@ -113,8 +137,8 @@ class Trials:
         for answers in cases:
             self.count(purpose, self._entered(answers, context))
 
-    def _vary(self, purpose: str, row: str, text: str) -> None:
-        for entries in self.backgrounds:
+    def _vary(self, purpose: str, row: str, text: str, most: int | None = None) -> None:
+        for entries in self.backgrounds[:most]:
             filled = self.filler.fill({**entries, row: text})
             if row in filled.shown and filled.can_be_submitted:
                 try:
@@ -128,7 +152,8 @@ class Trials:
         """Where one answer can be entered in several ways: each once, and then at random."""
         random, tried = Random(0), set()
         for case in chain(self._patients, *self.plan.listed.values()):
-            answers, mixed = {**self._plainest, **case}, {}
+            answers = {**self._plainest, **case}
+            mixed: dict[str, str] = {}
             others = []
             for group in self.translator.groups:
                 ways = [way.entries for way in self.translator.ways(group, answers) if way.is_exact]
@@ -181,15 +206,19 @@ class Trials:
 
     def count(self, purpose: str, filled: Filled) -> None:
         """Compare a record, if it can be submitted and is new."""
-        key = hash(tuple(filled.entries[row] for row in self.filler.fields))
+        unread = self.judge.closed(filled).union(self.context.keys() - filled.shown)
+        key = hash(tuple(row in unread or filled.entries[row] for row in self.filler.fields))
         if not filled.can_be_submitted or key in self._seen:
             return
         self._seen.add(key)
         try:
             judgement = self.judge.judge(filled)
         except InvalidValueError:
+            self.gaps.stand_ins.update(self.judge.stand_ins(filled))
             self.gaps.has_contradictions |= purpose == "contradictions"
             return
+        if len(closing := self.judge.closing(filled)) == 1 and not judgement.differences:
+            self.gaps.unscored.update((row, filled.entries[row]) for row in closing)
         if not judgement.compared:
             return
         self.tally.cases[purpose] += 1

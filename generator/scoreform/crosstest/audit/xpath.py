@@ -26,6 +26,8 @@ class Step(NamedTuple):
     path: str
     """Where the path has led so far."""
     is_last: bool
+    start: int
+    """Where the path begins in the expression."""
 
 
 def steps(expression: str, own: str) -> Iterator[Step]:
@@ -34,14 +36,18 @@ def steps(expression: str, own: str) -> Iterator[Step]:
     at: str | None = None  # None is anywhere in a list.
     outer: list[tuple[str | None, str | None]] = []
     after_slash = after_operand = False
+    start = 0
     for token in _TOKEN.finditer(expression):
         text, kind = token[0], token.lastgroup
+        if not (after_slash or (after_operand and text == "/")):
+            start = token.start()
         if after_operand and text in _OPERATORS:
             kind = None
         elif kind == "step":
             at = _stepped(at if after_slash else context, text)
             if at is not None:
-                yield Step(token, at, not expression[token.end() :].lstrip().startswith("/"))
+                is_last = not expression[token.end() :].lstrip().startswith("/")
+                yield Step(token, at, is_last, start)
         elif kind in ("list", "current"):
             at = own if kind == "current" else None
         elif text == "/" and not after_operand:
@@ -63,10 +69,18 @@ def _stepped(start: str | None, step: str) -> str | None:
 
 def renamed(expression: str, own: str, name_of: Callable[[str], str | None]) -> str:
     """With each step called as `name_of` its path says."""
-    for token, path, _ in reversed(list(steps(expression, own))):
+    for token, path, *_ in reversed(list(steps(expression, own))):
         if token[0] not in (".", "..") and (name := name_of(path)):
             expression = expression[: token.start()] + name + expression[token.end() :]
     return expression
+
+
+def as_written(expression: str, own: str, name_of: Callable[[str], str | None]) -> str:
+    """With `${name}` for each plain path to another row. A path that leads nowhere stays."""
+    for token, path, is_last, start in reversed(list(steps(expression, own))):
+        if is_last and path != own and expression[start] != "]" and (name := name_of(path)):
+            expression = f"{expression[:start]}${{{name}}}{expression[token.end() :]}"
+    return re.sub(r"(?<=\() | (?=[,)])", "", " ".join(expression.split()))
 
 
 def functions(expression: str) -> list[str]:
