@@ -49,8 +49,8 @@ questions:
     optional: yes
 
 screens:
-  person: {title: The person, questions: [age, confusion]}
-  vital_signs: {title: Vital signs, questions: [respiratory_rate, systolic, diastolic]}
+  person: {title: The person, stem: no, questions: [age, confusion]}
+  vital_signs: {title: Vital signs, stem: no, questions: [respiratory_rate, systolic, diastolic]}
 
 points:
   age: {label: Age, if: age >= 65, add: 1}

@@ -10,6 +10,7 @@ from scoreform.definition.schema import (
     ChoiceSpec,
     ClassificationSpec,
     Example,
+    FollowUpSpec,
     ItemSpec,
     MeasurementSpec,
     Score,
@@ -34,6 +35,7 @@ from scoreform.expressions.numbers import LARGEST_NUMBER, Span
 from scoreform.expressions.types import UNKNOWN, TypeEnvironment, ValueType
 from scoreform.program.about import About, RecordField, Screen
 from scoreform.program.answers import parse_answer
+from scoreform.program.follow_up import FollowUp
 from scoreform.program.lookup import STEP
 from scoreform.program.nodes import (
     NOT_APPLICABLE,
@@ -90,13 +92,22 @@ def compile_score(score: Score) -> Program:
     return Program(
         nodes=nodes,
         about=_about(score),
-        screens={n: Screen(s.title, s.questions, s.checklist) for n, s in score.screens.items()},
+        screens={
+            name: Screen(**_copied(screen, "title questions checklist stem"))
+            for name, screen in score.screens.items()
+        },
         record={n: RecordField(**_copied(entry, recorded)) for n, entry in score.record.items()},
         examples=tuple(given_by(score)),
         wordings=wordings,
         has_laboratory=score.laboratory,
         records_position=score.record_position,
+        follow_up=_follow_up(score.follow_up) if score.follow_up else None,
     )
+
+
+def _follow_up(spec: FollowUpSpec) -> FollowUp:
+    carried = tuple(dict.fromkeys(spec.carry))
+    return FollowUp(spec.for_, bool(spec.undecided), spec.seen_by, carried)
 
 
 def _about(score: Score) -> About:
@@ -180,7 +191,7 @@ def _calculated(score: Score) -> Iterator[Calculated]:
             answers=answers[name] or (),
             branches=(Branch(None, spec.formula),) if spec.formula else cases,
             written_cases=len(cases),
-            **_copied(spec, "label hint unit percent decimals show"),
+            **_copied(spec, "label hint unit percent decimals show if_no"),
         )
 
 

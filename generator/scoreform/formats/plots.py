@@ -1,7 +1,7 @@
 """Small plots as inline SVG, for the reports. Lines differ by dash too, to survive a photocopy."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle, pairwise
 from typing import NamedTuple, Self
@@ -12,7 +12,8 @@ from scoreform.formats.html import render
 
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 420, 58, 402, 10, 270
 _LEGEND_TOP, _LEGEND_LINE = _BOTTOM + 56, 17
-_MOST_STEPS = 6
+_BAR_LINE, _LONGEST_BAR = 38, 350
+_MOST_STEPS, _MOST_NAMES = 6, 5
 
 
 class Point(NamedTuple):
@@ -40,6 +41,12 @@ class Axis:
     low: float = 0
     high: float = 1
     percent: bool = False
+    names: Sequence[str] = ()
+    """What stands at 0, 1, 2 and so on, if not those numbers."""
+
+    @classmethod
+    def of_names(cls, label: str, names: Sequence[str]) -> Self:
+        return cls(label, -0.5, len(names) - 0.5, names=names)
 
     @classmethod
     def around(cls, label: str, values: Iterable[float], percent: bool = False) -> Self:
@@ -51,6 +58,9 @@ class Axis:
         return cls(label, math.floor(low / step) * step, math.ceil(high / step) * step, percent)
 
     def ticks(self, most: int = _MOST_STEPS) -> list[tuple[float, str]]:
+        if self.names:
+            every = math.ceil(len(self.names) / _MOST_NAMES)
+            return [(place, self.names[place]) for place in range(0, len(self.names), every)]
         step = _round_step(self.high - self.low, most)
         first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
         values = (n * step for n in range(first, last + 1))
@@ -81,6 +91,8 @@ _PENS = (
     _Pen("#5b4a9e", "2 3"),
     _Pen("#2b7a4b", "9 3 2 3"),
 )
+MOST_SERIES = len(_PENS)
+"""With more, two would look alike."""
 _GUIDES = (_Pen("#7b8791", "4 4", 1), _Pen("#7b8791", "none", 1))
 
 
@@ -135,6 +147,19 @@ def plot(title: str, x: Axis, y: Axis, series: Sequence[Series]) -> Markup:
         legend=legend,
     )
     return Markup(svg)
+
+
+def bars(
+    title: str, values: Mapping[str, float], text: Callable[[float], str], whole: float
+) -> Markup:
+    """An `<svg>` as wide as a plot, with a bar for each label. `whole` would fill the width."""
+    axis = Axis("", 0, whole)
+    rows = [
+        (_BAR_LINE * place, label, axis.place(value, 0, _LONGEST_BAR), text(value))
+        for place, (label, value) in enumerate(values.items())
+    ]
+    size = {"width": _WIDTH, "height": _BAR_LINE * len(rows)}
+    return Markup(render("report/bars.svg", title=title, rows=rows, colour=_PENS[0].colour, **size))
 
 
 def _within(y: Axis, start: Point, end: Point) -> tuple[Point, Point] | None:

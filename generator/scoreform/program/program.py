@@ -22,6 +22,7 @@ from scoreform.expressions.nodes import (
     walk,
 )
 from scoreform.program.about import About, RecordField, Screen
+from scoreform.program.follow_up import FollowUp
 from scoreform.program.lookup import Lookup
 from scoreform.program.media import Media
 from scoreform.program.nodes import (
@@ -79,10 +80,12 @@ class Program:
     has_laboratory: bool = True
     """Whether a laboratory result can follow, and so has a form and a row on paper."""
     records_position: bool = False
+    follow_up: FollowUp | None = None
 
     def with_nodes(self, nodes: Iterable[Node]) -> Self:
         """Another graph for the same score, such as a part of this one."""
-        return replace(self, nodes={node.name: node for node in nodes}, screens={}, examples=())
+        named = {node.name: node for node in nodes}
+        return replace(self, nodes=named, screens={}, examples=(), follow_up=None)
 
     def of_kind(self, kind: type[N]) -> dict[str, N]:
         return {name: node for name, node in self.nodes.items() if isinstance(node, kind)}
@@ -135,6 +138,16 @@ class Program:
         return only
 
     @property
+    def result_names(self) -> list[str]:
+        """Every decision's results, with `not_applicable` where it can be given."""
+        return [d.result_name(own) for d in self.decisions.values() for own in d.answers]
+
+    @property
+    def draws(self) -> bool:
+        """Whether some people are drawn at random, to be tested whatever their result."""
+        return any(r.test_anyway for d in self.decisions.values() for r in d.results.values())
+
+    @property
     def _illustrated(self) -> list[Node | Result]:
         results = (result for d in self.decisions.values() for result in d.results.values())
         return [*self.nodes.values(), *results]
@@ -157,8 +170,9 @@ class Program:
         return {media.name: media for media in found if media}
 
     def stem_of(self, question: str) -> str | None:
-        """The title of its screen, which may be the first words of the question."""
-        return next((s.title for s in self.screens.values() if question in s.questions), None)
+        """The title of its screen, if that may be the first words of the question."""
+        screens = self.screens.values()
+        return next((s.title for s in screens if s.stem and question in s.questions), None)
 
     def items_of(self, decision: Decision) -> list[Item]:
         listed = self.sums[decision.total].items if decision.total else ()

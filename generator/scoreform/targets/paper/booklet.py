@@ -14,6 +14,7 @@ from scoreform.program.parts import only
 from scoreform.program.program import Program
 from scoreform.targets.paper.page import LEFT_TO_RIGHT, Page, script_of
 from scoreform.targets.paper.planning import plan_sheet
+from scoreform.targets.paper.sheet import Sheet
 from scoreform.targets.paper.wording import PaperWords
 
 
@@ -44,9 +45,11 @@ def _in_order(program: Program) -> list[str]:
     def last_question(name: str) -> int:
         return max((program.place.get(read, -1) for read in program.waits_for[name]), default=-1)
 
-    # Signs that the phone asks about before it starts on the score come first here too.
-    main = (program.waits_for[name] for name, own in program.decisions.items() if not own.prefix)
-    start = min((program.place[q] for read in main for q in read if q in program.place), default=0)
+    # Signs that the phone asks about before it starts on the first part come first here too.
+    first = min(program.decisions.values(), key=lambda decision: bool(decision.prefix))
+    start = min(
+        (program.place[q] for q in program.waits_for[first.name] if q in program.place), default=0
+    )
     for name in sorted(program.decisions, key=lambda name: last_question(name) >= start):
         add(name)
     return listed
@@ -64,13 +67,22 @@ class Booklet:
         self.script = script_of(localised.language)
         self.words = PaperWords(localised, self.script.in_text)
         parts = parts_of(localised)
-        self.sheets = {name: plan_sheet(part.program, self.program) for name, part in parts.items()}
+        self.sheets: dict[str, Sheet] = {}
+        self.loose_checks = dict(self.program.checks)
+        """Those that read the answers of several parts. Each other one is in its first part."""
+        for name, part in parts.items():
+            checks = [
+                self.loose_checks.pop(c) for c in part.program.checks if c in self.loose_checks
+            ]
+            self.sheets[name] = plan_sheet(part.program, self.program, checks)
         tabled = (table.name for sheet in self.sheets.values() for table in sheet.value_tables)
         letters = dict(zip(dict.fromkeys(tabled), _letters(), strict=False))
         self.pages: list[Page] = []
         for name, part in parts.items():
             before = sum(len(page.sheet.tables) for page in self.pages)
-            self.pages.append(Page(part, self.sheets[name], before, letters))
+            self.pages.append(
+                Page(part, self.sheets[name], before, letters, len(self.pages) + 1, self.program)
+            )
 
     @property
     def is_visit(self) -> bool:
@@ -96,8 +108,14 @@ class Booklet:
     @property
     def urgent_results(self) -> list[str]:
         """The labels of the red and orange results, to tick as the reason for a referral."""
-        results = (r for d in self.program.decisions.values() for r in d.results.values())
-        return list(dict.fromkeys(r.label for r in results if r.colour in ("red", "orange")))
+        return [
+            self.say("words.answered", name=page.words.name(page.decision.name), answer=own.label)
+            if page.decision.prefix
+            else own.label
+            for page in self.pages
+            for own in page.decision.results.values()
+            if own.colour in ("red", "orange")
+        ]
 
     @property
     def result_labels(self) -> list[str]:

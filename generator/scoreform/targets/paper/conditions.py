@@ -31,6 +31,7 @@ from scoreform.targets.paper.sheet import (
     ByPhone,
     Found,
     Group,
+    Named,
     Said,
     Strip,
     Test,
@@ -40,7 +41,7 @@ from scoreform.targets.paper.sheet import (
     within,
 )
 from scoreform.targets.paper.tables import plain_inputs, strip_for
-from scoreform.targets.paper.values import as_measurement, stepped_inputs, value_table
+from scoreform.targets.paper.values import as_measurement, closed, stepped_inputs, value_table
 
 OnTotal = Callable[[Threshold], Test | None]
 """Words a limit on what exists once the points are added up, if it can."""
@@ -73,7 +74,7 @@ class Conditions:
         test = self._test(condition, holds, totals)
         # A strip and a step for the phone are already printed in the author's words.
         is_worded = holds and condition in self.program.wordings
-        if not is_worded or isinstance(test, Strip | ByPhone):
+        if not is_worded or isinstance(test, Strip | ByPhone | Named):
             return test
         read = [leaf.name for leaf in leaves(test) if isinstance(leaf, Band)]
         if not all(name in self.program.questions for name in read):
@@ -86,10 +87,12 @@ class Conditions:
     def table_of(self, name: str) -> ValueTable | None:
         if name not in self._tables:
             display = display_of(self.whole, name)
-            self._tables[name] = value_table(self.formulas, name, display) or self._keyed(
-                name, display
-            )
+            table = value_table(self.formulas, name, display) or self._keyed(name, display)
+            self._tables[name] = self._closed(table)
         return self._tables[name]
+
+    def _closed(self, table: ValueTable | None) -> ValueTable | None:
+        return closed(self.program, table) if table and table.name in self.whole.quoted else table
 
     def _keyed(self, name: str, display: Display | None) -> ValueTable | None:
         """By a calculated value such as BMI, whose band is found in a table of its own."""
@@ -134,8 +137,12 @@ class Conditions:
             return Answered(name, tuple(a for a in answers if (a == choice) == holds))
         if self._parts[name] > _MOST_PARTS:
             return ByPhone(condition if holds else Not(condition))
-        return self.test(
-            self.program.formulas[name].branches[0].then, holds == (choice == YES), totals
+        node, is_present = self.program.calculated[name], holds == (choice == YES)
+        signs = self.test(node.branches[0].then, is_present, totals)
+        if not (node.if_no and all(isinstance(leaf, Band) for leaf in leaves(signs))):
+            return signs
+        return Named(
+            Variable(name) if is_present else Not(Variable(name)), signs, True, name, is_present
         )
 
     def _compared(self, condition: Comparison, totals: OnTotal | None) -> Test:
@@ -179,7 +186,7 @@ class Conditions:
             return None
         if not (table := self.table_of(name)) or stepped_inputs(self.formulas, table):
             return None
-        if isinstance(other, str) and table != value_table(self.formulas, name, None):
+        if isinstance(other, str) and table != self._closed(value_table(self.formulas, name, None)):
             return None  # Its numbers are rounded where they are shown.
         return Found(table, relation, other)
 
@@ -245,6 +252,9 @@ def opposite(program: Program, test: Test) -> Test | None:
             return Answered(name, tuple(a for a in program.nodes[name].answers if a not in answers))
         case Within():
             return grouped(False, (within(opposite_limit(limit)) for limit in test.limits))
+        case Named(condition, signs) if others := opposite(program, signs):
+            negated = condition.operand if isinstance(condition, Not) else Not(condition)
+            return Named(negated, others, True, test.name, not test.is_present)
         case Said(_, plain):
             return opposite(program, plain)
         case Group(every, parts, 1):
