@@ -111,3 +111,25 @@ def test_a_long_list_of_open_cases_agrees_on_the_form_and_in_batch(tmp_path):
 
     assert (test.mismatches, {*test.cases_by_result}) == (0, {"high", "low", "undecided"})
     require_rows_to_agree(definition, as_typed, tmp_path)
+
+
+def test_long_lists_of_values_and_of_choices_agree_on_the_form_and_in_batch(tmp_path):
+    gives = [f"{n % 2}" if n % 4 else "c / 2" for n in range(14)]
+    cases = ", ".join(f"{{if: {'ab'[n > 10]} = {n}, value: {g}}}" for n, g in enumerate(gives))
+    choices = ", ".join(f"k{n}: Kind {n}" for n in range(15))
+    points = ", ".join(f"k{n}: {n % 4}" for n in range(15))
+    number = "range: 0 to 15, whole: yes, optional: yes"
+    definition = defined(
+        "questions:\n"
+        + "".join(f"  {name}: {{ask: {name.upper()}, {number}}}\n" for name in "abc")
+        + f"  kind: {{ask: Kind, optional: yes, choices: {{{choices}}}}}\n"
+        f"calculated:\n  long: {{show: yes, cases: [{cases}, {{value: 1}}]}}\n"
+        f"points:\n  kind: {{by: kind, table: {{{points}}}}}\n  long: {{if: long >= 1, add: 1}}\n"
+        "results:\n  high: {from: 2, action: Refer.}\n  low: {action: Go home.}\n"
+        "if_undecided: Measure it.\n"
+    )
+
+    test = crosstest(definition)
+
+    assert (test.mismatches, {*test.cases_by_result}) == (0, {"high", "low", "undecided"})
+    require_rows_to_agree(definition, as_typed, tmp_path)

@@ -223,11 +223,15 @@ def _solved(evaluator: Evaluator, coarse: list[Answers], random: Random) -> Iter
         for _ in range(_SOLVED_AT_RANDOM if len(read) > 1 else 0):
             drawn = {name: any_value(numbers[name], random) for name in read}
             backgrounds.append({**random.choice(known), **drawn})
-        tried = set()
+        tried, needed = set(), program.dependencies(names(test))
+        # Solving takes many steps, so it works out no more than the test reads.
+        solver = Evaluator(
+            program.with_nodes(n for n in program.nodes.values() if n.name in needed)
+        )
         for background, name in product(backgrounds, read):
             if (key := tuple({**background, name: None}.values())) not in tried:
                 tried.add(key)
-                yield from around(evaluator, Aim(test.left, test.right), background, name)
+                yield from around(solver, Aim(test.left, test.right), background, name)
 
 
 def computed_tests(program: Program) -> list[Comparison]:

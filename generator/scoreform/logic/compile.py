@@ -203,8 +203,7 @@ class _Compiler:
         if term is None:
             term = lists.blank_when_open(scope, node)
         if term is None:
-            ends = lists.lowest_and_highest(scope, self.steps, node.branches, step)
-            term = lists.where_ends_meet(*ends)
+            term = lists.where_all_agree(scope, self.steps, node.branches, step)
         needs_rounding = not has_fixed_values(self.program, node.name)
         return Source(self.steps.add(step, term, about), needs_rounding=needs_rounding)
 

@@ -6,10 +6,11 @@ from decimal import Decimal
 from scoreform.expressions.nodes import (
     Comparison,
     Expression,
+    Is,
     names,
     walk,
 )
-from scoreform.logic.scope import Scope
+from scoreform.logic.scope import Scope, Source
 from scoreform.logic.terms import (
     ONE,
     ZERO,
@@ -31,6 +32,8 @@ from scoreform.program.nodes import Branch, FirstMatch
 Branches = Sequence[Branch[Expression]]
 
 _EXTREMES = ("min", "lowest"), ("max", "highest")
+_MOST_NESTED = 40
+"""Branches in one term that nests two levels for each."""
 _MOST_CHAINED = 12
 """A chain takes the fewest rows, but must stay well within `LONGEST_CHAIN`."""
 
@@ -46,19 +49,35 @@ def all_or_nothing(scope: Scope, node: FirstMatch) -> Term | None:
         sure = scope.knowing(subject)
         chain = first_match((sure.holds(test), sure.number(then)) for test, then in branches)
         return choose(filled(scope.sources[subject].value), chain)
+    if len(branches) > _MOST_CHAINED and (source := _only_choice_read(scope, node)):
+        chain = first_match((scope.holds(test), scope.number(then)) for test, then in branches)
+        return choose(any_of(*(equals(source.value, a) for a in source.answers)), chain)
     return blank_when_open(scope, node) if len(branches) == 2 else None
 
 
 def blank_when_open(scope: Scope, node: FirstMatch) -> Term | None:
     """One term for a list of different numbers, where any open branch leaves the value open."""
     values = node.literals
-    # Each branch nests two `if`s.
-    if not values or len(set(values)) < len(values) or len(values) > 40:
+    if not values or len(set(values)) < len(values) or len(values) > _MOST_NESTED:
         return None
     term: Term = values[-1]
     for (test, _), value in zip(node.branches[-2::-1], values[-2::-1], strict=True):
         term = choose(scope.holds(test), value, choose(scope.fails(test), term))
     return term
+
+
+def where_all_agree(scope: Scope, steps: Steps, branches: Branches, name: str) -> Term:
+    """The value of any list, if its open branches give the same as the first that holds."""
+    if not _MOST_CHAINED < len(branches) <= _MOST_NESTED:
+        return where_ends_meet(*lowest_and_highest(scope, steps, branches, name))
+    # Two rows in place of one for each branch, and an engine reads them only as far as it must.
+    given = first_match((scope.holds(test), scope.number_or_blank(then)) for test, then in branches)
+    sure = steps.add(f"sure__{name}", given, "What the first case that holds gives")
+    agree: Term = True
+    for test, then in branches[-2::-1]:
+        is_same = all_of(scope.is_known(then), equals(rounded(scope.number(then)), rounded(sure)))
+        agree = any_of(scope.holds(test), all_of(any_of(scope.fails(test), is_same), agree))
+    return choose(all_of(filled(sure), agree), sure)
 
 
 def lowest_and_highest(
@@ -122,6 +141,15 @@ def _ends_without_a_chain(
 
 def where_ends_meet(low: Term, high: Term) -> Term:
     return choose(all_of(filled(low), equals(rounded(low), rounded(high))), low)
+
+
+def _only_choice_read(scope: Scope, node: FirstMatch) -> Source | None:
+    """The question, if every branch gives a number for one of its answers."""
+    tests = [test for test, _ in node.branches if test]
+    read = names(*tests)
+    if not (node.literals and len(read) == 1 and all(isinstance(test, Is) for test in tests)):
+        return None
+    return None if scope.sources[read[0]].ruled_out else scope.sources[read[0]]
 
 
 def _only_number_read(scope: Scope, node: FirstMatch) -> str | None:
