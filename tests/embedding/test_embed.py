@@ -136,6 +136,7 @@ def test_a_row_added_among_the_scores_is_not_lost(household, tmp_path):
         embedded(tmp_path, edited(household, tmp_path, add_a_row))
 
 
+@pytest.mark.slow
 def test_only_an_unchanged_form_may_be_published(household, tmp_path):
     score = household.file.with_name("score.yaml")
     form = checked(score, household.file)
@@ -153,6 +154,7 @@ def test_only_an_unchanged_form_may_be_published(household, tmp_path):
         checked(score, household.file.with_name("host.xlsx"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("row", "right", "wrong"),
     [
@@ -204,6 +206,7 @@ def test_crosstest_finds_a_change_made_by_hand(household, tmp_path):
     assert (test.diagnoses[0].field, test.diagnoses[0].row) == ("points_cough", row)
 
 
+@pytest.mark.slow
 def test_two_scores_share_a_form(household, tmp_path):
     other = SCORE.replace("id: made-up", "id: other").replace("male, add: 1", "male, add: 3")
     done = embedded(tmp_path, household.file, MAPPING, other)
@@ -311,6 +314,52 @@ def test_cases_and_conditions_of_the_mapping(tmp_path):
 def test_a_faulty_mapping_is_refused(tmp_path, entry, message):
     with pytest.raises(ScoreformError, match=rf"(?s)map.yaml, line 3, columns\.\w+: .*{message}"):
         embedded(tmp_path, mapping=f"format: 1\ncolumns:\n  {entry}\n")
+
+
+ITEMS = """
+survey
+type            | name | label | required
+begin_group     | main | Main
+select_one days | own1 | One   | yes
+integer         | own2 | Two
+end_group
+choices
+list_name | name | label
+days      | 1    | Never
+days      | 2    | Some days
+days      | 3    | Most days
+days      | 4    | Every day
+"""
+
+
+@pytest.mark.slow
+def test_a_questionnaires_numbered_answers_are_never_taken_for_granted(tmp_path):
+    def embed(first):
+        mapping = f"format: 1\ncolumns: {{q1: {first}, q2: own2}}\n"
+        return embedded(tmp_path, ITEMS, mapping, MADE_UP / "questionnaire.yaml", "main")
+
+    with pytest.raises(ScoreformError, match="'own1' is not numbered as the answers"):
+        embed("own1")
+    phone = Phone(embed("{from: own1, codes: {1: 0, 2: 1, 3: 2, 4: 3}}").file)
+    phone.answer(own1="1", own2="3")
+    assert phone.texts("q1", "q2") == ["0", "3"]
+    phone.answer(own2="4")
+    assert "ask__q2" in phone.asked()
+
+
+@pytest.mark.slow
+def test_each_entry_has_its_own_draw_and_the_definitions_record(tmp_path):
+    score = SCORE.replace("Reassure.}", "Reassure., test_anyway: 0.1}")
+    score += "record:\n  site: {ask: Clinic, choices: {a: A, b: B}}\n  phone: {ask: Phone}\n"
+    mapping = "format: 1\ncolumns: {site: village}\n"
+    phone = Phone(embedded(tmp_path, mapping=mapping, score=score).file)
+    phone.answer(village="b")
+    draws = set()
+    for place in range(4):
+        phone.go_to({"/data/member": place})
+        draws.add(int(phone.text("draw")))
+        assert (phone.text("site"), phone.asked()[0]) == ("b", "phone")
+    assert len(draws) > 1
 
 
 TWO_PLACES = """

@@ -132,7 +132,7 @@ def _giving(entry: Entry, aims: list[Decimal]) -> Iterator[tuple[str, str]]:
         return
     name = entry.host_fields[0].name
     start, run = Decimal(120), Decimal(1_200)
-    first, second = (as_value(str(value_of(entry, {name: plain(x)}))) for x in (start, start + run))
+    first, second = (as_value(value_of(entry, {name: plain(x)})) for x in (start, start + run))
     if isinstance(first, Decimal) and isinstance(second, Decimal) and first != second:
         for aim in aims:
             yield name, plain(round(start + (aim - first) * run / (second - first), 6))

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from scoreform.embedding.host import HostField
 from scoreform.embedding.names import host_expression, host_field
-from scoreform.embedding.reuse import Entry, Reuse, boxes_of, is_number, words_of
+from scoreform.embedding.reuse import Entry, Reuse, as_value, boxes_of, is_number, words_of
 from scoreform.expressions.nodes import (
     And,
     Comparison,
@@ -117,8 +117,11 @@ class HostAnswers:
             if boxes[box] == fields.BIRTH_DATE:
                 numbers[box] = value
             else:
-                known = (w for w in words_of(question) if w in (entry.possible or [w]))
-                words += ((equals(value, word), word) for word in known)
+                words += (
+                    (equals(value, code), word)
+                    for code, word in words_of(question).items()
+                    if entry.possible is None or code in entry.possible
+                )
                 numbers[box] = BLANK if question.answers else self.number(entry.name, value)
             if numbers[box] is not BLANK:
                 ways.append((self._accepts(question, box, numbers[box]), boxes[box]))
@@ -135,7 +138,9 @@ class HostAnswers:
             return {name: answer}
 
         units = [(equals(answer, boxes[box]), boxes[box]) for box in numbers]
-        reasons = [(equals(answer, w), YES if w == UNKNOWN else w) for w in words_of(question)]
+        reasons = [
+            (equals(answer, w), YES if w == UNKNOWN else w) for w in words_of(question).values()
+        ]
         return {
             **dict.fromkeys(boxes),
             **{box: choose(equals(answer, boxes[box]), number) for box, number in numbers.items()},
@@ -206,7 +211,9 @@ class _Formulas:
             case Is(name, choice):
                 word = self.answers.value(self.entry.reads[name])
                 is_known = all_of(filled(word), negation(equals(word, UNKNOWN)))
-                return self._bind(choose(equals(word, choice), YES, choose(is_known, NO)), YES_NO)
+                return self._bind(
+                    choose(equals(word, as_value(choice)), YES, choose(is_known, NO)), YES_NO
+                )
             case Not(operand):
                 return Not(self._condition(operand))
             case And(parts) | Or(parts):

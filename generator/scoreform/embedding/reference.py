@@ -24,8 +24,8 @@ def host_answers(reuse: Reuse, question: Question, texts: Texts, visit: str) -> 
     words: list[Answer] = []
     for box, entry in reuse.questions[question.name].items():
         value = value_of(entry, texts)
-        if value in words_of(question):
-            words.append(None if value == UNKNOWN else value)
+        if word := words_of(question).get(as_value(value)):
+            words.append(None if word == UNKNOWN else word)
         elif isinstance(question, Measurement):
             numbers += _measured(question, boxes_of(question)[box], value, visit)
     return numbers + words
@@ -93,8 +93,8 @@ def _truth(test: Expression, values: Mapping[str, Value]) -> bool | None:
         case Variable(name):
             return {YES: True, NO: False}.get(str(values[name]))
         case Is(name, choice):
-            is_known = values[name] == choice or values[name] not in ("", UNKNOWN)
-            return values[name] == choice if is_known else None
+            is_it = as_value(values[name]) == as_value(choice)
+            return is_it if is_it or values[name] not in ("", UNKNOWN) else None
         case Not(operand):
             inner = _truth(operand, values)
             return None if inner is None else not inner

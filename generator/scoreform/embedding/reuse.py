@@ -1,7 +1,7 @@
 """A mapping file, checked against the host: which answers the host gives, and in which codes."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from difflib import get_close_matches
@@ -35,8 +35,10 @@ Value = str | Decimal
 """The empty text is a blank."""
 
 
-def as_value(text: str) -> Value:
-    return Decimal(text) if re.fullmatch(r"-?(\d+\.?\d*|\.\d+)", text) else text
+def as_value(given: Value) -> Value:
+    """A text that reads as a number is that number, as it is when a form compares it with one."""
+    is_numeral = isinstance(given, str) and re.fullmatch(r"-?(\d+\.?\d*|\.\d+)", given)
+    return Decimal(given) if is_numeral else given
 
 
 def is_number(formula: Expression) -> bool:
@@ -95,10 +97,11 @@ class Reuse:
         return is_given and entry.possible <= set(words_of(question))
 
 
-def words_of(question: Question) -> list[str]:
-    """Its answers that are not numbers."""
+def words_of(question: Question) -> dict[Value, str]:
+    """Its named answers, each by the value that gives it. A questionnaire's are 0, 1 and so on."""
     beyond = question.beyond if isinstance(question, Measurement) else ()
-    return [*question.answers, *beyond, *[UNKNOWN] * question.optional]
+    words = [*question.answers, *beyond, *[UNKNOWN] * question.optional]
+    return {as_value(word): word for word in words}
 
 
 def boxes_of(question: Question) -> dict[str, str]:
@@ -195,7 +198,7 @@ def _entry(
         codes = {code if keeps_text else as_value(code): means for code, means in listed.items()}
     else:
         codes = _codes_among(given, listed, is_text, source)
-    possible = None if given is None else frozenset(codes.get(each, each) for each in given)
+    possible = None if given is None else frozenset(as_value(codes.get(v, v)) for v in given)
     return Entry(
         name,
         source,
@@ -283,7 +286,7 @@ def _require_kind(formula: Expression, as_number: bool, reads: Mapping[str, Entr
         case Variable(name):
             _require_words(reads[name], YES_NO, name)
         case Is(name, choice) if not as_number:
-            _require_words(reads[name], (choice,), name)
+            _require_words(reads[name], [as_value(choice)], name)
         case Not() | And() | Or() | Comparison() if not as_number:
             for operand in operands(formula):
                 _require_kind(operand, isinstance(formula, Comparison), reads)
@@ -298,7 +301,7 @@ def _require_kind(formula: Expression, as_number: bool, reads: Mapping[str, Entr
 
 def _require_number(entry: Entry) -> None:
     source = entry.source
-    if entry.possible and not any(isinstance(as_value(str(v)), Decimal) for v in entry.possible):
+    if entry.possible and not any(isinstance(v, Decimal) for v in entry.possible):
         cause = f"'{source.name if source else entry.name}' gives no number."
         raise InvalidValueError(cause, "Give a number for each code with 'codes'.")
     if not source or source.type in ("int", "decimal") or source.is_select:
@@ -309,14 +312,29 @@ def _require_number(entry: Entry) -> None:
         raise InvalidValueError(cause, "Map a row of the type integer, decimal or calculate.")
 
 
-def _require_words(entry: Entry, words: tuple[str, ...], name: str) -> None:
+def _require_words(entry: Entry, words: Collection[Value], name: str) -> None:
     source = entry.source
-    is_numeric = not source or source.type != "string"
-    given = entry.possible or (is_numeric and (entry.codes.values() or entry.host_fields))
-    if given and not any(word in given for word in words):
+    if entry.possible is None:
+        is_text = source is not None and source.type == "string"
+        can_be = is_text or any(isinstance(w, Decimal) or w in entry.codes.values() for w in words)
+    else:
+        can_be = not entry.possible.isdisjoint(words)
+    if not can_be:
         own = _offer(source) if source and source.node.choices else ""
-        cause = f"'{name}' is never {' or '.join(words)}."
+        cause = f"'{name}' is never {' or '.join(map(str, words))}."
         raise InvalidValueError(cause, f"Say what its codes mean, with 'codes'. {own}".strip())
+
+
+def _require_same_numbering(entry: Entry, question: Question) -> None:
+    """Choices 1 to 4, taken for the answers 0 to 3, would each score one too many."""
+    if not entry.source or entry.ticked:
+        return
+    unlisted = (as_value(code) for code in entry.source.node.choices if code not in entry.codes)
+    fits = {code in words_of(question) for code in unlisted if isinstance(code, Decimal)}
+    if len(fits) > 1:
+        cause = f"'{entry.source.name}' is not numbered as the answers to '{question.name}' are."
+        fix = f"List every code under 'codes'. {_offer(entry.source)}"
+        raise InvalidValueError(cause, fix)
 
 
 def _require_date(entry: Entry) -> None:
@@ -331,9 +349,10 @@ def _require_answers(entry: Entry, recipe: Recipe, question: Question) -> None:
     for meaning in (as_value(text.lower()) for text in written):
         if meaning not in known and (question.answers or isinstance(meaning, str)):
             cause = f"'{meaning}' is not an answer to '{question.name}'."
-            raise InvalidValueError(cause, did_you_mean(str(meaning), known))
+            raise InvalidValueError(cause, did_you_mean(str(meaning), map(str, known)))
     if question.answers:
-        _require_words(entry, tuple(words_of(question)), recipe.from_ or entry.name)
+        _require_words(entry, words_of(question), recipe.from_ or entry.name)
+        _require_same_numbering(entry, question)
     elif not (entry.possible and entry.possible <= set(words_of(question))):
         _require_number(entry)
 
@@ -341,6 +360,6 @@ def _require_answers(entry: Entry, recipe: Recipe, question: Question) -> None:
 def unlisted_codes(entry: Entry, question: Question) -> Iterator[str]:
     """The host's choices that are no answer to the question."""
     for code in entry.source.node.choices if entry.source and not entry.ticked else ():
-        meaning = as_value(str(entry.codes.get(code, code)))
+        meaning = as_value(entry.codes.get(code, code))
         if meaning not in words_of(question) and (question.answers or isinstance(meaning, str)):
             yield code
