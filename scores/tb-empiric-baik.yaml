@@ -68,10 +68,10 @@ questions:
     source: Baik et al., rule for missing values
 
 screens:
-  danger: {title: Check first, questions: [serious_signs]}
-  person: {title: The person, questions: [age, sex]}
-  symptoms: {title: TB symptoms, questions: [cough, fever, weight_loss, night_sweats]}
-  history: {title: History, questions: [over_two_weeks, hiv, diabetes]}
+  danger: {title: Check first, stem: no, questions: [serious_signs]}
+  person: {title: The person, stem: no, questions: [age, sex]}
+  symptoms: {title: TB symptoms, stem: no, questions: [cough, fever, weight_loss, night_sweats]}
+  history: {title: History, stem: no, questions: [over_two_weeks, hiv, diabetes]}
 
 applies_if: age >= 15 and (cough or fever or weight_loss or night_sweats)
 if_not_applicable: Do not use this score. Follow the national TB guideline, and test if TB is suspected.

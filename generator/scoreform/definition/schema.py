@@ -50,6 +50,7 @@ from scoreform.expressions.nodes import (
 from scoreform.expressions.parser import parse
 from scoreform.expressions.types import YES_NO, TypeEnvironment
 from scoreform.program.about import EntryType, Status
+from scoreform.program.follow_up import SeenBy
 from scoreform.program.nodes import DRAWS, ENTERED_VALUE, AgeUnit, Colour
 from scoreform.system.errors import InvalidValueError
 
@@ -216,6 +217,7 @@ class ScreenSpec(Part):
     title: Text | None = key("The heading.", None)
     questions: tuple[Name, ...] = key("Questions that follow one another.", min_length=1)
     checklist: Flag = key("One compact row per question on paper. For yes/no questions.", False)
+    stem: Flag = key("With no, its questions make sense alone, and paper omits the title.", True)
 
 
 class EntrySpec(Part):
@@ -253,6 +255,21 @@ class EntrySpec(Part):
         )
 
 
+class FollowUpSpec(Part):
+    for_: Annotated[tuple[Verbatim, ...], ONE_OR_MORE] = key(
+        "The results that need a test, as in [high, fever.malaria].", alias="for", min_length=1
+    )
+    undecided: Flag | None = key(
+        "Whether to list people whom unknown answers leave between those and other results.", None
+    )
+    seen_by: Annotated[SeenBy, one_of(*get_args(SeenBy))] = key(
+        "Whose phones get a case: site (all at its site) or owner (whoever screened the person)."
+    )
+    carry: Annotated[tuple[Verbatim, ...], ONE_OR_MORE] = key(
+        "The totals that the follow-up form shows, as in total or total.tb.", ()
+    )
+
+
 class ValueCase(Sourced):
     if_: Condition | None = key("When this case applies. The last case has none.", None, alias="if")
     value: Formula = key("The value in this case.")
@@ -269,6 +286,9 @@ class CalculatedSpec(Sourced):
     decimals: Places | None = key("Places shown. Comparisons use the full value.", None)
     percent: Flag = key("A share from 0 to 1, shown as a percentage.", False)
     show: Flag = key("Shown with the result.", False)
+    if_no: Text | None = key(
+        "How a no is said, as in 'No danger sign'. Paper then lists its signs only once.", None
+    )
 
     @model_validator(mode="after")
     def _has_one_value(self) -> Self:
@@ -487,7 +507,9 @@ class Amendment(Part):
     def rewords_who_or_what_is_asked(self) -> bool:
         """On paper, an item's label is its question. A screen's title may be the stem of some."""
         if re.fullmatch(r"screens(\.\w+)?", self.key):
-            titles = re.findall(r"title: (.*?)(?:, (?:questions|checklist): |\})", self.was or "")
+            titles = re.findall(
+                r"title: (.*?)(?:, (?:questions|checklist|stem): |\})", self.was or ""
+            )
             return any(f"title: {title}" not in (self.to or "") for title in titles)
         wording = (
             r"(classifications\.\w+\.)?"
@@ -591,6 +613,9 @@ class Score(Part):
     record: Mapping[Name, EntrySpec] = key("Programme fields, recorded and not scored.", {})
     record_position: Flag = key("Records where the phone is when the form is opened.", False)
     laboratory: Flag = key("With no, there is no follow-up form and no such row on paper.", True)
+    follow_up: FollowUpSpec | None = key(
+        "Puts people who need a test on a list, from which the follow-up form picks them.", None
+    )
     questions: Mapping[Name, QuestionSpec] = key(
         "Asked in this order. Yes/no, unless it has choices or a range.", {}
     )

@@ -33,7 +33,7 @@ from scoreform.expressions.types import NO, YES
 from scoreform.i18n.words import filled_in
 from scoreform.program.nodes import NOT_APPLICABLE
 from scoreform.program.program import Threshold
-from scoreform.targets.paper.conditions import Conditions, key_limits
+from scoreform.targets.paper.conditions import Conditions, key_limits, opposite
 from scoreform.targets.paper.formulas import Formulas
 from scoreform.targets.paper.missing import RULES, USE_IT
 from scoreform.targets.paper.sheet import (
@@ -70,6 +70,8 @@ _TESTS = (
     "looked-up",
     "found",
     "said",
+    "defines",
+    "named",
     "by-phone",
 )
 _BESIDE = ("note", "values")
@@ -77,8 +79,18 @@ _BESIDE = ("note", "values")
 
 
 class PageReader:
-    def __init__(self, reader: Reader, page: Element, card: "PageReader | None" = None) -> None:
-        """Of one decision's part. A wall chart may leave its tables, or parts, to the card."""
+    def __init__(
+        self,
+        reader: Reader,
+        page: Element,
+        lists: Mapping[str, Element],
+        card: "PageReader | None" = None,
+    ) -> None:
+        """Of one decision's part. A wall chart may leave its tables, or parts, to the card.
+
+        `lists` has each named set of signs that this part or an earlier one spells out.
+        """
+        self.lists = lists
         self.read, self.say, self.page, self.words = reader, reader.say, page, reader.words
         self.decision, self.card = reader.program.decision, card
         self.tables = {
@@ -124,17 +136,24 @@ class PageReader:
             rounding = Rounding(*map(read.number, numbers))
         precise = every((self.card or self).page, "precision")
         listed = [item.name for item in items]
+        excluded = next(map(self._excluded, every(page, "applies", "only-for")), None)
+        results = tuple(
+            FlowStep(self._test_in(the(row, "when")), self._result(row))
+            for table in every(page, "results", "one-row")
+            for row in table.findall("tr")
+        )
+        if first(page, "one-row") is not None:
+            if self.decision.action(NOT_APPLICABLE):
+                raise MisprintError("It does not say what to do for everyone else.")
+            excluded = FlowStep(results[0].test, NOT_APPLICABLE, on_yes=False)
+            results = (replace(results[0], test=None),)
         sheet = Sheet(
             total=self.decision.total or "",
             askings=tuple(askings.values()),
-            excluded=next(map(self._excluded, every(page, "applies", "only-for")), None),
+            excluded=excluded,
             flow=tuple(step for flow in every(page, "flow") for step in self._flow(flow)),
             items=items,
-            results=tuple(
-                FlowStep(self._test_in(the(row, "when")), self._result(row))
-                for table in every(page, "results")
-                for row in table.findall("tr")
-            ),
+            results=results,
             precision=tuple(sorted(dict(map(self._precision, precise)).items())),
             rounding=rounding,
             probabilities=self._probabilities(),
@@ -142,6 +161,7 @@ class PageReader:
             quoted=tuple(t for t in self.lettered.values() if t.name in self.decision.quoted),
             prorated=next((prorated(read, part, listed) for part in every(page, "prorated")), None),
             if_missing=next(map(self._if_missing, every(page, "missing")), None),
+            checks=tuple(map(self._check, every(page, "check"))),
         )
         for name in reversed([*read.program.questions]):
             if name not in askings and name in noted and sheet.can_inherit(noted[name]):
@@ -158,6 +178,14 @@ class PageReader:
         self._check_colours(sheet)
         self._check_beyond(sheet, {note.get("data-about", ""): note for note in notes})
         return sheet
+
+    def _check(self, element: Element) -> tuple[str, Test]:
+        name, required = element.get("data-name", ""), the(element, "when")
+        message = self.read.program.checks[name].message
+        require(element[0], self.say("paper.check", condition=text_of(required), message=message))
+        if not (test := self._test_in(required)):
+            raise MisprintError(f"'{text_of(element)}' does not say what to check.")
+        return name, test
 
     def _probabilities(self) -> Probabilities | None:
         if (table := first(self.page, "probabilities")) is None:
@@ -265,6 +293,11 @@ class PageReader:
                 condition = parse(element.get("data-formula", ""))
                 require(element, self.words.condition(condition))
                 return Conditions(Formulas(self.read.program)).test(condition)
+            case "defines":
+                require(the(element, "called"), self.words.name(name))
+                return self._test_in(element)
+            case "named":
+                return self._named(element, name)
             case "otherwise":
                 return None
         word = text_of(element.find("*[@class='joined']"))
@@ -280,6 +313,14 @@ class PageReader:
         if word in meanings:
             return Group(meanings[word][0], parts, meanings[word][1])
         raise MisprintError(f"'{word}' cannot be understood.")
+
+    def _named(self, element: Element, name: str) -> Test | None:
+        signs = self._test(self.lists[name], "") if name in self.lists else None
+        if signs and says(element, self.words.named(name, True)):
+            return signs
+        if signs and says(element, self.words.named(name, False)):
+            return opposite(self.read.program, signs)
+        raise MisprintError(f"'{text_of(element)}' is not explained before it is used.")
 
     def _found(self, text: str, measured: str) -> Found:
         for (letter, table), (relation, key) in product(

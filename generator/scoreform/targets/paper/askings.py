@@ -11,12 +11,14 @@ from scoreform.program.program import Program
 from scoreform.targets.paper.bands import pieces
 from scoreform.targets.paper.conditions import Conditions
 from scoreform.targets.paper.sheet import (
+    PHONE,
     SKIPPED,
     Answered,
     Asking,
     FlowStep,
     NeedsPhoneError,
     Sheet,
+    Strip,
     Test,
     Values,
     Within,
@@ -50,7 +52,11 @@ def askings_for(conditions: Conditions, sheet: Sheet) -> tuple[Asking, ...]:
 def _goes_without_saying(program: Program, sheet: Sheet, name: str, only_if: Test) -> bool:
     """Whether the answer can make no difference to anyone who is not asked."""
     if name in _read(*(asking.only_if for asking in sheet.askings)):
-        return False
+        # It decides what else is asked, so it can matter to anyone whom this part is for.
+        if sheet.quoted or not sheet.excluded:
+            return False
+        later = FlowStep(Answered(name, ()), PHONE)
+        sheet = replace(sheet, flow=(later,))
     if not all(isinstance(leaf, Answered | Within) for leaf in leaves(only_if)):
         return False
     tried = {read: list(_samples(program, sheet, only_if, read)) for read in _read(only_if)}
@@ -81,8 +87,11 @@ def _is_settled(sheet: Sheet, name: str, values: Values) -> bool:
     """Whether all that reads this name is answered, or never reached, with these values alone."""
 
     def is_open(test: Test | None) -> bool:
-        # A table's answer can change between two of the values that are tried.
-        is_plain = all(isinstance(leaf, Answered | Within) for leaf in leaves(test))
+        # A table's answer can change between two of the values that are tried, unless it has none.
+        is_plain = all(
+            isinstance(leaf, Answered | Within) or (isinstance(leaf, Strip) and name in _read(leaf))
+            for leaf in leaves(test)
+        )
         return bool(test and (not is_plain or test.holds(values) is None))
 
     def settled(steps: Sequence[FlowStep], later: bool) -> bool:

@@ -3,26 +3,30 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from scoreform.expressions.nodes import (
     NEGATED,
     Arithmetic,
     Comparison,
     Expression,
+    Is,
     Not,
     Variable,
     names,
     operands,
 )
-from scoreform.expressions.types import YES
+from scoreform.expressions.types import NO, YES
 from scoreform.i18n.words import Words
 from scoreform.program.lookup import STEP
-from scoreform.program.nodes import NOT_APPLICABLE, TOO_LOW, Branch, Given, YesNo
+from scoreform.program.nodes import NOT_APPLICABLE, TOO_LOW, UNDECIDED, Branch, Given, YesNo
 from scoreform.program.program import Program, Threshold
 from scoreform.targets.paper.conditions import is_negative
 from scoreform.targets.paper.sheet import HIGHEST_ITEM, Answered, Band, Strip
 
 RELATIONS_IN_WORDS = {"<": "below", "<=": "or_less", ">": "above", ">=": "or_more"}
+_MOST_LISTED = 2
+"""More answers than these are said as the one that is left out."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,19 @@ class PaperWords(Words):
             "paper.worked_out", names=self.listed(map(self.name, read), "and")
         )
 
+    def named(self, name: str, is_present: bool) -> str:
+        """`No danger sign`, but `Clean wound (Risky wound: No)`, whose words hide the set."""
+        own, label = self.condition(Variable(name), is_present), self.name(name)
+        if label.casefold() in own.casefold():
+            return own
+        answer = self.localised.say("words.answered", name=label, answer=self.answer(name, NO))
+        return self.localised.say("words.explained", name=own, reason=answer)
+
+    def row_heading(self, name: str, value: Given) -> str:
+        """A bare Yes would not say to what."""
+        is_yes_no = isinstance(self.program.nodes[name], YesNo)
+        return self.test(Answered(name, (str(value),))) if is_yes_no else self.answer(name, value)
+
     def strip(self, strip: Strip) -> str:
         """`BMI below 18.5`. Where its formula has no name, `Weight low for Height`."""
         if strip.condition in self.program.wordings or not _has_formula(strip.condition):
@@ -114,13 +131,19 @@ class PaperWords(Words):
                 return name
             if named and is_negative(self.program, test):
                 return self.condition(Not(Variable(test.name)))
+            if named and len(test.answers) > _MOST_LISTED:
+                others = {*self.program.nodes[test.name].answers}.difference(test.answers)
+                others.discard(UNDECIDED)
+                if len(others) == 1:
+                    return self.condition(Is(test.name, others.pop()), holds=False)
             answer = self.listed((self.answer(test.name, a) for a in test.answers), "or")
             return say("words.answered", name=name, answer=answer) if named else answer
         first, last = test.limits[0], test.limits[-1]
         if first == last:
             limit = self.limit(first)
         elif first.value == last.value and (first.operator, last.operator) == (">=", "<="):
-            limit = self.limit(first._replace(operator="="))
+            exactly = self.limit(first._replace(operator="="))
+            limit = exactly if self.with_units else self.answer(test.name, first.value)
         else:
             limit = self.band(first, last)
         return say("words.limited", name=name, limit=limit) if named else limit
@@ -132,15 +155,34 @@ def _has_formula(condition: Expression) -> bool:
     )
 
 
-def per_unit(program: Program, name: str) -> tuple[Decimal, str] | None:
-    """The number and the measurement of a dose such as 15 mg for each kg."""
+class Rate(NamedTuple):
+    """A dose such as 15 mg for each kg, up to 500 mg."""
+
+    number: Decimal
+    measurement: str
+    most: Decimal | None = None
+
+
+def per_unit(program: Program, name: str) -> Rate | None:
     node = program.calculated.get(name)
     match node.branches if node and not node.percent else ():
-        case (Branch(None, Arithmetic("*", factors)),):
-            for number, other in factors, factors[::-1]:
-                rate = program.constant(number)
-                if rate and isinstance(other, Variable) and other.name in program.measurements:
-                    return rate, other.name
+        case (Branch(None, formula),):
+            return _rate(program, formula)
+    return None
+
+
+def _rate(program: Program, formula: Expression) -> Rate | None:
+    if isinstance(formula, Variable):
+        return Rate(Decimal(1), formula.name) if formula.name in program.measurements else None
+    if not isinstance(formula, Arithmetic) or len(formula.operands) != 2:
+        return None
+    for fixed, other in formula.operands, formula.operands[::-1]:
+        if (number := program.constant(fixed)) is None or number <= 0:
+            continue
+        if formula.operator == "*" and (rate := _rate(program, other)):
+            return Rate(number * rate.number, rate.measurement, rate.most and number * rate.most)
+        if formula.operator == "min" and (rate := _rate(program, other)):
+            return rate._replace(most=min(number, rate.most or number))
     return None
 
 
@@ -150,7 +192,9 @@ def untabled(words: PaperWords, name: str) -> str:
     if name in program.settings:
         return words.figure(name, program.settings[name].value)
     if rate := per_unit(program, name):
-        return f"[{words.number(rate[0])} × {words.heading(rate[1])}]"
+        dose = f"{words.number(rate.number)}\xa0×\xa0{words.heading(rate.measurement)}"
+        capped = rate.most and say("paper.capped", dose=dose, most=words.number(rate.most))
+        return f"[{capped or dose}]"
     if name in program.questions or name in program.sums:
         return f"[{words.name(name)}]"
     return f"[{say('words.answered', name=words.name(name), answer=say('paper.use_phone'))}]"
