@@ -74,6 +74,19 @@ def test_stored_values_shared_formulas_and_unknown_parts_are_kept():
         assert parts(after)[name] == before[name]
 
 
+def test_a_newer_list_of_allowed_values_moves_too():
+    rule = (
+        '<extLst><ext uri="u" xmlns:x14="x14" xmlns:xm="xm"><x14:dataValidation><x14:formula1>'
+        "<xm:f>survey!$A$2:$A${0}</xm:f></x14:formula1><xm:sqref>B2:B{0}</xm:sqref>"
+        "</x14:dataValidation></ext></extLst>"
+    )
+    before, own = parts(formatted()), "xl/worksheets/sheet1.xml"
+    before[own] = before[own].replace(b"</worksheet>", f"{rule.format(4)}</worksheet>".encode())
+
+    after = parts(spliced(archive(before), [TWO_ROWS]))[own].decode()
+    assert rule.format(6).partition("<x14:dataV")[2] in after
+
+
 def test_rows_are_replaced_and_a_missing_sheet_is_added():
     shorter = Splice("survey", 2, [{1: "only"}], [2, 3], {})
     added = Splice("choices", 2, [{1: "yes"}], [], {1: "name"})

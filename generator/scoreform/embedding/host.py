@@ -101,7 +101,7 @@ class Host:
         sheets = read_sheets(self.xlsx)
         self.survey, self.choices = sheets["survey"], sheets["choices"]
         self.settings: Sheet = sheets["settings"]
-        for row, refused in getattr(read, "refused", {}).items():
+        for row, refused in read.refused.items():
             cause = f"ODK cannot run this row, which has {' and '.join(refused.values())}."
             fix = "Correct it. A form for another program, such as CHT, cannot take a score."
             raise self.problem(cause, fix, read.rows[row])

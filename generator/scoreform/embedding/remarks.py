@@ -28,7 +28,7 @@ def remarks(draft: Draft) -> Iterator[str]:
     yield from _of_mapping(program, host, reuse)
     if program.has_laboratory and fields.CLIENT_ID not in {*reuse.recorded, *program.record}:
         yield "No client ID is stored with the score. To link lab results, map client_id."
-    if getattr(program, "follow_up", None):
+    if program.follow_up:
         yield "This form puts nobody on the follow-up list. Only the score's own form does."
     if others := host.other_scores:
         yield f"The form also holds the score {some(others)}, which was left as it is."

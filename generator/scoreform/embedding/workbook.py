@@ -211,7 +211,8 @@ def _move_formulas(part: Document, splice: Splice, on_sheet: str) -> None:
             for attribute in filter(formula.hasAttribute, ("t", "si", "ref")):
                 formula.removeAttribute(attribute)
     for formula in (element for tag in _FORMULAS for element in _all(part, tag)):
-        _set_text(formula, splice.in_formula(_text(formula), on_sheet))
+        if not _all(formula, "*"):  # Newer rules wrap a formula in another element.
+            _set_text(formula, splice.in_formula(_text(formula), on_sheet))
 
 
 def _move_ranges(part: Document, splice: Splice) -> None:
@@ -219,7 +220,7 @@ def _move_ranges(part: Document, splice: Splice) -> None:
     for element in _all(part, "*"):
         if element.localName == "sqref":
             _set_text(element, splice.in_ranges(_text(element)))
-        for attribute in filter(element.hasAttribute, ("ref", "sqref")):
+        for attribute in filter(element.hasAttribute, ("ref", "sqref", "activeCell")):
             element.setAttribute(attribute, splice.in_ranges(element.getAttribute(attribute)))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from xml.parsers.expat import ExpatError
 
 from scoreform.embedding.host import Host
 from scoreform.embedding.names import MAPPING_COLUMN, MARK_COLUMN, Names, checksum
@@ -41,7 +42,11 @@ def written(
         host.survey.splice(host.at, survey, host.earlier_rows),
         host.choices.splice(min(host.earlier_choices, default=end), choices, host.earlier_choices),
     )
-    return spliced(host.xlsx, splices)
+    try:
+        return spliced(host.xlsx, splices)
+    except (ExpatError, KeyError, ValueError) as error:
+        cause = "A part of this workbook is damaged or missing."
+        raise host.problem(cause, "Open it in a spreadsheet program, and save it.") from error
 
 
 def _records(table: Table, host: Host, languages: Collection[str]) -> Iterator[dict[str, str]]:
