@@ -18,7 +18,7 @@ _HOMES = {
     "batch": "tables.batch:batch",
     "build": "building.bundle:build",
     "check": "authoring.checking:check",
-    "crosstest": "crosstest.run:crosstest",
+    "crosstest": "embedding.any_form:crosstest",
     "derive": "derive.derivation:derive",
     "diff": "adapting.diff:diff",
     "download": "central.downloading:download",
@@ -58,11 +58,11 @@ if TYPE_CHECKING:
     from scoreform.building.bundle import build as build
     from scoreform.central.downloading import download as download
     from scoreform.central.publishing import publish as publish
-    from scoreform.crosstest.run import crosstest as crosstest
     from scoreform.definition.library import load as load
     from scoreform.derive.derivation import derive as derive
     from scoreform.derive.options import Options
     from scoreform.derive.saving import save
+    from scoreform.embedding.any_form import crosstest as crosstest
     from scoreform.embedding.command import embed as embed
     from scoreform.reporting.command import report as report
     from scoreform.tables.batch import batch as batch

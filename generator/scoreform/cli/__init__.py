@@ -14,7 +14,7 @@ from scoreform.cli.terminal import print_json
 from scoreform.system.errors import ScoreformError
 
 _IN_ORDER_OF_USE = (
-    *("scores", "build", "engines"),
+    *("scores", "build", "embed", "engines"),
     *("serve", "adapting", "translations", "publish"),
     *("batch", "report", "accuracy", "derive"),
 )

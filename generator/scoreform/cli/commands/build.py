@@ -113,15 +113,15 @@ def crosstest(
         raise typer.BadParameter("The name of the report must end in .html.")
     _start_java(8 if exhaustive else 1)
 
-    from scoreform.crosstest import run
     from scoreform.crosstest.report import report_page
     from scoreform.definition.library import load
+    from scoreform.embedding import any_form
     from scoreform.system.files import Output
 
     definition = load(score)
     page = Output(report, "crosstest", inputs=[form, mapping]) if report else None
     with progress_bars() as progress, _saving_draft(form):
-        test = run.crosstest(
+        test = any_form.crosstest(
             definition,
             form,
             mapping=mapping,

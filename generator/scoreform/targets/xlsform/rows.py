@@ -108,11 +108,7 @@ def make_form(
         f"{e.language_name} ({e.language})": LabelRenderer(e, Words(e)) for e in localisations
     }
     settings["default_language"] = next(iter(renderers))
-    sheets = {
-        "survey": _table(_survey_cells(row, renderers) for row in rows),
-        "choices": _table(_choices_cells(rows, renderers)),
-        "settings": _table([settings]),
-    }
+    sheets = {**tables_of(rows, renderers), "settings": _table([settings])}
     if entity:
         sheets["entities"] = _table([entity._asdict()])
     xlsx = workbook(sheets)
@@ -122,6 +118,15 @@ def make_form(
     media = localisations[0].program.media.values()
     attachments = tuple(m for m in media if f"/{m.name}" in xml)
     return Form(settings["form_id"], xlsx, xml, attachments, entity.list_name if entity else "")
+
+
+def tables_of(
+    rows: Sequence[SurveyRow], renderers: Mapping[str, LabelRenderer]
+) -> dict[str, Table]:
+    return {
+        "survey": _table(_survey_cells(row, renderers) for row in rows),
+        "choices": _table(_choices_cells(rows, renderers)),
+    }
 
 
 def to_xform(xlsx: bytes, file: object) -> tuple[str, list[str]]:
