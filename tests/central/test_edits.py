@@ -57,7 +57,7 @@ def test_the_result_at_the_visit_stands_beside_the_edited_one(publish, office, c
         ("Siaya", "high", "0"),
         ("Kisumu", "low", "2"),
     ]
-    assert cells(text, "first__site", "first__cough", "first__result", "first__fingerprint") == [
+    assert cells(text, "sent__site", "sent__cough", "sent__result", "sent__fingerprint") == [
         ("", "", "", ""),
         ('Kisumo, "A" <1>', "yes", "high", old),
     ]
@@ -84,22 +84,22 @@ def edited(office, cli):
 def test_each_entry_of_a_repeat_has_its_own_first_version(edited):
     tables = edited(ANN | {"result": "low"}, BEN | {"person": "Benn", "sample": [{"tube": "4"}]})
 
-    headings = "name", "house-name", "first__name", "first__house__name"
+    headings = "name", "house-name", "sent__name", "sent__house__name"
     assert cells(tables["home.csv"], *headings) == [("Atieno", "", "Otieno", "")]
-    assert cells(tables["home-member.csv"], "person", "tb-result", "first__result") == [
+    assert cells(tables["home-member.csv"], "person", "tb-result", "sent__result") == [
         ("Ann", "low", "high"),
         ("Benn", "low", "low"),
     ]
     tubes = [("1", "1"), ("2", "2"), ("4", "3")]
-    assert cells(tables["home-sample.csv"], "tube", "first__tube") == tubes
+    assert cells(tables["home-sample.csv"], "tube", "sent__tube") == tubes
 
 
 @pytest.mark.parametrize("members", [[BEN], [BEN, CY], [BEN, ANN], [ANN, BEN, CY]])
 def test_nobody_gets_another_persons_first_result(edited, members):
     tables = edited(*members)
 
-    assert cells(tables["home-member.csv"], "first__result") == [("",)] * len(members)
-    assert set(cells(tables["home-sample.csv"], "first__tube")) == {("",)}
+    assert cells(tables["home-member.csv"], "sent__result") == [("",)] * len(members)
+    assert set(cells(tables["home-sample.csv"], "sent__tube")) == {("",)}
 
 
 def test_repeats_are_not_left_out_of_a_csv_file_unnoticed(edited, cli):

@@ -222,7 +222,7 @@ def edited(mark):
     """Each was told `high`. The second was edited to `low`, and the third to another site."""
     return table(
         "v-site,v-visit_date,q-cough,q-weight,result,fingerprint,lab_result,FormVersion,Edits,"
-        "first__site,first__cough,first__result,first__fingerprint,first__lab_result",
+        "sent__site,sent__cough,sent__result,sent__fingerprint,sent__lab_result",
         f"Hill,2025-01-02,yes,50,high,{mark},negative,2,0,,,,,",
         f"Hill,2025-01-02,no,30,low,{mark},positive,1,1,Hill,yes,high,{OLD},",
         f"Hill,2025-01-02,yes,30,high,{mark},positive,1,2,Hll,yes,high,{OLD},",

@@ -26,7 +26,7 @@ class Download:
     submissions: int
     file: Path
     edited: int = 0
-    """How many were edited on Central. The columns `first__...` have what the phone sent."""
+    """How many were edited on Central. The columns `sent__...` have what the phone sent."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 from scoreform.central.connection import Project
 
-FIRST = "first__"
+SENT = "sent__"
 KEY, PARENT_KEY = "KEY", "PARENT_KEY"
 
 Row = Mapping[str, str]
@@ -58,7 +58,7 @@ def first_columns(header: Iterable[str]) -> dict[str, str]:
     }
     uses = Counter(names.values())
     return {
-        heading: FIRST + (name if uses[name] == 1 else heading.replace("-", "__"))
+        heading: SENT + (name if uses[name] == 1 else heading.replace("-", "__"))
         for heading, name in names.items()
     }
 

@@ -94,14 +94,14 @@ def crosstest(
             raise ScoreformError(Problem("A mapping describes a form.", "Give the form too."))
         run = Run(release, plan, _as_built(score_form(release.localisations)), engine, started)
         run.begin()
-        return run.finish(progress)
+        return _without_follow_up(run.finish(progress), release)
     theirs = read_form(Path(form))
     could_be_ours = not mapping and any("__" in name for name in theirs.form.nodes)
     original = original_of(theirs.form, release) if could_be_ours else None
     if original and edited.is_edited_copy(theirs.form, original.form):
         run = Run(original.release, plan, original.form, engine, started)
         run.begin_edited(theirs, original, answers or {})
-        return run.finish(progress)
+        return _without_follow_up(run.finish(progress), release)
 
     from scoreform.crosstest.audit.run import audit
 
@@ -236,6 +236,13 @@ class Run:
         for mismatch in tally.first_mismatches[:5]:
             simple = workers().submit(simplest, self._job, mismatch, self.plan.space.plainest())
             yield diagnose(simple.result(), self._job.form, self.built, self._changed, self._rows)
+
+
+def _without_follow_up(test: CrossTest, release: Release) -> CrossTest:
+    if not release.definition.program.follow_up:
+        return test
+    left_out = "the list of cases and the follow-up form, which only a build tests"
+    return replace(test, caveats=(*test.caveats, left_out))
 
 
 def _as_built(form: "Form") -> XForm:

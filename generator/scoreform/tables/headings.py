@@ -15,7 +15,7 @@ from scoreform.tables.table import (
     simple_name,
 )
 
-_FIRST_VERSION = "first__"
+_FIRST_VERSION = "sent__"
 """Before a field's name, it heads what an edited record held when it was first sent."""
 _SCORE_GROUP = re.compile(r"(?:^|[-/.])score__(\w+)[-/.]")
 _PART_OF_ANSWER = re.compile(r"_(unit|known|missing|birth_date|in_\w+)$")

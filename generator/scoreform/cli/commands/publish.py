@@ -153,4 +153,4 @@ def download(
         return
     typer.echo(f"Wrote {done.submissions:,} submissions of {done.form_id} to {done.file}")
     if done.edited:
-        typer.echo(f"Edited on Central: {done.edited:,}. The columns first__ hold what was sent.")
+        typer.echo(f"Edited on Central: {done.edited:,}. The columns sent__ hold what was sent.")
