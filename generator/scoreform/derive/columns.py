@@ -28,6 +28,17 @@ _BOOKKEEPING = re.compile(
     r"|(.*_)?(id|uuid)|id_.*|name|site|practice|fingerprint"
     rf"|(study|record|sample|instance)_?(id|no|number)|{PERSON_ID}"
 )
+_METADATA = re.compile(
+    # Who filled in the record, and on what.
+    r"(.*_)?(submitter.*|(submitted|entered|collected|recorded|created)_?by|user_?name|device_?id"
+    r"|(enumerator|interviewer|data_?collector)(_?(name|id|code))?|phone_?number|sim_?serial"
+    r"|subscriber_?id)|user|email"
+    # What ODK Central, KoboToolbox, SurveyCTO and REDCap add to an export.
+    r"|submission_?(date|time)|review_?(state|status|quality)|validation_status|edits|parent_key"
+    r"|attachments_?(present|expected)|form(def)?_?version|instance_?name|start|end|today"
+    r"|redcap_.*"
+)
+_METADATA_HEADING = re.compile(r"_(_version__|version_.*|status|notes|tags)|meta[-/].*|record__.*")
 _CELL = pl.col("cell")
 
 
@@ -88,6 +99,8 @@ class StudyColumn:
 
     def predictor(self, categorical: bool, chosen: bool) -> tuple[Predictor, Floats]:
         """The column as a predictor. If `chosen`, it may look like an ID or be mostly blank."""
+        if _is_metadata(self.name):
+            raise UnusableError("it describes the record, such as who sent it, and not the person")
         if not chosen and _BOOKKEEPING.fullmatch(slug(self.name)):
             raise UnusableError("its name says that it is an ID or bookkeeping")
         predictor, values = self._choices() if categorical else self._by_content()
@@ -143,6 +156,11 @@ class StudyColumn:
         if self._read(cells.date(_CELL, "day_first").value)[0].count():
             raise UnusableError("it holds dates")
         return Predictor(self.name, "choices", texts), places
+
+
+def _is_metadata(heading: str) -> bool:
+    name = slug(heading, longest=len(heading))
+    return bool(_METADATA.fullmatch(name) or _METADATA_HEADING.fullmatch(heading))
 
 
 def _same_text() -> pl.Expr:
