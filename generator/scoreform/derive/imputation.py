@@ -1,16 +1,19 @@
 """Drawing missing values by chained equations, with predictive mean matching for numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
-from scoreform.derive.regression import Floats
+from scoreform.accuracy.counts import Bools
+from scoreform.derive.regression import Floats, Indices, standardised
 from scoreform.derive.study import Predictor, Study
 
 SWEEPS = 4
 MOST_DONORS = 3000
+MOST_GUIDES = 15
+"""The predictors that a gap is drawn from. More would fit noise, and take far longer."""
 
 
 def imputed(study: Study, random: Generator) -> Study:
@@ -19,20 +22,31 @@ def imputed(study: Study, random: Generator) -> Study:
         return study
     values = np.column_stack([study.values, study.outcome])
     predictors = (*study.predictors, Predictor("outcome", "yes/no"))
-    return replace(study, values=_chain(predictors, values, len(values), random)[:, :-1])
+    filled = _chain(predictors, values, len(values), random, always=[len(study.predictors)])
+    return replace(study, values=filled[:, :-1])
 
 
-def imputed_from(training: Study, values: Floats, random: Generator) -> Floats:
-    """Held-out rows, imputed by models fitted on the training rows without the outcome."""
+def imputed_from(
+    training: Study, values: Floats, random: Generator, wanted: Collection[int] | None = None
+) -> Floats:
+    """Held-out rows, imputed by models fitted on the training rows without the outcome.
+
+    If only some predictors are `wanted`, the others that do not guide them get random values.
+    """
     if not np.isnan(values).any():
         return values
     donors = training.values[random.permutation(len(training.values))[:MOST_DONORS]]
-    filled = _chain(training.predictors, np.vstack([donors, values]), len(donors), random)
+    filled = _chain(training.predictors, np.vstack([donors, values]), len(donors), random, wanted)
     return filled[len(donors) :]
 
 
 def _chain(
-    predictors: Sequence[Predictor], values: Floats, training_rows: int, random: Generator
+    predictors: Sequence[Predictor],
+    values: Floats,
+    training_rows: int,
+    random: Generator,
+    wanted: Collection[int] | None = None,
+    always: Sequence[int] = (),
 ) -> Floats:
     """Run the chained equations, fitting them on the first `training_rows` rows only."""
     gaps, filled = np.isnan(values), values.copy()
@@ -44,30 +58,60 @@ def _chain(
         else:
             filled[:, index] = 0  # Never seen in training: no model gives weight to a constant.
     blocks = [_encoded(*pair) for pair in zip(predictors, filled.T, strict=True)]
-    owner = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
-    encoded = np.hstack(blocks)
-    for index in list(known) * SWEEPS:
+    widths = [block.shape[1] for block in blocks]
+    owner, ends = np.repeat(np.arange(len(blocks)), widths), np.cumsum(widths)
+    encoded = np.vstack([block.T for block in blocks])
+    guides = _guides(encoded[:, : training_rows : 1 + training_rows // MOST_DONORS], owner, always)
+    needed = guides[list(known if wanted is None else wanted)].any(0)
+    needed[list(known if wanted is None else wanted)] = True
+    plans = [
+        (index, rows, np.flatnonzero(gaps[:, index]), np.flatnonzero(guides[index, owner]))
+        for index, rows in known.items()
+        if needed[index]
+    ]
+    for index, rows, missing, guiding in plans * SWEEPS:
         # A new bootstrap sample each time carries the uncertainty of the regression itself.
-        donors = random.choice(known[index], min(len(known[index]), MOST_DONORS))
-        own, missing = owner == index, gaps[:, index]
-        given, asked = encoded[donors][:, ~own], encoded[missing][:, ~own]
-        centre, spread = given.mean(0), given.std(0)
-        spread[spread < 1e-9] = np.inf
-        given, asked = (given - centre) / spread, (asked - centre) / spread
-        target = encoded[donors][:, own]
-        slopes = np.linalg.solve(given.T @ given + np.eye(len(centre)), given.T @ target)
+        donors = rows[random.integers(0, len(rows), min(len(rows), MOST_DONORS))]
+        own, columns = encoded[ends[index] - widths[index] : ends[index]], encoded[guiding]
+        given, asked = columns.take(donors, 1), columns.take(missing, 1)
+        fitted, expected = _predicted(given, own.take(donors, 1), asked)
         if predictors[index].numeric:
-            expected = (given @ slopes)[:, 0]
-            order = np.argsort(expected)
-            nearest = np.searchsorted(expected[order], (asked @ slopes)[:, 0])
-            nearby = (nearest + random.integers(-3, 3, len(asked))).clip(0, len(donors) - 1)
-            filled[missing, index] = values[donors[order[nearby]], index]
+            order = fitted[0].argsort(kind="stable")
+            nearest = fitted[0, order].searchsorted(expected[0])
+            nearby = donors[order].take(nearest + random.integers(-3, 3, len(missing)), mode="clip")
+            drawn = values[nearby, index]
         else:
-            chances = (target.mean(0) + asked @ slopes).clip(0).cumsum(1)
-            draws = random.random((len(asked), 1)) * chances[:, -1:]
-            filled[missing, index] = (chances < draws).sum(1)
-        encoded[np.ix_(missing, own)] = _encoded(predictors[index], filled[missing, index])
+            chances = np.maximum(expected, 0).cumsum(0)
+            drawn = (chances < random.random(len(missing)) * chances[-1]).sum(0)
+        filled[missing, index], own[:, missing] = drawn, _encoded(predictors[index], drawn).T
     return filled
+
+
+def _guides(encoded: Floats, owner: Indices, always: Sequence[int]) -> Bools:
+    """For each predictor, a mask of the others that are most correlated with it."""
+    scaled, firsts = standardised(encoded.T)[0], np.unique(owner, return_index=True)[1]
+    closeness = np.abs(scaled.T @ scaled)
+    for axis in (0, 1):
+        closeness = np.maximum.reduceat(closeness, firsts, axis)
+    closeness[:, list(always)] = np.inf
+    np.fill_diagonal(closeness, -1)
+    guides = np.zeros(closeness.shape, bool)
+    closest = np.argsort(-closeness, axis=1)[:, : min(MOST_GUIDES, len(firsts) - 1)]
+    np.put_along_axis(guides, closest, True, axis=1)
+    return guides
+
+
+def _predicted(given: Floats, target: Floats, asked: Floats) -> tuple[Floats, Floats]:
+    """A ridge regression's values for the donors and for the gaps. Each column is a person."""
+    people = given.shape[1]
+    centre, mean = given.sum(1, keepdims=True) / people, target.sum(1, keepdims=True) / people
+    given = given - centre
+    products = given @ given.T
+    variances = products.diagonal() / people
+    # As a ridge of 1 on standardised values. A guide that never varies gets no weight.
+    products.flat[:: len(products) + 1] += np.where(variances > 1e-18, variances, 1)
+    slopes = np.linalg.solve(products, given @ target.T).T
+    return mean + slopes @ given, mean + slopes @ (asked - centre)
 
 
 def _encoded(predictor: Predictor, column: Floats) -> Floats:

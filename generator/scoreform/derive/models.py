@@ -54,7 +54,9 @@ class Scorecard:
     scale: float
     cutoff: float
     log_loss: float
-    """On the training rows."""
+    """On the training rows, as fitted: before any shrinking or change of prevalence."""
+    training: tuple[Floats, Floats] = field(compare=False, repr=False)
+    """The total and the outcome of each of those rows."""
 
     @property
     def predictors(self) -> list[int]:
@@ -147,10 +149,11 @@ def items_of(study: Study, terms: Sequence[Term], points: Floats) -> tuple[Item,
 
 def points_table(study: Study, items: Sequence[Item], options: Options) -> Scorecard:
     """Whole points, with the curve that turns their total into a probability."""
-    distinct, merged = np.unique(_totals(items, study.values), return_inverse=True)
+    totals = _totals(items, study.values)
+    distinct, merged = np.unique(totals, return_inverse=True)
     cases, people = tally(merged, study.outcome)
     (intercept, scale), _ = regress(distinct[:, None], cases, people)
-    return _scorecard(study, items, intercept, significant(scale, 5), options)
+    return scorecard(items, totals, study.outcome, intercept, significant(scale, 5), options)
 
 
 def risk_model(
@@ -158,24 +161,31 @@ def risk_model(
 ) -> Scorecard:
     """A regression, intercept first, whose points are its log odds."""
     items = items_of(study, terms, np.array([significant(c, 4) for c in coefficients[1:]]))
+    totals = _totals(items, study.values)
     # The intercept takes up what rounding and shifting the points have moved.
-    moved = design(terms, study.values) @ coefficients[1:] - _totals(items, study.values)
-    return _scorecard(study, items, coefficients[0] + moved.mean(), 1, options)
+    moved = design(terms, study.values) @ coefficients[1:] - totals
+    return scorecard(items, totals, study.outcome, coefficients[0] + moved.mean(), 1, options)
 
 
-def _scorecard(
-    study: Study, items: Sequence[Item], intercept: float, scale: float, options: Options
+def scorecard(
+    items: Sequence[Item],
+    totals: Floats,
+    outcome: Floats,
+    intercept: float,
+    scale: float,
+    options: Options,
 ) -> Scorecard:
-    totals, intercept = _totals(items, study.values), round(float(intercept), 4)
-    loss = losses(intercept + scale * totals, study.outcome).mean()
+    """With the cut-off that the options ask for."""
+    intercept = round(float(intercept), 4)
+    loss = losses(intercept + scale * totals, outcome).mean()
     cutoffs, merged = np.unique(np.floor(np.round(totals * 100, 6)) / 100, return_inverse=True)
     if options.from_risk is None:
-        found = np.bincount(merged, study.outcome)[::-1].cumsum()[::-1] / study.outcome.sum()
+        found = np.bincount(merged, outcome)[::-1].cumsum()[::-1] / outcome.sum()
         place = (found >= options.sensitivity - 1e-9).sum() - 1
     else:
         place = (logistic(intercept + scale * cutoffs) < options.from_risk).sum()
     cutoff = cutoffs[min(max(place, 1), len(cutoffs) - 1)]  # Someone must be on each side.
-    return Scorecard(tuple(items), intercept, scale, float(cutoff), float(loss))
+    return Scorecard(tuple(items), intercept, scale, float(cutoff), float(loss), (totals, outcome))
 
 
 def records(study: Study, terms: Sequence[Term], **columns: Floats) -> Records:

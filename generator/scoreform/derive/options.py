@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from math import log
 from typing import Literal
 
 from scoreform.system.errors import Problem, ScoreformError
@@ -15,6 +16,7 @@ MEASURES = ("sensitivity", "specificity")
 DEFAULT_ITEMS = 5
 MOST_ITEMS = 15
 
+_SHARES = ("prevalence", "sensitivity", "from_risk", "p_value")
 _ONLY_FOR: Mapping[str, tuple[Method, ...]] = {
     "items": ("optimal", "stepwise", "latent-class"),
     "require": ("optimal", "stepwise", "latent-class"),
@@ -25,6 +27,7 @@ _ONLY_FOR: Mapping[str, tuple[Method, ...]] = {
     "penalty": ("logistic",),
     "miss_cost": ("tree",),
     "sensitivity": ("optimal", "stepwise", "lasso", "firth", "skj", "logistic", "latent-class"),
+    "prevalence": ("optimal", "stepwise", "lasso", "firth", "skj", "tree", "logistic"),
     "test": ("latent-class",),
     "prior": ("latent-class",),
     "independent": ("latent-class",),
@@ -49,6 +52,8 @@ class Options:
     cut: Mapping[str, Sequence[float]] = field(default_factory=dict)
     count: str | None = None
     complete_cases: bool = False
+    prevalence: float | None = None
+    """Where the score will be used, if cases and controls were sampled apart."""
 
     sensitivity: float = 0.9
     from_risk: float | None = None
@@ -82,13 +87,19 @@ class Options:
             if value != default and value not in ([], {})
         }
 
+    def prevalence_shift(self, share_of_cases: float) -> float:
+        """From a sample's log odds to the population's. Sampling by outcome moves all alike."""
+        if self.prevalence is None:
+            return 0
+        return log(self.prevalence / (1 - self.prevalence) * (1 - share_of_cases) / share_of_cases)
+
     def prior_names(self) -> list[str]:
         return [f"{test}.{measure}" for measure in MEASURES for test in self.test]
 
     def _faults(self) -> list[tuple[object, str, str]]:
         latent, changed = self.method == "latent-class", self.changed()
         items = DEFAULT_ITEMS if self.items is None else self.items
-        shares = {name: getattr(self, name) for name in ("sensitivity", "from_risk", "p_value")}
+        shares = {name: getattr(self, name) for name in _SHARES}
         return [
             *(
                 (

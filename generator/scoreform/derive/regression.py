@@ -20,6 +20,11 @@ def logistic(log_odds: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
 
 
+def logit(risks: Floats | float) -> Floats:
+    inside = np.clip(risks, 1e-12, 1 - 1e-12)
+    return np.asarray(np.log(inside / (1 - inside)))
+
+
 def losses(log_odds: Floats, cases: Floats, people: Floats | float = 1.0) -> Floats:
     """Minus the log-likelihood of each row."""
     softplus: Floats = np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds)))

@@ -24,8 +24,10 @@ def folds(study: Study, random: Generator, count: int = FOLDS) -> list[Split]:
     return _holding_out(fold)
 
 
-def validation_splits(study: Study, options: Options, random: Generator) -> tuple[str, list[Split]]:
-    """The splits that measure accuracy, and what to call them."""
+def other_splits(
+    study: Study, options: Options, random: Generator
+) -> tuple[str, list[Split]] | None:
+    """The splits that the options ask for in place of cross-validation, and what to call them."""
     rows = np.arange(len(study.outcome))
     if study.sites is not None:
         splits = _holding_out(study.sites)
@@ -38,7 +40,11 @@ def validation_splits(study: Study, options: Options, random: Generator) -> tupl
         )
         splits = [(sample, np.setdiff1d(rows, sample)) for sample in samples]
         return f"leave-one-out bootstrap, {BOOTSTRAP_SAMPLES} samples", splits
-    if len(rows) < REPEAT_BELOW:
+    return None
+
+
+def cross_validation(study: Study, random: Generator) -> tuple[str, list[Split]]:
+    if len(study.outcome) < REPEAT_BELOW:
         return f"{FOLDS}-fold cross-validation, twice", folds(study, random) + folds(study, random)
     return f"{FOLDS}-fold cross-validation", folds(study, random)
 

@@ -80,6 +80,10 @@ class Study:
             sites=None if self.sites is None else self.sites[rows],
         )
 
+    def only(self, predictors: Sequence[int]) -> "Study":
+        kept = tuple(self.predictors[index] for index in predictors)
+        return replace(self, predictors=kept, values=self.values[:, predictors])
+
     def with_tests_if_empty(self, names: Sequence[str]) -> "Study":
         """With no predictors, a score can still say what a pattern of test results means."""
         tests = tuple(Predictor(name, "yes/no") for name in names)

@@ -1,6 +1,6 @@
 """Accuracy on people whom the fit has not seen. Every step of a method is redone in each fold."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from scoreform.accuracy import roc
 from scoreform.accuracy.counts import Counts
+from scoreform.accuracy.intervals import wilson
 from scoreform.derive.imputation import imputed_from
 from scoreform.derive.methods import Fitter
 from scoreform.derive.models import Fit, Model
@@ -26,7 +27,9 @@ class Discrimination:
     """The mean over the held-out sets. Pooling them would mix the scales of different fits."""
     auroc_ci: tuple[float, float]
     sensitivity: float
+    sensitivity_ci: tuple[float, float]
     specificity: float
+    specificity_ci: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -75,10 +78,11 @@ def refit(
     for done, split in enumerate(splits):
         progress("Testing on held-out people", done, len(splits))
         training, held = map(study.take, split)
-        incomplete = np.tile(held.values[np.isnan(held.values).any(1)], (DRAWS, 1))
-        draws = imputed_from(training, incomplete, random)
-        # Without its details, which would keep every fold's training rows in memory.
         found = fit(training, random)
+        used = {i for model in (found.model, *found.by_size.values()) for i in model.predictors}
+        incomplete = np.tile(held.values[np.isnan(held.values).any(1)], (DRAWS, 1))
+        draws = imputed_from(training, incomplete, random, used)
+        # Without its details, which would keep every fold's training rows in memory.
         folds.append(Fold(split, Fit(found.model, found.by_size), held, draws))
     return folds
 
@@ -89,9 +93,14 @@ def held_out_risks(study: Study, folds: Sequence[Fold]) -> Counts:
     return Counts.of(risks, study.outcome).where(~np.isnan(risks))
 
 
-def accuracy(study: Study, folds: Sequence[Fold], how: str) -> Discrimination:
-    flags = [(f.totals(f.fit.model) >= f.fit.model.cutoff).astype(float) for f in folds]
-    flagged = _by_person(study, folds, flags)
+def accuracy(
+    study: Study, model: Model, folds: Sequence[Fold], how: str, finish: Callable[[Model], Model]
+) -> Discrimination:
+    """`finish` is whatever was done to the fit to make `model`. It may move a cut-off."""
+    flags = [1.0 * (f.totals(f.fit.model) >= finish(f.fit.model).cutoff) for f in folds]
+    flagged, totals = _by_person(study, folds, flags), model.totals(study.values)
+    own = np.where(np.isnan(totals), flagged, totals >= model.cutoff)
+    cases = study.outcome == 1
     area = mean_auroc(folds)
     pooled = roc.auroc(held_out_risks(study, folds))
     assert pooled, "A study has enough of both outcomes."
@@ -100,9 +109,23 @@ def accuracy(study: Study, folds: Sequence[Fold], how: str) -> Discrimination:
         how,
         area,
         (max(area - margin, 0), min(area + margin, 1)),
-        sensitivity=float(np.nanmean(flagged[study.outcome == 1])),
-        specificity=1 - float(np.nanmean(flagged[study.outcome == 0])),
+        *_share(flagged[cases], own[cases]),
+        *_share(1 - flagged[~cases], 1 - own[~cases]),
     )
+
+
+def _share(held_out: Floats, own: Floats) -> tuple[float, tuple[float, float]]:
+    """The held-out share, and an interval for the score that is written.
+
+    Each fold has its own items and cut-off, so Wilson's interval for the held-out people often
+    misses that score's share. This one also spans its interval on its own training rows.
+    """
+    held, fitted = (
+        wilson(float(np.nansum(each)), int((~np.isnan(each)).sum())) for each in (held_out, own)
+    )
+    assert held, "A study has enough of both outcomes."
+    assert fitted
+    return held.value, (min(held.low, fitted.low), max(held.high, fitted.high))
 
 
 def mean_auroc(folds: Sequence[Fold], size: int | None = None) -> float:

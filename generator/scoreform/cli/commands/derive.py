@@ -18,6 +18,7 @@ app = typer.Typer()
 T = TypeVar("T")
 
 COLUMNS, CUTOFF, METHODS, ACCURACY = "Columns", "The cut-off", "For some methods", "Accuracy"
+_OF_A_RATIO = ("term", "against", "odds_ratio", "low", "high")
 
 
 def _option(panel: str | None, help: str, metavar: str | None = None, *names: str) -> Any:
@@ -52,6 +53,9 @@ def derive(
     complete_cases: Annotated[
         bool, _switch(COLUMNS, "--complete-cases", "Drop incomplete rows; do not impute.")
     ] = False,
+    prevalence: Annotated[
+        float | None, _option(CUTOFF, "For case-control data: the true share of cases.", "SHARE")
+    ] = None,
     sensitivity: Annotated[
         float, _option(CUTOFF, "Find this share of the cases.", "SHARE")
     ] = Options.sensitivity,
@@ -98,6 +102,7 @@ def derive(
             cut=_pairs(cut, _numbers, "--cut haemoglobin=8,11"),
             count=count,
             complete_cases=complete_cases,
+            prevalence=prevalence,
             sensitivity=sensitivity,
             from_risk=from_risk,
             direction=direction,
@@ -156,7 +161,12 @@ def _show(found: "Derivation") -> None:
 
     names = ("tests", "latent_classes", "points", "leaves", "by_items", "sites")
     in_brief = ("auroc", "auprc", "f1", "f2", "kappa", "mcc")
-    tables = [*(found.tables.get(name) for name in names), comparison_table(found, in_brief)]
+    ratios = [{key: row[key] for key in _OF_A_RATIO} for row in found.tables.get("odds_ratios", ())]
+    tables = [
+        *(found.tables.get(name) for name in names),
+        ratios,
+        comparison_table(found, in_brief),
+    ]
     for header, *rows in map(shown, filter(None, tables)):
         print_table(header, rows)
         typer.echo()
@@ -164,6 +174,8 @@ def _show(found: "Derivation") -> None:
     if found.cutoff is not None:
         typer.echo(f"Higher risk from a total of {found.cutoff:g}.")
     typer.echo(f"{score.accuracy[0]} Not externally validated.")
+    if found.probability_note:
+        typer.echo(found.probability_note)
     for column, why in found.left_out.items():
         typer.echo(f"Left out '{column}': {why}.")
     for warning in found.warnings:

@@ -7,6 +7,7 @@ estimates are the posterior's mode, and the intervals come from its profile.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -14,6 +15,7 @@ from scipy.optimize import brentq, minimize
 from scipy.special import log_ndtr, ndtr, ndtri
 
 from scoreform.accuracy.intervals import Z
+from scoreform.derive import odds
 from scoreform.derive.imputation import imputed
 from scoreform.derive.methods.optimal import best_tables
 from scoreform.derive.models import Fit, Records, coefficient_records, risk_model
@@ -23,6 +25,8 @@ from scoreform.derive.study import Study, design
 
 PROBIT_LIMIT = 4.0
 EFFECT_LIMIT = 4.0
+FURTHEST_END = 15
+"""From the mode, for a coefficient. Its prior alone ends the interval well before."""
 EFFECT_PRIOR = 2.0
 COEFFICIENT_PRIOR = 2.5
 """Standard deviations of weak normal priors. Coefficients are those of standardised columns."""
@@ -131,7 +135,9 @@ class Posterior:
             return self.maximise(start, {place: value})[0] - peak - Z**2 / 2
 
         ends = []
-        for limit in self.bounds[place]:
+        for limit in self.bounds[place].clip(
+            mode[place] - FURTHEST_END, mode[place] + FURTHEST_END
+        ):
             # Going out by steps finds the near crossing, not one where the classes have swapped.
             inner = mode[place]
             for outer in inner + (limit - inner) * np.array([0.1, 0.3, 0.6, 1]):
@@ -143,8 +149,22 @@ class Posterior:
         return ends
 
 
+def _of_the_disease(options: Options, study: Study, columns: Floats) -> tuple[Floats, odds.Margins]:
+    """The log odds ratios of the hidden disease. Those of a positive test would lie nearer to 0."""
+    scaled, restore = standardised(columns)
+    posterior = Posterior(study.tests, scaled, options)
+    (peak, mode), intercept = posterior.mode(), posterior.effect + 1
+
+    def margins() -> Floats:
+        places = range(intercept + 1, len(mode))
+        ends = np.array([posterior.interval(place, peak, mode) for place in places]).T
+        return np.array([restore(np.append(0, abs(end - mode[places])))[1:] for end in ends])
+
+    return restore(mode[intercept:])[1:], margins
+
+
 def fit(study: Study, options: Options, random: Generator) -> Fit:
-    study = imputed(study, random)
+    recorded, study = study, imputed(study, random)
     terms = study.all_contrasts()
     scaled, restore = standardised(design(terms, study.values))
     posterior = Posterior(study.tests, scaled, options)
@@ -163,7 +183,10 @@ def fit(study: Study, options: Options, random: Generator) -> Fit:
             "random_effect_sd": float(mode[posterior.effect]),
             "log_likelihood": point.log_likelihood,
         }
+        every = dict.fromkeys(range(len(study.predictors)), ())
+        ratios = odds.adjusted(recorded, every, random, partial(_of_the_disease, options))
         return {
+            "odds_ratios": [{k: v for k, v in row.items() if k != "cases"} for row in ratios],
             "tests": sorted(tests, key=lambda row: options.test.index(row["test"])),
             "latent_classes": [summary],
             "coefficients": coefficient_records(study, terms, coefficients),

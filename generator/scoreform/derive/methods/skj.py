@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from scoreform.accuracy.intervals import wilson
 from scoreform.derive.models import Bands, Fit, Records, points_table
 from scoreform.derive.options import Options
 from scoreform.derive.regression import regress
@@ -27,18 +28,35 @@ def fit(study: Study, options: Options, random: Generator) -> Fit:
         replace(item, points=tuple((np.rint(logs) * (np.abs(logs).max() >= ADJUSTED_BAR)).tolist()))
         for item, logs in zip(crude, adjusted, strict=True)
     ]
-    ratios: Records = [
-        {
-            "term": study.band_wording(item.predictor, item.cuts, band),
-            "likelihood_ratio": float(np.exp(item.points[band])),
-            "adjusted": float(np.exp(logs[band])),
-            "points": rounded.points[band],
-        }
-        for item, logs, rounded in zip(crude, adjusted, scored, strict=True)
-        for band in range(len(logs))
-    ]
+
+    def details() -> dict[str, Records]:
+        ratios: Records = [
+            {
+                "term": study.band_wording(item.predictor, item.cuts, band),
+                "likelihood_ratio": float(np.exp(item.points[band])),
+                **_interval(study, item, band),
+                "adjusted": float(np.exp(logs[band])),
+                "points": rounded.points[band],
+            }
+            for item, logs, rounded in zip(crude, adjusted, scored, strict=True)
+            for band in range(len(logs))
+        ]
+        return {"likelihood_ratios": ratios}
+
     items = [item for item in scored if any(item.points)]
-    return Fit(points_table(study, items, options), details=lambda: {"likelihood_ratios": ratios})
+    return Fit(points_table(study, items, options), details=details)
+
+
+def _interval(study: Study, item: Bands, band: int) -> dict[str, float | None]:
+    """Of a band's crude likelihood ratio. An empty cell leaves one side without an end."""
+    column = study.values[:, item.predictor]
+    inside = np.searchsorted(item.cuts, column, "right") == band
+    groups = (~np.isnan(column) & (study.outcome == side) for side in (1, 0))
+    cases, others = (wilson(inside[group].sum(), group.sum()) for group in groups)
+    ratio = cases and others and cases.over(others)
+    if ratio is None:
+        return {"low": None, "high": None}
+    return {"low": float(ratio.low), "high": float(ratio.high) if ratio.high < np.inf else None}
 
 
 def log_ratios(study: Study, index: int) -> Bands:

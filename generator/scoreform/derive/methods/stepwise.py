@@ -1,6 +1,5 @@
 """Stepwise logistic regression, after Auld et al., PLOS Medicine 2021."""
 
-import warnings
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -46,11 +45,12 @@ def fit(study: Study, options: Options, random: Generator) -> Fit:
         most=options.items,
     )
     terms = [term for index in chosen for term in _categories(study, index, shapes[index])]
-    points = rescale(regress(design(terms, study.values), study.outcome)[0][1:])
+    coefficients = regress(design(terms, study.values), study.outcome)[0][1:]
+    points = rescale(coefficients)
 
     def details() -> dict[str, Records]:
         return {
-            "odds_ratios": _odds_ratios(study, terms, points),
+            "coefficients": records(study, terms, coefficient=coefficients, points=points),
             "ranking": _ranking(study, shapes, chosen, options.seed),
         }
 
@@ -149,26 +149,6 @@ def _categories(study: Study, index: int, shape: Shape) -> list[Term]:
         key=lambda places: regress((distinct[:, None] > places).astype(float), cases, people)[1],
     )
     return [conditions[place] for place in best]
-
-
-def _odds_ratios(study: Study, terms: Sequence[Term], points: Floats) -> Records:
-    from statsmodels.genmod.families import Binomial
-    from statsmodels.genmod.generalized_linear_model import GLM
-
-    columns = np.column_stack([np.ones(len(study.outcome)), design(terms, study.values)])
-    with warnings.catch_warnings(action="ignore"):  # Separation shows as a boundless interval.
-        found = GLM(study.outcome, columns, Binomial()).fit()
-    ratio, low, high = np.exp(np.clip([found.params, *found.conf_int().T], -30, 30))[:, 1:]
-    return records(
-        study,
-        terms,
-        odds_ratio=ratio,
-        low=low,
-        high=high,
-        p_value=np.nan_to_num(found.pvalues[1:], nan=1),
-        coefficient=found.params[1:],
-        points=points,
-    )
 
 
 def _ranking(study: Study, shapes: Sequence[Shape], chosen: Sequence[int], seed: int) -> Records:

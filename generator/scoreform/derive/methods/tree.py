@@ -30,8 +30,9 @@ def fit(study: Study, options: Options, random: Generator) -> Fit:
     study = imputed(study, random)
     terms = [term for index in range(len(study.predictors)) for term in study.conditions(index)]
     # A missed case costs as much as the odds against the risk at which one would act.
-    risk = options.from_risk or study.outcome.mean()
+    risk = options.from_risk or options.prevalence or study.outcome.mean()
     cost = options.miss_cost or (1 - risk) / risk
+    cost *= np.exp(options.prevalence_shift(study.outcome.mean()))
 
     mistakes = np.zeros((len(PRICES), len(study.outcome)))
     for training, held in folds(study, random, FOLDS):
