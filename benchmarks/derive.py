@@ -28,6 +28,8 @@ PEER = Path(__file__).with_name("derive_with_fasterrisk.py")
 MOST_EXTRA_LOSS = 0.001
 MADE_UP = ((2_000, 20, 0), (10_000, 50, 0), (5_000, 10, 8), (50_000, 30, 0))
 """Rows, yes/no columns and measurements."""
+CATEGORY_EDGES = (-1, -0.5, 0, 0.5, 1)
+MOST_CPU_WHEN_WIDE = 11
 
 
 def peer_python(folder: Path) -> Path:
@@ -58,6 +60,33 @@ def write_made_up(folder: Path, rows: int, answers: int, numbers: int) -> tuple[
     for path, columns in zip(paths, (ours, theirs), strict=True):
         pl.DataFrame(columns).cast(pl.Int64).write_csv(path)
     return paths
+
+
+def write_wide(path: Path, rows: int = 365, columns: int = 234) -> Path:
+    """A long case report form: numbers, yes/no answers and categories, each with some blanks."""
+    random = np.random.default_rng(0)
+    traits = 0.8 * random.normal(size=(columns - 1, rows)) + 0.6 * random.normal(size=rows)
+    table = [pl.Series("y", random.random(rows) < 1 / (1 + np.exp(1.5 - traits[:6].sum(0) / 2)))]
+    words = np.array(list("abcdef"))
+    for n, trait in enumerate(traits):
+        kinds = (60 + 12 * trait).round(1), trait > 0.5, words[np.digitize(trait, CATEGORY_EDGES)]
+        blanks = np.flatnonzero(random.random(rows) < random.uniform(0, 0.3))
+        table.append(pl.Series(f"x{n}", kinds[n % 3]).scatter(blanks, None))
+    pl.DataFrame(table).write_csv(path)
+    return path
+
+
+def wide(folder: Path) -> Comparison:
+    table, out = write_wide(folder / "wide.csv"), folder / "wide.yaml"
+    (ours,) = in_turns(
+        lambda: process("scoreform", "derive", table, "--outcome", "y", "--out", out)
+    )
+    return Comparison(
+        "derive, 365 rows by 234 columns with blanks, the command",
+        ours,
+        remark=f"the target is {MOST_CPU_WHEN_WIDE} s of CPU",
+        correct=ours.cpu_seconds <= MOST_CPU_WHEN_WIDE,
+    )
 
 
 def side_by_side(table: Path, peer_table: Path, python: Path, folder: Path) -> Iterator[Comparison]:
@@ -91,6 +120,7 @@ def side_by_side(table: Path, peer_table: Path, python: Path, folder: Path) -> I
 def measure(tables: Sequence[Path] = ()) -> Iterator[Comparison]:
     with TemporaryDirectory() as name:
         folder = Path(name)
+        yield wide(folder)
         python = peer_python(folder)
         for table in tables:
             yield from side_by_side(table, table, python, folder)

@@ -4,7 +4,9 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
-from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.metrics import roc_auc_score
+from statsmodels.genmod.families import Binomial
+from statsmodels.genmod.generalized_linear_model import GLM
 
 from scoreform.definition.library import load
 from scoreform.derive.derivation import derive
@@ -43,7 +45,11 @@ def test_the_written_definition_is_the_fitted_model(cli, run, method):
         high = [leaf for leaf in found["tables"]["leaves"] if leaf["result"] == "high"]
         assert (scored["result"] == "high").sum() == sum(leaf["people"] for leaf in high)
     else:
-        assert log_loss(scored["tb"], scored["probability"]) == pytest.approx(found["log_loss"])
+        risk = scored["probability"].to_numpy()
+        assert risk.mean() == pytest.approx(scored["tb"].mean(), abs=1e-4)
+        unshrunk = np.log(risk / (1 - risk)) / found["shrinkage"]
+        fitted = GLM(scored["tb"].to_numpy(), np.ones(400), Binomial(), offset=unshrunk).fit()
+        assert -fitted.llf / 400 == pytest.approx(found["log_loss"], abs=5e-5)
 
 
 @pytest.mark.slow

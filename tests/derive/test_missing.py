@@ -53,3 +53,13 @@ def test_copies_of_a_person_stay_in_one_fold(random):
     study = yes_no_study(np.ones((100, 1)), np.arange(100) % 2).take(random.integers(0, 100, 100))
     for training, held in folds(study, random):
         assert not set(study.people[training]) & set(study.people[held])
+
+
+def test_among_many_columns_a_gap_is_drawn_from_the_one_that_tells(random):
+    values = random.normal(size=(200, 150))
+    values[:, 0] = values[:, 77] + 0.1 * random.normal(size=200)
+    predictors = [Predictor(f"x{index}", "number") for index in range(150)]
+    study = with_gaps(Study.of(predictors, values, drawn(random, np.zeros(200))), random)
+    gaps = np.isnan(study.values[:, 0])
+    for filled in imputed(study, random).values, imputed_from(study, study.values, random, [0]):
+        assert np.corrcoef(filled[gaps, 0], values[gaps, 0])[0, 1] > 0.95

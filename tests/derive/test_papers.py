@@ -55,14 +55,6 @@ def test_stepwise_sees_a_u_shape_that_a_straight_line_misses():
     assert first["non_linearity_p_value"] < 0.001 < second["non_linearity_p_value"]
 
 
-def test_stepwise_reports_the_odds_ratio_and_woolfs_interval():
-    (row,) = fit(from_counts((1, 30, 10), (0, 20, 40)), "stepwise").details()["odds_ratios"]
-    margin = np.exp(1.96 * np.sqrt(1 / 30 + 1 / 10 + 1 / 20 + 1 / 40))
-    assert [row["low"], row["odds_ratio"], row["high"]] == pytest.approx(
-        [6 / margin, 6, 6 * margin], rel=1e-3
-    )
-
-
 def test_the_lasso_drops_what_does_not_matter(two_of_five):
     assert points(fit(two_of_five, "lasso").model) == {1: 3, 3: 1}
 

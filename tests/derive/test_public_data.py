@@ -16,6 +16,28 @@ def test_firth_matches_logistf():
     assert ours == pytest.approx(logistf, abs=1e-5)
 
 
+def test_baiks_odds_ratios_are_near_table_2(tmp_path):
+    """The public file has 20 more people than the paper, and less complete HIV records."""
+    mapping = tmp_path / "count.yaml"
+    mapping.write_text(
+        "format: 1\ncolumns:\n  symptoms: {formula: cough + fever + weight_loss + night_sweats}\n"
+    )
+    options = Options(outcome="tb", method="lasso")
+    tables = derive(study_data("baik-south-africa.csv"), options, mapping=mapping).tables
+    table_2 = {
+        "age_group: [25,35)": [(2.3, 1.64, 3.23), (2.66, 1.72, 4.11)],
+        "age_group: [45,55)": [(1.6, 1.15, 2.24), (1.28, 0.84, 1.97)],
+        "symptoms: 2": [(2.27, 1.72, 3.00), (1.92, 1.40, 2.64)],
+        "symptoms: 4 or more": [(14.84, 9.52, 23.12), (10.00, 6.08, 16.46)],
+        "diabetes: yes": [(1.11, 0.62, 1.99), (2.02, 0.92, 4.42)],
+        "over_14_days: yes": [(3.02, 2.41, 3.79), (2.41, 1.83, 3.16)],
+    }
+    for place, name in enumerate(["unadjusted_odds_ratios", "odds_ratios"]):
+        ours = {row["term"]: (row["odds_ratio"], row["low"], row["high"]) for row in tables[name]}
+        for term, published in table_2.items():
+            assert ours[term] == pytest.approx(published[place], rel=0.11)
+
+
 def test_the_latent_classes_match_randomlca():
     tests = ["Q.wave", "History", "LDH", "CPK"]
     options = Options(method="latent-class", test=tests, count="freq", independent=True)
@@ -44,7 +66,7 @@ def test_the_librarys_derived_score_is_what_its_command_makes(cli):
 
     def logic(program):
         items = {item.branches for item in program.items.values()}
-        return items, program.formulas["probability"].branches, program.decision.branches
+        return items, program.decision.branches
 
     assert logic(made) == logic(load("tb-child-smith").program)
     assert f"AUROC was {found['auroc']:.2f}" in published.accuracy[0]

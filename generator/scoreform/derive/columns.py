@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
@@ -39,7 +40,9 @@ _METADATA = re.compile(
     r"|redcap_.*"
 )
 _METADATA_HEADING = re.compile(r"_(_version__|version_.*|status|notes|tags)|meta[-/].*|record__.*")
+_DIGIT = re.compile(r"\d")
 _CELL = pl.col("cell")
+_DATE = cells.date(_CELL, "day_first").value
 
 
 class UnusableError(Exception):
@@ -76,7 +79,7 @@ class StudyColumn:
         return _floats(tidy.rank("dense")) - 1, tuple(spellings.str.strip_chars())
 
     def numbers(self) -> Floats:
-        values, unreadable = self._read(*cells.number(_CELL, self.decimal_mark))
+        values, unreadable = self._read(*_number(self.decimal_mark))
         fix = "Correct it, or leave it blank. If these are categories, use --categorical."
         self.refuse_rows(unreadable, "There is no plain number", fix)
         return _floats(values)
@@ -123,7 +126,7 @@ class StudyColumn:
         return predictor, values
 
     def _by_content(self) -> tuple[Predictor, Floats]:
-        number, not_number = self._read(*cells.number(_CELL, self.decimal_mark))
+        number, not_number = self._read(*_number(self.decimal_mark))
         if not_number.any():
             answer, not_answer = self._read(*cells.yes_no(_CELL))
             if answer.count() > max(not_answer.sum(), number.count()):
@@ -144,7 +147,7 @@ class StudyColumn:
 
     def without_rare_texts(self) -> "StudyColumn":
         """A text that few people have may be a slip or a name, and must not reach a form."""
-        is_text = cells.number(_CELL, self.decimal_mark).unreadable
+        is_text = _number(self.decimal_mark).unreadable
         is_rare = is_text & (pl.len().over(_same_text()) < FEWEST_IN_A_CATEGORY)
         (common,) = self._read(pl.when(~is_rare).then(_CELL))
         return replace(self, text=common)
@@ -153,9 +156,14 @@ class StudyColumn:
         places, texts = self.words()
         if len(texts) > min(MOST_CHOICES, len(places) / 2):
             raise UnusableError(f"it holds {len(texts):,} different texts, like an ID or a date")
-        if self._read(cells.date(_CELL, "day_first").value)[0].count():
+        if any(map(_DIGIT.search, texts)) and self._read(_DATE)[0].count():
             raise UnusableError("it holds dates")
         return Predictor(self.name, "choices", texts), places
+
+
+@cache
+def _number(decimal_mark: cells.DecimalMark) -> cells.ParsedCells:
+    return cells.number(_CELL, decimal_mark)
 
 
 def _is_metadata(heading: str) -> bool:

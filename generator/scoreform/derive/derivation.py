@@ -17,7 +17,7 @@ from scoreform.definition.loading import Definition, define
 from scoreform.definition.scalars import ID_PATTERN, MAX_TEXT
 from scoreform.derive import odds, probabilities, tables, validation
 from scoreform.derive.drafting import Draft
-from scoreform.derive.methods import fitter
+from scoreform.derive.methods import Fitter, fitter
 from scoreform.derive.models import Model, Records, Scorecard, Tree
 from scoreform.derive.naming import label, slug
 from scoreform.derive.options import Options, flag
@@ -30,7 +30,7 @@ from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.progress import Progress, silently
 from scoreform.tables.table import simple_name
 
-EXTRA = ("sklearn", "scipy", "firthmodels", "imblearn")
+EXTRA = ("sklearn", "scipy", "firthmodels", "imblearn", "threadpoolctl")
 EVENTS_PER_ITEM = 10
 FEWEST_IN_BAND = 5
 IMPUTATION_SLACK = 0.02
@@ -80,9 +80,19 @@ def derive(
     if not all(map(find_spec, EXTRA)):
         cause = "Deriving a score needs libraries that are not installed."
         raise ScoreformError(Problem(cause, 'In the clone, run: pip install ".[derive]"'))
-    data, mapping = Path(data), Path(mapping) if mapping else None
+    from threadpoolctl import threadpool_limits
+
+    fit = fitter(options)  # First, since the limit reaches only the libraries that are loaded.
+    # The matrices are small, so more threads would spend their time waiting for each other.
+    with threadpool_limits(1, "blas"):
+        return _derive(Path(data), Path(mapping) if mapping else None, options, fit, id, progress)
+
+
+def _derive(
+    data: Path, mapping: Path | None, options: Options, fit: Fitter, id: str, progress: Progress
+) -> Derivation:
     reading = read_study(data, mapping, options)
-    study, fit = reading.study, fitter(options)
+    study = reading.study
     # Separate streams, so that the score does not depend on how it is then tested.
     fitting, splitting, testing, pooling = np.random.default_rng(options.seed).spawn(4)
 
@@ -135,7 +145,8 @@ def derive(
     if not options.test:
         cuts = odds.cuts_of(model)
         described["unadjusted_odds_ratios"] = odds.unadjusted(study, cuts)
-        described["odds_ratios"] = details.get("odds_ratios") or odds.adjusted(study, cuts, pooling)
+        if "odds_ratios" not in details:
+            described["odds_ratios"] = odds.adjusted(study, cuts, pooling)
     return Derivation(
         definition=definition,
         method=options.method,

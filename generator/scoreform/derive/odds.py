@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from math import erfc, log10, sqrt
+from math import erfc, inf, log10, sqrt
 
 import numpy as np
 from numpy.random import Generator
@@ -96,16 +96,22 @@ def unadjusted(study: Study, cuts: Cuts) -> Records:
 def adjusted(
     study: Study, cuts: Cuts, random: Generator, estimator: Estimator = maximum_likelihood
 ) -> Records:
-    """These predictors in one regression, pooled over imputations of their missing values."""
+    """These predictors in one regression, pooled over imputations of their missing values.
+
+    There is no table if it would have more terms than there are events.
+    """
+    events = min(study.outcome.sum(), (1 - study.outcome).sum())
     study = study.only(list(cuts))
     copies = IMPUTATIONS if np.isnan(study.values).any() else 1
     filled = (imputed(study, random) for _ in range(copies))
-    return _table(study, dict(enumerate(cuts.values())), filled, estimator)
+    return _table(study, dict(enumerate(cuts.values())), filled, estimator, events)
 
 
-def _table(study: Study, cuts: Cuts, filled: Iterable[Study], estimator: Estimator) -> Records:
+def _table(
+    study: Study, cuts: Cuts, filled: Iterable[Study], estimator: Estimator, most_terms: float = inf
+) -> Records:
     contrasts = [one for index in cuts for one in _contrasts(study, index, cuts[index])]
-    if not contrasts:
+    if not 0 < len(contrasts) <= most_terms:
         return []
     fits = (
         estimator(copy, np.array([one.of(copy.values) for one in contrasts]).T) for copy in filled

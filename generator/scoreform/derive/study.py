@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import floor, log10
+from math import ceil, floor, log10
 from typing import Literal
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from scoreform.derive.regression import Floats, Indices
 
 LONGEST_SCALE = 15
+_QUANTILES = np.linspace(0.02, 0.98, 25)
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,8 @@ class Study:
         about = self.predictors[predictor]
         if not about.numeric:
             return f"{about.column}: {about.answers[band]}"
+        if about.kind == "scale" and 0 < band < len(cuts) and cuts[band] - cuts[band - 1] == 1:
+            return f"{about.column}: {ceil(cuts[band - 1])}"
         low = [f"{plain(cut)} or more" for cut in cuts[:band][-1:]]
         high = [f"below {plain(cut)}" for cut in cuts[band:][:1]]
         return f"{about.column}: {' and '.join(low + high)}"
@@ -152,17 +155,22 @@ def memorable_cuts(known: Floats) -> list[float]:
     distinct = np.unique(known)
     if len(distinct) < 2:
         return []
-    # Leaving out the lowest value keeps a mass of zeros from taking most of the quantiles.
-    quantiles = np.quantile(known[known > distinct[0]], np.linspace(0.02, 0.98, 25))
-    few = len(distinct) <= LONGEST_SCALE + 1
-    spread = quantiles[18] - quantiles[6] or np.ptp(distinct)
-    whole = (distinct % 1 == 0).all()
+    lowest, highest = float(distinct[0]), float(distinct[-1])
+    if len(distinct) <= LONGEST_SCALE + 1:
+        tried = distinct.tolist()
+    else:
+        # Leaving out the lowest value keeps a mass of zeros from taking most of the quantiles.
+        quantiles = np.quantile(known[known > lowest], _QUANTILES).tolist()
+        spread, tried = quantiles[18] - quantiles[6] or highest - lowest, []
+        finest = 1 if (distinct % 1 == 0).all() else 0
+        for near in quantiles:
+            # Finer steps near zero suit skewed values, such as cell counts.
+            size = min(spread / 6, near / 4) if lowest >= 0 and near > 0 else spread / 6
+            step = round_step(max(size, finest))
+            tried.append(round(near / step) * step)
+    rounded = [significant(cut, 12) for cut in dict.fromkeys(tried)]
     cuts: dict[int, float] = {}
-    for near in distinct if few else quantiles:
-        # Finer steps near zero suit skewed values, such as cell counts.
-        size = min(spread / 6, near / 4) if distinct[0] >= 0 and near > 0 else spread / 6
-        step = round_step(max(size, 1) if whole else size)
-        cut = significant(near if few else round(near / step) * step, 12)
-        if distinct[0] < cut <= distinct[-1]:
-            cuts.setdefault(int(np.searchsorted(distinct, cut)), cut)
+    for cut, below in zip(rounded, distinct.searchsorted(rounded).tolist(), strict=True):
+        if lowest < cut <= highest:
+            cuts.setdefault(below, cut)
     return sorted(cuts.values())
