@@ -185,6 +185,9 @@ classifications:
 
 # A boy of 75 cm has a median of 9.5032 kg. His lines at -3, -2, +2 and +3 are at 7.4864, 8.0881,
 # 11.2748 and 12.3303 kg.
+review:
+  not_for: too_old
+
 examples:
   - case: Boy on the median
     given: {age: 12, oedema: no, muac: 125, sex: male, weight: 9.5032, height: 75, position: lying}

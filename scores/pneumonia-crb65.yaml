@@ -95,6 +95,9 @@ classifications:
       none: {label: No danger sign in these answers, colour: green}
     if_undecided: If the person is drowsy or breathless, or has cold hands and a weak pulse, get a clinician now, or refer now.
 
+review:
+  words: {intermediate: considered for hospital, high: referred}
+
 examples:
   - case: Just short of every threshold
     given: {age: 64, confusion: no, respiratory_rate: 29, systolic: 90, diastolic: 61}

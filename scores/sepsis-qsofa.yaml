@@ -78,6 +78,9 @@ classifications:
       none: {label: No danger sign in these measurements, colour: green}
     if_undecided: Take the missing measurement. If you can't, get a clinician now, or refer now.
 
+review:
+  words: {positive: sent to a clinician}
+
 examples:
   - case: Just short of every threshold
     given: {respiratory_rate: 21, gcs: 15, systolic: 101}

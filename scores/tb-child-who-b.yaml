@@ -248,6 +248,10 @@ classifications:
       negative: {label: Does not have HIV, colour: grey}
     if_undecided: Offer an HIV test today.
 
+review:
+  words: {treat: treated for TB or referred}
+  not_for: too_old
+
 examples:
   - case: A danger sign ends the form
     given: {danger_sign: yes}

@@ -144,6 +144,9 @@ classifications:
         action: Offer an HIV test today.
       known: {label: Living with HIV, colour: grey}
 
+review:
+  words: {moderate: sent to a clinician, high: considered for treatment}
+
 examples:
   - case: Woman of 15 with a recent cough
     given:

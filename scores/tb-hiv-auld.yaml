@@ -11,7 +11,7 @@ accuracy: >-
   and a specificity of 12% to 58%.
 notes:
   - The actions are scoreform's cautious wording, not the paper's. A ministry must review them.
-  - From a cut-off of 8, some people with a TB symptom are not tested, which is weaker than WHO's
+  - &weaker From a cut-off of 8, some people with a TB symptom are not tested, which is weaker than WHO's
     symptom screen.
   - Nobody is low risk without a haemoglobin result. A site with no meter can use tb-hiv-auld-no-hb.
   - The classifications are not part of the paper's score, and never change its total or result.
@@ -122,6 +122,10 @@ classifications:
         action: See a clinician today about the severe anaemia. Refer now if the person is breathless or faint.
       none: {label: No severe anaemia, colour: green}
     if_undecided: If the person is very pale, see a clinician today.
+
+review:
+  words: {moderate: tested}
+  cautions: [{from: 8, say: *weaker}]
 
 examples:
   - case: Well woman

@@ -57,6 +57,9 @@ classifications:
         action: Get a clinician now, or refer now. Test for TB, with urine LF-LAM too. Do not start preventive therapy.
       none: {label: None of the listed signs, colour: green}
 
+review:
+  words: {positive: tested}
+
 examples:
   - case: No symptom
     given: {serious_signs: no, cough: no, fever: no, weight_loss: no, night_sweats: no}

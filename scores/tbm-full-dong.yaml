@@ -304,6 +304,9 @@ classifications:
       none: {label: No HIV and no TB on the X-ray, colour: grey}
     if_undecided: A clinician must decide today on TB treatment. Get the missing results, but do not wait for them.
 
+review:
+  words: {likely: considered for TB treatment}
+
 examples:
   - case: Typical TB meningitis
     given:

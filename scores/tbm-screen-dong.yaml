@@ -150,6 +150,9 @@ classifications:
       none: {label: Does not have HIV, colour: grey}
     if_undecided: Test for HIV now. If it is positive or can't be done, test for cryptococcal antigen.
 
+review:
+  words: {suspected: considered for TB treatment}
+
 examples:
   - case: Alert, ill for one day, no sign
     given:

@@ -1,11 +1,12 @@
 """Whole reviews of small registers, each worked by hand."""
 
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 from pypdf import PdfReader
@@ -16,6 +17,7 @@ from scoreform.accuracy.assessment import review
 from scoreform.accuracy.report import page
 from scoreform.accuracy.tables import document, sheets
 from scoreform.system.errors import ScoreformError
+from tests.accuracy.conftest import HEADER
 from tests.support import defined, study_data, text_of
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
@@ -37,22 +39,8 @@ SCORE = """
 WITH_A_DRAW = SCORE.replace("Go home.", "Go home., test_anyway: 0.1")
 # The answers that give each total.
 T0, T1, T2, T3, T0_TO_3 = "no,no,no", "no,yes,no", "yes,no,no", "yes,yes,no", "no,no,"
-HEADER = "cough,thin,anaemia,tb"
 TESTED = {f"{T3},yes": 30, f"{T3},no": 20, f"{T2},yes": 15, f"{T2},no": 135}
 EVERYONE = TESTED | {f"{T1},yes": 4, f"{T1},no": 296, f"{T0},yes": 1, f"{T0},no": 499}
-
-
-@pytest.fixture
-def table(tmp_path):
-    """A file with each row as often as it says."""
-
-    def write(rows, header=HEADER, name="register.csv"):
-        counted = rows if isinstance(rows, dict) else dict.fromkeys(rows, 1)
-        lines = [header, *(row for row, times in counted.items() for _ in range(times))]
-        (tmp_path / name).write_text("\n".join(lines), encoding="utf-8")
-        return tmp_path / name
-
-    return write
 
 
 def reviewed(data, score=SCORE, outcome="tb", **options):
@@ -102,7 +90,14 @@ def test_each_cut_off_says_who_is_tested_found_and_missed(table):
     ],
 )
 def test_the_cut_off_that_meets_a_goal(table, goal, cutoff):
-    assert each(reviewed(table(EVERYONE), **goal)["goals"], "from") == [cutoff, 2]
+    assert each(reviewed(table(EVERYONE), **goal)["goals"], "from") == [cutoff]
+
+
+def test_no_cut_off_is_suggested_unless_one_is_asked_for(table):
+    result = reviewed(table(EVERYONE))
+    assert (result["goals"], "Youden" in result["page"]) == ([], False)
+    # 0.9 + 795 / 950 beats 0.98 + 499 / 950 and 0.6 + 930 / 950.
+    assert each(reviewed(table(EVERYONE), youden=True)["goals"], "kind", "from") == [("youden", 2)]
 
 
 def test_a_range_that_spans_the_cut_off_counts_as_tested_and_is_shown(table):
@@ -187,7 +182,7 @@ def test_no_sensitivity_is_stated_when_the_lowest_scorers_are_not_tested(table, 
     result = reviewed(table(TESTED | untested), by=["thin"], compare=defined(SCORE), risk=0.1)
     for name in "sensitivity", "specificity", "missed", "auroc", "npv", "false_negatives":
         assert known_values(result, name) == []
-    assert each(result["goals"], "from") == [None, None]
+    assert each(result["goals"], "from") == [None]
     assert result["cautions"][0].startswith("No sensitivity can be stated")
     assert result["risk_by_result"][-1]["risk"] is not None
 
@@ -199,11 +194,62 @@ def test_the_numbers_tested_and_found_are_still_known_then(table):
     assert result["goals"][0]["from"] == 3
 
 
-def test_it_says_when_outcomes_are_much_rarer_below_the_cut_off(table):
+def test_every_figure_is_corrected_when_low_scorers_are_tested_less_often(table):
     result = reviewed(table(TESTED | {f"{T0},yes": 1, f"{T0},no": 79, f"{T0},": 720}))
+    now = result["in_force"]
+    # The one positive among 80 of 800 stands for 10.
+    assert (now["tested"], now["found"], now["missed"]) == approx((0.2, 0.045, 0.01))
+    assert (now["sensitivity"], now["specificity"]) == approx((45 / 55, 790 / 945))
+    assert each(result["cutoffs"], "sensitivity") == approx([1, 45 / 55, 30 / 55])
+    assert now["sensitivity_ci"][0] < 0.5
     (caution,) = result["cautions"]
-    assert "much rarer below the cut-off: 10.0% have one, against 100.0%" in caution
-    assert "81.8%" in caution  # 45 of 45 + 10.
+    assert "10.0% have one below the cut-off, and 100.0% above it" in caution
+    assert "97.8%" not in result["page"]  # 45 of 46, uncorrected.
+
+
+def test_the_correction_gives_begg_and_greenes_own_figures(table):
+    """Liver scans (Biometrics 1983): 263 of 429 abnormal and 81 of 221 normal were verified."""
+    abnormal = {f"{T2},yes": 231, f"{T2},no": 32, f"{T2},": 166}
+    normal = {f"{T0},yes": 27, f"{T0},no": 54, f"{T0},": 140}
+    now = reviewed(table(abnormal | normal))["in_force"]
+    assert (now["sensitivity"], now["specificity"]) == approx((0.836, 0.738), abs=5e-4)
+
+
+def test_the_correction_follows_the_cut_off_by_which_people_were_tested(table):
+    low = {f"{T1},yes": 4, f"{T1},no": 296, f"{T0},yes": 1, f"{T0},no": 49, f"{T0},": 450}
+    assert reviewed(table(TESTED | low))["in_force"]["sensitivity"] == approx(45 / (45 + 4 + 10))
+
+
+def test_each_site_is_corrected_by_its_own_share_of_outcomes(table):
+    hill = {f"{row},Hill": n for row, n in EVERYONE.items()}
+    low = {f"{T0},yes": 1, f"{T0},no": 79, f"{T0},": 720}
+    lake = {f"{row},Lake": n for row, n in (TESTED | low).items()}
+    groups = reviewed(table(hill | lake, f"{HEADER},site"))["subgroups"]
+    assert [group["in_force"]["sensitivity"] for group in groups] == approx([0.9, 45 / 55])
+
+
+def test_a_few_stray_blanks_are_not_corrected_for(table):
+    result = reviewed(table(EVERYONE | {f"{T0},": 6, f"{T1},": 3, f"{T2},": 1}))
+    assert (result["is_weighted"], result["in_force"]["sensitivity"]) == (False, 0.9)
+
+
+@pytest.mark.parametrize(
+    ("rows", "why"),
+    [
+        (TESTED | {f"{T0},yes": 3, f"{T0},no": 1, f"{T0},": 796}, "because they seemed ill"),
+        ({f"{T2},yes": 45, f"{T2},": 155, f"{T0},yes": 1, f"{T0},": 799}, "Only positive outcomes"),
+    ],
+)
+def test_no_sensitivity_is_stated_where_a_correction_would_be_a_guess(table, rows, why):
+    result = reviewed(table(rows))
+    assert known_values(result, "sensitivity") == known_values(result, "missed") == []
+    assert why in result["cautions"][0]
+
+
+def test_people_for_whom_nobody_can_stand_are_named(table):
+    (caution, *_) = reviewed(table(EVERYONE | {f"{T0_TO_3},": 40}))["cautions"]
+    assert "leave out 40 people" in caution
+    assert "40 reach the cut-off" in caution
 
 
 def drawn(yes, no):
@@ -425,6 +471,33 @@ def test_any_small_register_gives_a_report_or_a_reason(tmp_path_factory, rows, s
     assert sum(fates(result).values()) == sum(rows.values())
     for name in "sensitivity_ci", "specificity_ci", "tested_ci", "found_ci", "ppv_ci":
         assert all(-1e-9 <= low <= high <= 1 + 1e-9 for low, high in known_values(result, name))
+
+
+TOTALS = st.sampled_from([T0, T1, T2, T3, T0_TO_3, "no,no,yes", "yes,no,yes", "yes,yes,"])
+POSITIVE_NEGATIVE_BLANK = st.tuples(*[st.sampled_from([0, 0, 1, 2, 7, 60])] * 3)
+
+
+@settings(max_examples=50, deadline=None)
+@given(
+    levels=st.dictionaries(TOTALS, POSITIVE_NEGATIVE_BLANK, min_size=2),
+    prevalence=st.sampled_from([None, None, 0.1]),
+)
+@example({T0: (0, 0, 60), T2: (0, 7, 0), T3: (7, 7, 7)}, None)
+@example({T0: (0, 0, 2), T1: (1, 60, 0), T3: (7, 7, 0)}, None)
+def test_a_higher_cut_off_never_finds_more(tmp_path_factory, levels, prevalence):
+    lines = (
+        f"{answers},{outcome}\n" * people
+        for answers, counts in levels.items()
+        for outcome, people in zip(("yes", "no", ""), counts, strict=True)
+    )
+    assume(any(positive or negative for positive, negative, _ in levels.values()))
+    data = tmp_path_factory.mktemp("any") / "register.csv"
+    data.write_text(f"{HEADER}\n{''.join(lines)}")
+    rows = review(defined(SCORE), data, "tb", prevalence=prevalence).overall.cutoffs
+    for name, sign in ("tested", 1), ("found", 1), ("sensitivity", 1), ("missed", -1):
+        known = [sign * figure.value for row in rows if (figure := getattr(row, name))]
+        assert all(lower >= higher - 1e-12 for lower, higher in pairwise(known)), name
+    assert all(row.found.value <= row.tested.value + 1e-12 for row in rows if row.found)
 
 
 def test_baiks_raw_data_give_the_published_counts():

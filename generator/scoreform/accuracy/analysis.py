@@ -1,6 +1,8 @@
 """Working out every figure, for all of a cohort or for one group of it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from enum import Enum, auto
 from math import inf
 
 import numpy as np
@@ -13,29 +15,51 @@ from scoreform.accuracy.counts import Bools, Counts
 from scoreform.accuracy.cutoffs import Performance, net_benefit, performance
 from scoreform.accuracy.findings import Cutoff, Findings, Level, ScoreComparison
 from scoreform.accuracy.goals import Goal, cutoff_for
-from scoreform.accuracy.intervals import share, wilson
+from scoreform.accuracy.intervals import Estimate, WeightedCount, share, wilson
+from scoreform.accuracy.weights import OUTCOMES_DUE, STANDS_FOR, is_even
 from scoreform.expressions.nodes import PROBABILITY, RESULT
 from scoreform.program.nodes import UNDECIDED
 
 _LOW, _HIGH, _MUST, _MAY = map(pl.col, ("low", "high", "must_test", "may_test"))
 _HAS_VALUE = _HIGH.is_finite()
 _IS_EXACT = _HAS_VALUE & (_LOW == _HIGH)
-_OUTCOMES_DUE = 10
-"""If this many outcomes are expected in a group and there is none, it was not tested."""
+_POSITIVE = pl.col("is_positive")
+UNSPOKEN_FOR = pl.col("stands_for").is_infinite()
+"""Nobody in their stratum has an outcome."""
+_MUCH_RARER = 2 / 3
+_TOO_MANY_UNSEEN = 0.05
 _RISK_STEPS = 20
+
+
+class Blindness(Enum):
+    """Why the data cannot show who is missed."""
+
+    NONE_BELOW = auto()
+    NONE_OF_LOWEST = auto()
+    NONE_OF_SOME = auto()
+    ONLY_POSITIVES = auto()
+    PICKED = auto()
 
 
 class Analysis:
     def __init__(
-        self, cohort: Cohort, cells: pl.DataFrame, prevalence: float | None, is_blind: bool = False
+        self,
+        cohort: Cohort,
+        cells: pl.DataFrame,
+        prevalence: float | None,
+        blindness: Blindness | None = None,
     ) -> None:
-        self.cohort, self.scale, self.cells = cohort, cohort.scale, cells
+        self.cohort, self.scale, self.prevalence = cohort, cohort.scale, prevalence
+        self.cells = cells = cells.with_columns(stands_for=STANDS_FOR)
         self.used = used = cells.filter("is_used")
-        self.counts = Counts.of(used["high"], used["is_positive"], used["people"], used["weight"])
+        self.is_weighted = cohort.is_drawn or not is_even(cells)
+        weight = used["stands_for"] if self.is_weighted else 1
+        self.counts = Counts.of(used["high"], used["is_positive"], used["people"], weight)
         lowest = self.counts.score[np.isfinite(self.counts.score)].min(initial=inf)
         self.is_below_every_outcome = _HAS_VALUE & _HIGH.lt(lowest)
-        self.is_blind = is_blind or self._is_blind()
-        self.prevalence = prevalence
+        self.below = ~_MAY if self.people(~_MAY) else ~_MUST
+        self.blindness = blindness or self._blindness()
+        self.is_blind = self.blindness is not None
         self.can_weigh = not self.is_blind and self.counts.has_both_outcomes
 
     def people(self, those: pl.Expr | bool = True) -> int:
@@ -49,15 +73,28 @@ class Analysis:
 
     def within(self, cells: pl.DataFrame) -> "Analysis":
         """The analysis of a subgroup. A figure withheld for the cohort is withheld here too."""
-        return Analysis(self.cohort, cells, self.prevalence, self.is_blind)
+        return Analysis(self.cohort, cells, self.prevalence, self.blindness)
 
-    def _is_blind(self) -> bool:
-        below = ~_MAY if self.people(~_MAY) else ~_MUST
-        if not self.n(below):
-            return True
+    def _blindness(self) -> Blindness | None:
+        below, above = self.below, ~self.below
+        people, n = self.people(below), self.n(below)
+        if not n:
+            return Blindness.NONE_BELOW
+        if self.cells["is_used"].all():
+            return None
         # The programme may have worked to a lower cut-off than that of the score under review.
-        unseen = self.people(self.is_below_every_outcome)
-        return unseen * self.n(below) / self.people(below) >= _OUTCOMES_DUE
+        if self.people(self.is_below_every_outcome) * n / people >= OUTCOMES_DUE:
+            return Blindness.NONE_OF_LOWEST
+        if self.people(below & UNSPOKEN_FOR) >= max(OUTCOMES_DUE, _TOO_MANY_UNSEEN * people):
+            return Blindness.NONE_OF_SOME
+        if self.counts.positive.all():
+            return Blindness.ONLY_POSITIVES
+        # Low scorers who are sicker than the high ones were tested because they looked ill.
+        n_above = self.n(above)
+        is_rare = n * self.people(above) < _MUCH_RARER * people * n_above
+        is_sicker = self.n(below & _POSITIVE) * n_above > self.n(above & _POSITIVE) * n
+        is_picked = is_rare and is_sicker and not self.cohort.is_drawn
+        return Blindness.PICKED if is_picked else None
 
     def findings(self, cutoffs: Sequence[float]) -> Findings:
         """Without cut-offs, the long tables are left out."""
@@ -70,15 +107,14 @@ class Analysis:
         return Findings(
             people=self.people(),
             n=self.n(),
-            positive=self.n(pl.col("is_positive")),
+            positive=self.n(_POSITIVE),
             n_with_range=self.n(_HAS_VALUE & ~_IS_EXACT),
             n_without_value=self.n(~_HAS_VALUE),
             n_undecided=self.n(pl.col(RESULT) == UNDECIDED),
             is_blind=self.is_blind,
+            is_weighted=self.is_weighted,
             in_force=self.cutoff(scale.title, None, _MUST, _MAY),
-            cutoffs=tuple(
-                self.cutoff(scale.from_text(c), c, _LOW.ge(c), _HIGH.ge(c)) for c in cutoffs
-            ),
+            cutoffs=tuple(map(self.cutoff_at, cutoffs)),
             result_cutoffs=tuple(self.result_cutoffs()),
             risk_by_value=tuple(
                 level for level in self.values(cutoffs) if level.people and cutoffs
@@ -95,20 +131,31 @@ class Analysis:
             net_benefit=tuple(self.net_benefit() if cutoffs else ()),
         )
 
+    def cutoff_at(self, value: float) -> Cutoff:
+        row = self.cutoff(self.scale.from_text(value), value, _LOW.ge(value), _HIGH.ge(value))
+        return replace(row, caution=self.scale.caution_at(value))
+
     def cutoff(self, label: str, from_: float | None, must: pl.Expr, may: pl.Expr) -> Cutoff:
-        counts, tested, surely = self.counts, self.chosen(may), self.chosen(must)
-        if self.is_blind or (tested.all() and self.people(~may)):
+        if self.is_blind:
             return self.blind_cutoff(label, from_, must, may)
-        shares, positive = (
-            counts.size_at(self.prevalence if self.can_weigh else None),
-            counts.positive,
-        )
+        counts, tested, surely = self.counts, self.chosen(may), self.chosen(must)
+        shares = counts.size_at(self.prevalence if self.can_weigh else None)
+        figures = performance(counts, tested, self.prevalence)
+        undecided = float(shares[tested & ~surely].sum())
+        if self.is_weighted and self.prevalence is None:
+            # Who reaches a cut-off is known for everyone, and needs no estimate.
+            everyone = self.people(~UNSPOKEN_FOR)
+            reached = wilson(self.people(may & ~UNSPOKEN_FOR), everyone)
+            figures = replace(figures, tested=reached, found=_at_most(figures.found, reached))
+            undecided = self.people(may & ~must & ~UNSPOKEN_FOR) / everyone
+        row = Cutoff(label=label, from_=from_, undecided=undecided)
+        if tested.all() and self.people(~may):  # Nobody below this cut-off has an outcome.
+            return replace(row, tested=figures.tested, found=figures.found, ppv=figures.ppv)
+        positive = counts.positive
         table = np.bincount(2 * tested + positive, counts.people, 4)
-        return Cutoff(
-            **vars(performance(counts, tested, self.prevalence)),
-            label=label,
-            from_=from_,
-            undecided=float(shares[tested & ~surely].sum()),
+        return replace(
+            row,
+            **vars(figures),
             sensitivity_without_undecided=(
                 float(np.average(surely[positive], weights=shares[positive]))
                 if positive.any()
@@ -121,29 +168,30 @@ class Analysis:
         )
 
     def blind_cutoff(self, label: str, from_: float | None, must: pl.Expr, may: pl.Expr) -> Cutoff:
-        """What is known without any outcome below the cut-off."""
+        """What is known without the outcomes below the cut-off."""
         everyone = self.people()
         tested = wilson(self.people(may), everyone)
         if self.prevalence or not tested:
             return Cutoff(label=label, from_=from_)
-        is_unseen = self.is_below_every_outcome | pl.col("weight_by_result").is_infinite()
-        ppv = (
-            None if self.people(may & is_unseen) else share(*self.counts.tallies(self.chosen(may)))
-        )
-        return Cutoff(
-            label=label,
-            from_=from_,
-            tested=tested,
-            found=ppv and ppv.over(tested.inverse()),
-            ppv=ppv,
-            undecided=self.people(may & ~must) / everyone,
-        )
+        undecided = self.people(may & ~must) / everyone
+        row = Cutoff(label=label, from_=from_, tested=tested, undecided=undecided)
+        is_unseen = self.is_below_every_outcome | UNSPOKEN_FOR
+        if self.blindness is Blindness.PICKED:
+            is_unseen |= self.below
+        if self.blindness is Blindness.ONLY_POSITIVES or self.people(may & is_unseen):
+            return row
+        counts = replace(self.counts, weight=self.used["stands_for"].to_numpy())
+        hits, false_alarms = counts.tallies(self.chosen(may))
+        rest = max(everyone - hits.size - false_alarms.size, 0)
+        found = share(hits, false_alarms.plus(WeightedCount(rest, rest, 1)))
+        return replace(row, found=_at_most(found, tested), ppv=share(hits, false_alarms))
 
     def result_cutoffs(self) -> Iterator[Cutoff]:
         for rank, name in list(enumerate(self.scale.ranked))[1:]:
-            label = f"{self.scale.decision.results[name].label} or above"
-            must, may = (pl.col(f"{end}_rank") >= rank for end in ("lowest", "highest"))
-            yield self.cutoff(label, rank, must, may)
+            if name not in self.scale.terms.not_for:
+                label = f"{self.scale.decision.results[name].label} or above"
+                must, may = (pl.col(f"{end}_rank") >= rank for end in ("lowest", "highest"))
+                yield self.cutoff(label, rank, must, may)
 
     def level(self, label: str, those: pl.Expr) -> Level:
         counts, chosen = self.counts, self.chosen(those)
@@ -173,17 +221,20 @@ class Analysis:
         result = pl.col(RESULT)
         for name in self.scale.ranked:
             yield self.level(self.scale.decision.results[name].label, result == name)
-        yield self.level("Undecided, but tested in any case", (result == UNDECIDED) & _MUST)
+        label = f"Undecided, but {self.scale.terms.word} in any case"
+        yield self.level(label, (result == UNDECIDED) & _MUST)
         yield self.level("Undecided", (result == UNDECIDED) & ~_MUST)
 
     def goal(self, goal: Goal) -> Goal:
-        counts, cells = self.counts, self.cells
-        if self.is_blind:
-            counts = Counts.of(cells["high"], np.zeros(len(cells)), cells["people"])
         if self.prevalence and not self.can_weigh:
             return goal
+        counts = self.counts
+        if self.is_blind or (self.is_weighted and goal.kind == "max_tests" and not self.prevalence):
+            cells = self.cells if self.is_blind else self.cells.filter(~UNSPOKEN_FOR)
+            counts = Counts.of(cells["high"], np.zeros(len(cells)), cells["people"])
         counts = counts.scored(self.scale.rounded_down(counts.score))
-        return Goal(goal.kind, goal.value, cutoff_for(goal, counts, self.prevalence))
+        cutoff = cutoff_for(goal, counts, self.prevalence)
+        return replace(goal, from_=cutoff, caution=self.scale.caution_at(cutoff))
 
     def calibration(self) -> Calibration | None:
         counts = self.counts.scored(self.used[PROBABILITY])
@@ -229,3 +280,8 @@ class Analysis:
                 way: net_benefit(self.counts, chosen, risk, self.prevalence)
                 for way, chosen in ways.items()
             }
+
+
+def _at_most(part: Estimate | None, whole: Estimate | None) -> Estimate | None:
+    """One positive person with a weight of 3 cannot be 3 found where only 2 reach the cut-off."""
+    return Estimate(*map(min, part, whole)) if part and whole else part

@@ -38,6 +38,7 @@ class CutoffReview:
     outcome: str
     stated_prevalence: float | None
     is_weighted: bool
+    is_drawn: bool
     cutoff_in_force: float | None
     has_other_rules: bool
     """Some people's results do not follow from a cut-off alone."""
@@ -68,13 +69,14 @@ def review(
     min_sensitivity: float | None = None,
     max_tests: float | None = None,
     risk: float | None = None,
+    youden: bool = False,
     progress: Progress = silently,
 ) -> CutoffReview:
     """`outcome` is a column of `lab` if that is given, and else of `data`.
 
     Shares run from 0 to 1, and `max_tests` is per 1,000 people. Without `by`, each `site` gets
     a summary, if there is such a column. Without `classification`, the score's own result is
-    reviewed.
+    reviewed. A cut-off is named only for a goal that is given.
     """
     _require("The prevalence", prevalence, 1)
     _require("The risk", risk, 1)
@@ -106,7 +108,7 @@ def review(
     analysis, in_force = Analysis(cohort, cells, prevalence), scale.in_force(cells)
     wanted = {"min_sensitivity": min_sensitivity, "max_tests": max_tests, "risk": risk}
     asked = [Goal(kind, value) for kind, value in wanted.items() if value is not None]
-    goals = tuple(map(analysis.goal, [*asked, Goal("youden")]))
+    goals = tuple(map(analysis.goal, asked + [Goal("youden")] * youden))
     marked = (cutoff for cutoff in (in_force, *(g.from_ for g in goals)) if cutoff is not None)
     cutoffs = sorted({*scale.cutoffs(cells), *marked})
 
@@ -126,12 +128,13 @@ def review(
         lab=TableSource.of(lab).path if lab else None,
         outcome=outcome,
         stated_prevalence=prevalence,
-        is_weighted=cohort.is_weighted,
+        is_weighted=analysis.is_weighted,
+        is_drawn=cohort.is_drawn,
         cutoff_in_force=in_force,
         has_other_rules=in_force is None
         or analysis.people((pl.col("high") >= in_force) != pl.col("may_test")) > 0,
         intake=cohort.intake,
-        cautions=cautions(analysis),
+        cautions=cautions(analysis, in_force),
         overall=analysis.findings(cutoffs),
         goals=goals,
         subgroups=tuple(subgroups()),

@@ -5,77 +5,129 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from scoreform.accuracy.analysis import Analysis
+from scoreform.accuracy.analysis import UNSPOKEN_FOR, Analysis, Blindness
+from scoreform.accuracy.cutoffs import performance
 from scoreform.accuracy.outcomes import RowStatus
 from scoreform.accuracy.wording import counted, percent
+from scoreform.expressions.nodes import PROBABILITY
 
-_MUCH_RARER = 2 / 3
+_RARER, _MUCH_RARER = 0.9, 2 / 3
+_FAR = 2
+"""How many times higher or lower the odds of a positive outcome may be than the score's."""
 _FEW_POSITIVE = 30
 _MANY_LEFT_OUT = 0.05
-_USE_THE_DRAW = "To find out, test a random share of them ('test_anyway' in the score's file)."
+_USE_THE_DRAW = (
+    "To find out, get the outcome of a random share of those below the cut-off ('test_anyway' in "
+    "the score's file)."
+)
+_WHY_BLIND = {
+    Blindness.NONE_BELOW: "Nobody{drawn} below the cut-off has an outcome",
+    Blindness.NONE_OF_LOWEST: "Nobody{drawn} among the lowest scorers has an outcome",
+    Blindness.NONE_OF_SOME: "In a large group below the cut-off, nobody{drawn} has an outcome",
+    Blindness.ONLY_POSITIVES: "Only positive outcomes are recorded",
+    Blindness.PICKED: (
+        "Outcomes are much rarer below the cut-off, and more often positive than above it. Those "
+        "people were probably picked because they seemed ill"
+    ),
+}
 
 
-def cautions(analysis: Analysis) -> tuple[str, ...]:
+def cautions(analysis: Analysis, in_force: float | None) -> tuple[str, ...]:
     """The warnings for a report, the most serious first."""
-    return (*_of_who_was_tested(analysis), *_of_numbers(analysis), *_of_rows(analysis))
-
-
-def _of_who_was_tested(analysis: Analysis) -> Iterator[str]:
-    if analysis.is_blind:
-        is_drawn = analysis.cohort.is_weighted
-        yield (
-            "No sensitivity can be stated. Nobody "
-            + ("drawn from " if is_drawn else "")
-            + (
-                "among the lowest scorers"
-                if analysis.n(~pl.col("may_test"))
-                else "below the cut-off"
-            )
-            + " has an outcome, so these data cannot show who is missed. "
-            + ("Collect the outcomes of those who are drawn." if is_drawn else _USE_THE_DRAW)
-        )
-        return
-
-    def known(those: pl.Expr) -> float | None:
-        """The share of these people that the figures speak for."""
-        people = analysis.people(those)
-        return (
-            float(analysis.counts.size[analysis.chosen(those)].sum()) / people if people else None
-        )
-
-    must, may = pl.col("must_test"), pl.col("may_test")
-    above, below, undecided = known(must), known(~may), known(may & ~must)
-    if above is None:
-        return
-    for share, where in (below, "below the cut-off"), (undecided, "among the undecided"):
-        if share is not None and share < _MUCH_RARER * above:
-            yield (
-                f"Outcomes are much rarer {where}: {percent(share)} have one, against "
-                f"{percent(above)} above the cut-off. "
-                + (
-                    _verification_bias(analysis)
-                    if share is below
-                    else "The figures speak less for them."
-                )
-            )
-    if below is not None and above < _MUCH_RARER * below:
-        yield (
-            f"Outcomes are much rarer above the cut-off: {percent(above)} have one, against "
-            f"{percent(below)} below it. The figures understate how many are tested and found."
-        )
-
-
-def _verification_bias(analysis: Analysis) -> str:
-    counts, positive = analysis.counts, analysis.counts.positive
-    if not positive.any():
-        return _USE_THE_DRAW
-    sizes = counts.people * analysis.used["weight_by_result"].to_numpy()
-    found = np.average(analysis.chosen(pl.col("may_test"))[positive], weights=sizes[positive])
+    own = analysis.scale.caution_at(in_force)
     return (
-        "The figures therefore flatter the sensitivity, and overstate the share that is tested. "
-        "If people without an outcome are like the others with their result, the sensitivity of "
-        f"the score as it stands is {percent(found)}. {_USE_THE_DRAW}"
+        *_of_blindness(analysis),
+        *_of_the_outcome(analysis),
+        *([f"The score itself warns against the cut-off in force. {own}"] if own else []),
+        *_of_who_has_an_outcome(analysis),
+        *_of_prevalence(analysis),
+        *_of_numbers(analysis),
+        *_of_rows(analysis),
     )
+
+
+def _of_blindness(analysis: Analysis) -> Iterator[str]:
+    if analysis.blindness:
+        is_drawn = analysis.cohort.is_drawn
+        why = _WHY_BLIND[analysis.blindness].format(drawn=" who was drawn" * is_drawn)
+        cure = "Collect the outcomes of those who are drawn." if is_drawn else _USE_THE_DRAW
+        if analysis.blindness is Blindness.ONLY_POSITIVES:
+            cure = "Record the negative outcomes too."
+        yield (
+            f"No sensitivity can be stated. {why}, so these data cannot show who is missed. {cure}"
+        )
+
+
+def _of_the_outcome(analysis: Analysis) -> Iterator[str]:
+    for question in analysis.cohort.answers_as_outcome:
+        yield (
+            f"The outcome is the score's own answer '{question}', or nearly always agrees with "
+            "it. A score that is judged by what it was told looks better than it is. Use an "
+            "outcome that was found apart from the score, or only the people who were scored "
+            "before that answer was known."
+        )
+
+
+def _of_who_has_an_outcome(analysis: Analysis) -> Iterator[str]:
+    if analysis.is_blind or not analysis.is_weighted:
+        return
+    if unseen := analysis.people(UNSPOKEN_FOR):
+        above = analysis.people(UNSPOKEN_FOR & ~analysis.below)
+        yield (
+            f"The figures leave out {counted(unseen, 'person', 'people')}, because nobody with "
+            f"their result and a like score has an outcome. Of them, {above:,} reach the cut-off."
+        )
+    if analysis.cohort.is_drawn or not analysis.people(~analysis.below):
+        return
+    below, above = (analysis.n(s) / analysis.people(s) for s in (analysis.below, ~analysis.below))
+    stands_for = analysis.used["stands_for"].to_numpy()
+    if min(below, above) < _RARER * max(below, above):
+        where = f"{percent(below)} have one below the cut-off, and {percent(above)} above it"
+    elif stands_for.min() < _MUCH_RARER * stands_for.max():
+        where = f"from {percent(1 / stands_for.max())} to {percent(1 / stands_for.min())} have one"
+    else:
+        return
+    yield (
+        f"Outcomes are rarer at some scores than at others: {where}. Every figure is corrected "
+        "for this, by taking those without an outcome to be like the others with their score. "
+        "That fails if people were picked for a test because they seemed ill. A random draw "
+        "avoids it ('test_anyway' in the score's file)."
+    )
+
+
+def _of_prevalence(analysis: Analysis) -> Iterator[str]:
+    terms, counts = analysis.scale.terms, analysis.counts
+    if not analysis.can_weigh:
+        return
+    if expected := terms.prevalence:
+        claim = f"The score is {'set' if terms.prevalence_setting else 'made'} for a prevalence of"
+    else:
+        counts = counts.scored(analysis.used[PROBABILITY])
+        counts = counts.where(np.isfinite(counts.score))
+        if not counts.has_both_outcomes:
+            return
+        shares = counts.size_at(analysis.prevalence)
+        expected, claim = float(shares @ counts.score), "The score's probabilities average"
+    seen = performance(counts, np.ones(len(counts.score), bool)).ppv
+    assert seen
+    value, low, high = (analysis.prevalence,) * 3 if analysis.prevalence else seen
+    smaller, larger = sorted((value, expected))
+    if low <= expected <= high or larger * (1 - smaller) < _FAR * smaller * (1 - larger):
+        return
+    here = (
+        "the stated prevalence is {}" if analysis.prevalence else "{} of these people are positive"
+    )
+    advice = [
+        "The numbers per 1,000 hold only at this prevalence. If people were chosen by their "
+        "outcome, give your own prevalence with --prevalence."
+    ] * (not analysis.prevalence)
+    if terms.prevalence_setting:
+        advice.append(
+            f"If {percent(value)} is right, adapt the setting '{terms.prevalence_setting}'."
+        )
+    elif not terms.prevalence:
+        advice.append(f"If {percent(value)} is right, the score's probabilities do not fit here.")
+    yield " ".join([f"{claim} {percent(expected)}, but {here.format(percent(value))}.", *advice])
 
 
 def _of_numbers(analysis: Analysis) -> Iterator[str]:

@@ -32,7 +32,9 @@ def trade_off(rows: Sequence[Cutoff], review: CutoffReview) -> Markup:
         points.append(Point(tested, missed.value, (missed.low, missed.high), note))
     missed_axis = Axis.around("Missed per 1,000", [0, *(missed.high for _, missed, _ in known)])
     series = Series("Each cut-off, with its 95% interval", points, dots=True)
-    return plot("Missed against tested", Axis("Tested per 1,000", 0, 1000), missed_axis, [series])
+    terms = review.scale.terms
+    tested_axis = Axis(f"{terms.heading}, per 1,000", 0, 1000)
+    return plot(f"Missed against {terms.word}", tested_axis, missed_axis, [series])
 
 
 def _line(label: str, x: Floats, y: Floats, *start: Point) -> Series:
@@ -70,12 +72,12 @@ def calibration(fit: Calibration) -> Markup:
 
 
 def decision_curve(review: CutoffReview) -> Markup:
-    rows = review.overall.net_benefit
+    rows, word = review.overall.net_benefit, review.scale.terms.word
     labels = {
         "in_force": _IN_FORCE,
-        "by_probability": "Test where its probability reaches the threshold",
+        "by_probability": "Its probability, with the threshold as cut-off",
         "other": review.other.title if review.other else "",
-        "everyone": "Test everyone",
+        "everyone": f"Everyone is {word}",
     }
     series = [
         Series(label, [Point(r["risk"], 1000 * r[way]) for r in rows], guide=way == "everyone")
@@ -84,7 +86,7 @@ def decision_curve(review: CutoffReview) -> Markup:
     ]
     best = max(1, *(point.y for one in series for point in one.points))
     x = Axis("Risk threshold", 0, rows[-1]["risk"], percent=True)
-    series.append(Series("Test nobody", [Point(0, 0), Point(x.high, 0)], guide=True))
+    series.append(Series(f"Nobody is {word}", [Point(0, 0), Point(x.high, 0)], guide=True))
     return plot(
         "Decision curve", x, Axis.around("Net benefit per 1,000", [-best / 9, best]), series
     )

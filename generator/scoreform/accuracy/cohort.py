@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from scoreform.accuracy.circular import answers_as_outcome
 from scoreform.accuracy.linking import Linkage, join_lab, keys_of
 from scoreform.accuracy.outcomes import (
     KNOWN,
@@ -15,6 +16,7 @@ from scoreform.accuracy.outcomes import (
     set_aside,
 )
 from scoreform.accuracy.scale import Scale
+from scoreform.accuracy.weights import with_strata
 from scoreform.definition.loading import Definition
 from scoreform.expressions.nodes import PROBABILITY, RESULT
 from scoreform.program import fields
@@ -70,12 +72,15 @@ class Intake:
 class Cohort:
     cells: pl.DataFrame
     """Everyone whom the score applies to: `people`, `result`, `probability`, `is_used`,
-    `is_positive`, `weight`, `weight_by_result`, `group_<n>`, and `Scale.places` of the score and,
+    `is_positive`, `stratum`, `group_<n>`, and `Scale.places` of the score and,
     after `other_`, of the one that it is compared with."""
     scale: Scale
     other: Scale | None
-    is_weighted: bool
+    is_drawn: bool
+    """For some result, only people who were drawn at random are in the figures."""
     intake: Intake
+    answers_as_outcome: tuple[str, ...]
+    """The score's own questions that the outcome is, or nearly always agrees with."""
 
 
 def read_cohort(
@@ -117,14 +122,20 @@ def read_cohort(
         rival = _counterpart(other.program, scale.classification)
         theirs = register.collect(score_rows(other, register, details=True, only=rival.field))
         other_scale = Scale.of(other, theirs, None, classification_of(rival))
-        other_places = {f"other_{name}": place for name, place in other_scale.places().items()}
+        is_meant = ~pl.col(rival.field).is_in(other_scale.terms.not_for)
+        other_places = {
+            f"other_{name}": pl.when(is_meant).then(place)
+            for name, place in other_scale.places().items()
+        }
         rows, places = rows.hstack(theirs.select(**other_places)), places | other_places
 
     real_id = pl.when(pl.col("aside").is_null()).then("id")
     rows = rows.with_columns(is_repeated=real_id.is_not_null() & real_id.is_duplicated())
     rows, linkage = join_lab(rows, lab, outcome, id_column) if lab else (rows, None)
     doubtful = pl.col("doubtful") if lab else pl.lit(None, STATUSES)
-    rows = rows.with_columns(status=_status(doubtful), outcome=pl.coalesce(doubtful, "outcome"))
+    rows = rows.with_columns(
+        status=_status(doubtful, scale), outcome=pl.coalesce(doubtful, "outcome")
+    )
     if scale.classification:
         rows = _without_draw(rows, register)
     rows = _with_draw(rows, decision, register)
@@ -136,15 +147,18 @@ def read_cohort(
         is_positive=pl.col("status") == RowStatus.POSITIVE.lit,
     )
     people = people.with_columns(_grouped(people[group]) for group in groups)
-    keys = ["stratum", "is_used", "is_positive", RESULT, PROBABILITY, *places, *groups]
+    keys = ["given", "is_used", "is_positive", RESULT, PROBABILITY, *places, *groups]
     counted = people.group_by(keys, maintain_order=True).agg(people=pl.len().cast(pl.Int64))
-    # Those with an outcome stand for all who were given the same result.
-    used = (pl.col("people") * pl.col("is_used")).sum()
-    by_result = (pl.col("people").sum() / used).over("stratum")
-    is_weighted = bool(people["is_sampled"].any())
-    weight = by_result if is_weighted else pl.lit(1.0)
-    weighted = counted.with_columns(weight=weight, weight_by_result=by_result)
-    return Cohort(weighted, scale, other_scale, is_weighted, intake)
+    return Cohort(
+        cells=with_strata(counted),
+        scale=scale,
+        other=other_scale,
+        is_drawn=bool(people["is_sampled"].any()),
+        intake=intake,
+        answers_as_outcome=tuple(
+            answers_as_outcome(scale, register, None if lab else outcome, rows)
+        ),
+    )
 
 
 def _counterpart(other: Program, classification: str | None) -> Decision:
@@ -167,11 +181,12 @@ _IS_ELIGIBLE = ~pl.col("status").is_in(
 )
 
 
-def _status(doubtful: pl.Expr) -> pl.Expr:
+def _status(doubtful: pl.Expr, scale: Scale) -> pl.Expr:
+    is_outside = pl.col(RESULT).is_in([NOT_APPLICABLE, *scale.terms.not_for])
     return pl.coalesce(
         "aside",
         pl.when(pl.col(RESULT).is_null()).then(RowStatus.PROBLEM.lit),
-        pl.when(pl.col(RESULT) == NOT_APPLICABLE).then(RowStatus.NOT_APPLICABLE.lit),
+        pl.when(is_outside).then(RowStatus.NOT_APPLICABLE.lit),
         pl.when(doubtful.is_not_null()).then(RowStatus.REPEATED_ID.lit),
         "outcome",
     )
@@ -218,12 +233,12 @@ def _with_draw(rows: pl.DataFrame, decision: Decision, register: Register) -> pl
         fix = "Keep the form's own column 'result', or review the score that the form used."
         raise ScoreformError(Problem(cause, fix, register.table.path))
     is_open = (given == UNDECIDED) & ~pl.col("must_test")
-    rows = rows.with_columns(stratum=pl.when(is_open).then(pl.lit("")).otherwise(given))
+    rows = rows.with_columns(given=pl.when(is_open).then(pl.lit("")).otherwise(given))
 
     is_known = pl.col("status").is_in(KNOWN)
     has_draw = drawn | (drawn.is_not_null() & limit.is_not_null())
     is_sampled = (has_draw & _IS_ELIGIBLE).any() & (_IS_ELIGIBLE & ~is_known).any()
-    rows = rows.with_columns(is_sampled=is_sampled.over("stratum"))
+    rows = rows.with_columns(is_sampled=is_sampled.over("given"))
     is_unfair = pl.col("is_sampled") & is_known & ~drawn.fill_null(False)
     return rows.with_columns(
         status=pl.when(is_unfair).then(RowStatus.NOT_DRAWN.lit).otherwise("status")

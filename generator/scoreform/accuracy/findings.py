@@ -15,6 +15,8 @@ class Cutoff(Performance):
 
     label: str
     from_: float | None
+    caution: str | None = None
+    """What the score itself says against this cut-off."""
     undecided: float | None = None
     """Their share of all people."""
     sensitivity_without_undecided: float | None = None
@@ -62,7 +64,9 @@ class Findings:
     n_without_value: int
     n_undecided: int
     is_blind: bool
-    """None of the lowest scorers has an outcome, so nothing is known of who is missed."""
+    """The outcomes below the cut-off cannot show who is missed."""
+    is_weighted: bool
+    """Outcomes are rarer at some scores than at others, and every figure is corrected for it."""
     in_force: Cutoff
     cutoffs: tuple[Cutoff, ...]
     result_cutoffs: tuple[Cutoff, ...]

@@ -16,6 +16,8 @@ class Goal:
     value: float | None = None
     from_: float | None = None
     """None if no cut-off meets it, or if the data cannot tell."""
+    caution: str | None = None
+    """What the score itself says against that cut-off."""
 
 
 def cutoff_for(goal: Goal, counts: Counts, prevalence: float | None = None) -> float | None:

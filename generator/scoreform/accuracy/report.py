@@ -1,6 +1,7 @@
 """A review as files: one offline page, its PDF, and the tables as a workbook."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,9 +50,21 @@ def write_report(review: CutoffReview, out: Path | str | None = None) -> Report:
 
 
 def page(review: CutoffReview) -> str:
+    rows = shown(review)
     return render(
-        "accuracy/review.html", review=review, shown=shown(review), say=wording, charts=charts
+        "accuracy/review.html",
+        review=review,
+        shown=rows,
+        warned=warned(rows),
+        say=wording,
+        charts=charts,
     )
+
+
+def warned(rows: Iterable[Cutoff]) -> dict[str, str]:
+    """A mark for each of the score's own cautions that stands beside one of these cut-offs."""
+    said = dict.fromkeys(row.caution for row in rows if row.caution)
+    return {caution: "!" * number for number, caution in enumerate(said, 1)}
 
 
 def shown(review: CutoffReview) -> list[Cutoff]:

@@ -1,6 +1,7 @@
 """What a score's cut-offs are set on, and where each person stands on it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf
 from typing import Self
 
@@ -8,14 +9,15 @@ import numpy as np
 import polars as pl
 
 from scoreform.accuracy.counts import Floats
+from scoreform.accuracy.terms import Terms
 from scoreform.definition.loading import Definition
 from scoreform.definition.schema import Score
-from scoreform.expressions.nodes import COMPARED_PLACES, Expression
+from scoreform.expressions.nodes import COMPARED_PLACES, TOTAL, Expression
 from scoreform.formats.plots import Axis
 from scoreform.program import fields
 from scoreform.program.about import About
 from scoreform.program.display import has_fixed_values
-from scoreform.program.nodes import Decision, Node
+from scoreform.program.nodes import Decision, Node, Result
 from scoreform.system.errors import Problem, ScoreformError, did_you_mean
 from scoreform.tables.outputs import classification_of, decision_named
 from scoreform.tables.scoring import possible_field
@@ -76,6 +78,43 @@ class Scale:
     @property
     def decision(self) -> Decision:
         return decision_named(self.definition.program, self.classification)
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms.of(self.definition, self.classification, self.decision, self.tested_from)
+
+    @property
+    def reached(self) -> list[Result]:
+        """The results that count as tested, mildest first."""
+        names = self.ranked[self.ranked.index(self.tested_from) :]
+        return [self.decision.results[name] for name in names if name not in self.terms.not_for]
+
+    @property
+    def reached_text(self) -> str:
+        return "the result " + " or ".join(f"“{result.label}”" for result in self.reached)
+
+    @property
+    def questions(self) -> list[str]:
+        """Those whose answers can change the total or the result."""
+        return self.definition.program.questions_for([self.name, self.decision.name])
+
+    def caution_at(self, cutoff: float | None) -> str | None:
+        """What the score itself says against this cut-off."""
+        if cutoff is None or self.kind != TOTAL:
+            return None
+        said = (c.say for c in self.terms.cautions if c.from_ is not None and cutoff >= c.from_)
+        return " ".join(said) or None
+
+    @property
+    def general_cautions(self) -> list[str]:
+        """The score's own cautions that cannot be placed at some cut-offs only."""
+        return [c.say for c in self.terms.cautions if c.from_ is None or self.kind != TOTAL]
+
+    @property
+    def notes(self) -> list[str]:
+        """The score's notes, less those that are shown as cautions."""
+        shown = [caution.say for caution in self.terms.cautions]
+        return [note for note in self.score.attributed_notes if note not in shown]
 
     @property
     def title(self) -> str:
@@ -158,6 +197,8 @@ class Scale:
     def cutoffs(self, cells: pl.DataFrame) -> list[float]:
         values = np.unique(cells.select("low", "high").to_numpy())
         values = values[np.isfinite(values)]
+        if self.is_ranks:
+            values = values[[self.ranked[int(v)] not in self.terms.not_for for v in values]]
         if self.is_stepped or not len(values):
             return list(map(float, values))
         ticks = Axis.around("", values).ticks(most=20)

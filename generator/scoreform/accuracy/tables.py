@@ -14,7 +14,8 @@ _PLACES = 6
 _KEY = (
     "Shares run from 0 to 1; low and high end a 95% interval. An empty cell is not known, or "
     "infinite. 'people' are all whom the score applies to, and 'n' those whose outcome is used. "
-    "Undecided people count as tested. The report says how each figure is worked out."
+    "'tested' are those who reach the cut-off, whatever the action, and the undecided. "
+    "The report says how each figure is worked out."
 )
 
 
@@ -25,11 +26,15 @@ def document(review: CutoffReview) -> dict[str, Any]:
         "classification": review.scale.classification,
         "scale": review.scale.kind,
         "tested_from": review.scale.tested_from,
+        "word": review.scale.terms.word,
+        "use_for": review.scale.about.use_for,
+        "not_for": review.scale.about.not_for,
         "cutoff_in_force": review.cutoff_in_force,
         "stated_prevalence": review.stated_prevalence,
-        "is_weighted": review.is_weighted,
+        "is_drawn": review.is_drawn,
         "compared_with": review.other and review.other.about.id,
         "cautions": review.cautions,
+        "cutoff_cautions": review.scale.general_cautions,
         **_plain(review.overall),
         "goals": _plain(review.goals),
         "intake": _plain(review.intake),
@@ -72,11 +77,14 @@ def sheets(review: CutoffReview) -> dict[str, Table]:
     tables["Lab file"] = [_plain(review.intake.lab)] if review.intake.lab else []
     about: Table = [
         ["Cut-off review", review.scale.title],
+        ["For", review.scale.about.use_for],
+        ["Not for", review.scale.about.not_for or "not stated"],
+        ["People who reach a cut-off are", review.scale.terms.word],
         ["Register", review.data.name],
         ["Cut-offs are on the", review.scale.kind],
         ["Stated prevalence", review.stated_prevalence or "none"],
         ["Weighted", "yes" if review.is_weighted else "no"],
-        *(["Caution", caution] for caution in review.cautions),
+        *(["Caution", caution] for caution in (*review.cautions, *review.scale.general_cautions)),
         ["Key", _KEY],
     ]
     return {"About": about} | {title: _table(rows) for title, rows in tables.items() if rows}

@@ -56,11 +56,11 @@ def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
-def aim(goal: Goal) -> str:
+def aim(goal: Goal, word: str) -> str:
     figure = goal.value or 0
     return {
         "min_sensitivity": f"Find at least {100 * figure:g}% of those who are positive",
-        "max_tests": f"Test at most {figure:g} in 1,000",
-        "risk": f"Test where the risk is {100 * figure:g}% or more",
+        "max_tests": f"At most {figure:g} in 1,000 are {word}",
+        "risk": f"People are {word} from a risk of {100 * figure:g}%",
         "youden": "Weigh sensitivity and specificity alike (Youden's index)",
     }[goal.kind]

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from scoreform.definition.compiler import bare_questions, given_by, stand_in
+from scoreform.definition.reviewing import reviews_in
 from scoreform.definition.schema import (
     ChoiceSpec,
     ClassificationSpec,
@@ -54,7 +55,7 @@ class Fault(NamedTuple):
 
 def faults_in_parts(score: Score) -> Iterator[Fault]:
     """Those that stand in the way of working out what depends on what."""
-    for check in _names, _questions, _screens, _examples, _who_it_is_for:
+    for check in _names, _questions, _screens, _examples, _who_it_is_for, _review:
         yield from check(score)
     for name, scoring in score.scorings.items():
         around = ("classifications", name) if name else ()
@@ -103,6 +104,21 @@ def claimed_fields(score: Score) -> list[tuple[str, str, str]]:
     claims += [("settings", name, name) for name in score.settings]
     claims += [("calculated", name, name) for name in score.calculated]
     return claims
+
+
+def _review(score: Score) -> Iterator[Fault]:
+    for name, review in reviews_in(score).items():
+        key = ("review", "classifications", name) if name else ("review",)
+        if not (scoring := score.scorings.get(name)):
+            cause = f"There is no classification '{name}'." if name else "There are no results."
+            yield Fault(key, cause, f"Put it under one of: {', '.join(score.classifications)}.")
+            continue
+        for part, results in ("words", review.words), ("not_for", review.not_for):
+            for result in (result for result in results if result not in scoring.results):
+                cause = f"There is no result '{result}'."
+                yield Fault((*key, part), cause, did_you_mean(result, scoring.results))
+        if any(caution.from_ is not None for caution in review.cautions) and not scoring.points:
+            yield Fault((*key, "cautions"), "'from' is a total, and there is none.", "Remove it.")
 
 
 def _names(score: Score) -> Iterator[Fault]:

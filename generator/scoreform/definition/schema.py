@@ -566,6 +566,33 @@ class Retained(Part):
     accuracy: tuple[Verbatim, ...] = ()
 
 
+class CautionSpec(Part):
+    say: Verbatim = key("What a committee must know before it chooses such a cut-off.")
+    from_: Number | None = key(
+        "The lowest cut-off on the total that it is about. By default, all.", None, alias="from"
+    )
+
+
+class ReviewSpec(Part):
+    words: Mapping[Name, Verbatim] = key(
+        "What is done for people with this result or a more severe one, as in 'high: tested'.", {}
+    )
+    not_for: Annotated[tuple[Name, ...], ONE_OR_MORE] = key(
+        "The results that say that the score is not meant for this person.", ()
+    )
+    cautions: tuple[CautionSpec, ...] = key("Shown beside the cut-offs that they are about.", ())
+    prevalence: Number | None = key("The share who were positive where it was made.", None)
+
+    @model_validator(mode="after")
+    def _has_a_share(self) -> Self:
+        is_share = self.prevalence is None or 0 < self.prevalence < 1
+        return self.require(is_share, "'prevalence' must lie between 0 and 1.", "10% is 0.1.")
+
+
+class ScoreReviewSpec(ReviewSpec):
+    classifications: Mapping[Name, ReviewSpec] = key("The same for each of these.", {})
+
+
 class Standing(NamedTuple):
     """What the outputs may claim for a score."""
 
@@ -576,7 +603,7 @@ class Standing(NamedTuple):
 
 
 Marks = Mapping[Verbatim, Annotated[tuple[Verbatim, ...], ONE_OR_MORE]]
-NOT_FINGERPRINTED = ("depends_on", "confirmed", "retained")
+NOT_FINGERPRINTED = ("depends_on", "confirmed", "retained", "review")
 
 
 class Score(Part):
@@ -606,6 +633,9 @@ class Score(Part):
     )
     depends_on: Marks = key(
         "Texts, each with the keys that it depends on, as in 'use_for: rules.2.if'.", {}
+    )
+    review: ScoreReviewSpec | None = key(
+        "What the cut-off review must know. It changes no form and no fingerprint.", None
     )
     settings: Annotated[Mapping[Name, SettingSpec], _LABELLED] = key(
         "Named numbers that a site is expected to set.", {}

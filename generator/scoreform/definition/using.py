@@ -9,6 +9,7 @@ from scoreform.definition.compiler import given_by
 from scoreform.definition.declarations import qualified, question_kind
 from scoreform.definition.document import Document
 from scoreform.definition.loading import Definition
+from scoreform.definition.reviewing import reviews_in
 from scoreform.definition.schema import Score
 from scoreform.definition.tree import YamlNode
 from scoreform.expressions.nodes import (
@@ -111,6 +112,11 @@ class _Visit:
                 keys["applies_if"] = _both(data["applies_if"], keys.get("applies_if"))
             parts[f"{name}_{other}"] = renamer.renamed(keys, inside=other)
         self._place(name, node, {own: placed(keys) for own, keys in parts.items()})
+        for other, review in reviews_in(score).items():
+            told = {key: value for key, value in review.data().items() if key != "classifications"}
+            mine = self.root.children.setdefault("review", YamlNode(dict))
+            reviews = mine.section("classifications")
+            reviews.setdefault(f"{name}_{other}" if other else name, placed(told))
         credits = _credits(used, is_reworded)
         for key, listed in ("uses", credits), ("examples", renamer.examples(score)):
             entries = self.root.section(key, list)

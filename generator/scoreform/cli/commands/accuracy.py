@@ -76,20 +76,26 @@ def accuracy(
         _option("--classification", "NAME", "Review this one, and not the score's own result."),
     ] = None,
     tested_from: Annotated[
-        str | None, _option("--tested-from", "RESULT", "The mildest result that counts as tested.")
+        str | None, _option("--tested-from", "RESULT", "The mildest result that is acted on.")
     ] = None,
     min_sensitivity: Annotated[
         float | None, _option("--min-sensitivity", "SHARE", "Find at least this share.", _GOALS)
     ] = None,
     max_tests: Annotated[
-        float | None, _option("--max-tests", "N", "Test at most N in 1,000 people.", _GOALS)
+        float | None, _option("--max-tests", "N", "Act on at most N in 1,000 people.", _GOALS)
     ] = None,
     risk: Annotated[
-        float | None, _option("--risk", "SHARE", "Test where the risk is this or more.", _GOALS)
+        float | None, _option("--risk", "SHARE", "Act where the risk is this or more.", _GOALS)
     ] = None,
+    youden: Annotated[
+        bool,
+        typer.Option(
+            "--youden", help="Weigh sensitivity and specificity alike.", rich_help_panel=_GOALS
+        ),
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Review the cut-off: how many are tested, found and missed at each threshold."""
+    """Review the cut-off: how many reach each threshold, and are found and missed."""
     from scoreform.accuracy.assessment import review
     from scoreform.accuracy.report import report_folder, write_report
     from scoreform.accuracy.tables import document
@@ -116,6 +122,7 @@ def accuracy(
             min_sensitivity=min_sensitivity,
             max_tests=max_tests,
             risk=risk,
+            youden=youden,
             progress=progress,
         )
         progress("Writing the report", 0, None)
@@ -132,36 +139,68 @@ def accuracy(
 
 def _describe(review: "CutoffReview") -> None:
     from scoreform.accuracy import wording as say
-    from scoreform.accuracy.report import shown
 
-    overall, intake = review.overall, review.intake
+    scale, overall, intake = review.scale, review.overall, review.intake
+    typer.echo(f"For: {scale.about.use_for}")
+    if scale.about.not_for:
+        typer.echo(f"Not for: {scale.about.not_for}")
     typer.echo(
         f"Used {overall.n:,} of {intake.rows:,} rows, of which {overall.positive:,} are positive."
     )
     if intake.left_out:
         typer.echo(f"Left out: {intake.left_out}.")
+    for caution in review.cautions:
+        typer.echo(f"Caution: {caution}")
+
+    typer.echo(f"\n{scale.terms.heading} means {scale.reached_text}.")
     if overall.n_with_range or overall.n_undecided:
-        typer.echo("Where a range spans the cut-off, the person is undecided and counts as tested.")
+        typer.echo("People whom a missing answer leaves undecided count among them.")
+    now = overall.in_force
+    if now.sensitivity:
+        corrected = ", corrected for who has an outcome" * review.is_weighted
+        typer.echo(f"The score as it stands{corrected}, with 95% intervals:")
+        typer.echo(f"  Sensitivity {say.with_interval(now.sensitivity, say.percent)}")
+        typer.echo(f"  Specificity {say.with_interval(now.specificity, say.percent)}")
+        typer.echo(f"  Missed per 1,000: {say.with_interval(now.missed, say.per_1000)}")
     if overall.auroc:
-        typer.echo(f"AUROC {say.with_interval(overall.auroc, say.area)}")
-    stated = review.stated_prevalence
+        typer.echo(f"  AUROC {say.with_interval(overall.auroc, say.area)}")
+    _describe_cutoffs(review)
+    for goal in review.goals:
+        aim = say.aim(goal, scale.terms.word)
+        if not (row := review.at(goal.from_)):
+            typer.echo(f"{aim}: no cut-off can be named")
+            continue
+        typer.echo(f"{aim}: {row.label}")
+        if row.sensitivity:
+            typer.echo(f"  Sensitivity {say.with_interval(row.sensitivity, say.percent)}")
+        if goal.caution:
+            typer.echo(f"  The score warns: {goal.caution}")
+
+
+def _describe_cutoffs(review: "CutoffReview") -> None:
+    from scoreform.accuracy import wording as say
+    from scoreform.accuracy.report import shown, warned
+
+    rows, stated = shown(review), review.stated_prevalence
+    marks = warned(rows)
     typer.echo(
         f"\nPer 1,000 people{f' at a prevalence of {say.percent(stated)}' if stated else ''}:"
     )
     print_table(
-        ["Cut-off", "Tested", "Found", "Missed", "Sensitivity", "Specificity"],
+        ["Cut-off", review.scale.terms.heading, "Found", "Missed", "Sensitivity", "Specificity"],
         (
             [
-                row.label + " (in force)" * (row.from_ == review.cutoff_in_force),
+                row.label
+                + " (in force)" * (row.from_ == review.cutoff_in_force)
+                + (f" {marks[row.caution]}" if row.caution else ""),
                 *(say.value(share, say.per_1000) for share in (row.tested, row.found, row.missed)),
                 *(say.value(share, say.percent) for share in (row.sensitivity, row.specificity)),
             ]
-            for row in shown(review)
+            for row in rows
         ),
     )
+    for caution, mark in marks.items():
+        typer.echo(f"{mark} The score warns: {caution}")
+    for caution in review.scale.general_cautions:
+        typer.echo(f"The score warns: {caution}")
     typer.echo()
-    for goal in review.goals:
-        row = review.at(goal.from_)
-        typer.echo(f"{say.aim(goal)}: {row.label if row else 'no cut-off can be named'}")
-    for caution in review.cautions:
-        typer.echo(f"Caution: {caution}")

@@ -19,6 +19,7 @@ from scoreform.definition.compiler import given_by
 from scoreform.definition.document import Document, dotted
 from scoreform.definition.loading import Definition, read_score
 from scoreform.definition.marks import marks_after
+from scoreform.definition.reviewing import carried_review
 from scoreform.definition.schema import Amendment, Confirmation, Example, Retained, Score
 from scoreform.definition.tree import YamlNode
 from scoreform.definition.validation import validate
@@ -116,7 +117,10 @@ def apply_unguarded(
     retained = (
         validate(Retained, Document(claims, document.file)) if is_retained and has_shed else None
     )
-    score = definition.score.model_copy(update={"confirmed": confirmed, "retained": retained})
+    review = carried_review(base.score, definition.score)
+    score = definition.score.model_copy(
+        update={"confirmed": confirmed, "retained": retained, "review": review}
+    )
     return Adapted(score, definition.document, base, adaptation, used=definition.used)
 
 
@@ -139,7 +143,7 @@ def _carry_marks(draft: AdaptedTree) -> None:
             [*inherited, *keys], draft.document, ("depends_on", place)
         )
     score["depends_on"] = marks
-    for key in "confirmed", "retained":  # A resolved definition has them. They are made afresh.
+    for key in "confirmed", "retained", "review":  # They are made afresh.
         score.pop(key, None)
 
 
