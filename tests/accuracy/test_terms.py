@@ -114,11 +114,16 @@ def test_a_visit_keeps_the_terms_of_a_score_that_it_uses(table, tmp_path):
 
 
 CHILD = {
-    **{"danger_sign": "no", "age": "1", "rapid_test": "not_done", "hiv": "no"},
+    "danger_sign": "no",
+    "age": "1",
+    "rapid_test": "not_done",
+    "hiv": "no",
     **dict.fromkeys(["severe_malnutrition", "symptoms_persist", "tb_contact", "lethargy"], "no"),
     **dict.fromkeys(["cough_over_two_weeks", "fever_over_two_weeks", "weight_loss"], "no"),
     **dict.fromkeys(["haemoptysis", "night_sweats", "swollen_nodes"], "no"),
-    **{"tachycardia": "no", "tachypnoea": "no", "tb": "no"},
+    "tachycardia": "no",
+    "tachypnoea": "no",
+    "tb": "no",
 }
 
 

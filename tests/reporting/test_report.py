@@ -103,7 +103,7 @@ def test_what_is_left_out_is_counted(run):
 def test_a_line_of_totals_is_no_visit(run):
     write("data.csv", HEADER, *REGISTER, "Total,,,,,36,")
     done = run("--json").json
-    assert (done["total"]["screened"], done["left_out"]) == (7, {"practice": 1, "unreadable": 1})
+    assert (done["total"]["screened"], done["left_out"]) == (7, {"practice": 1, "totals": 1})
 
 
 def test_a_measurement_is_missing_only_where_it_was_asked_for(counts):

@@ -17,7 +17,7 @@ from scoreform.program import fields
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.progress import Progress, silently
 from scoreform.tables.columns import MappingLike, Register
-from scoreform.tables.source import SourceLike, TableSource
+from scoreform.tables.source import SourceLike
 from scoreform.tables.table import simple_name
 
 
@@ -61,6 +61,8 @@ def review(
     mapping: MappingLike | None = None,
     lab: SourceLike | None = None,
     lab_mapping: MappingLike | None = None,
+    encoding: str | None = None,
+    lab_encoding: str | None = None,
     id_column: str = fields.CLIENT_ID,
     prevalence: float | None = None,
     by: Sequence[str] | None = None,
@@ -86,7 +88,8 @@ def review(
 
     progress("Scoring the register", 0, None)
     expected = [*definition.program.questions, outcome, id_column]
-    register = Register(data, mapping, expected, definition.score.id)
+    register = Register(data, mapping, expected, definition, encoding=encoding)
+    results = Register.of_lab(lab, lab_mapping, [outcome, id_column], definition, lab_encoding)
     columns = list(dict.fromkeys(filter(register.has, [fields.SITE]) if by is None else by))
     if simple_name(id_column) in map(simple_name, columns):
         cause = f"Grouping by '{id_column}' would put IDs in the report."
@@ -95,7 +98,7 @@ def review(
         definition,
         register,
         outcome,
-        lab=Register(lab, lab_mapping, [outcome, id_column]) if lab else None,
+        lab=results,
         id_column=id_column,
         by=columns,
         other=load(compare) if compare else None,
@@ -125,7 +128,7 @@ def review(
         scale=scale,
         other=cohort.other,
         data=register.table.path,
-        lab=TableSource.of(lab).path if lab else None,
+        lab=results.table.path if results else None,
         outcome=outcome,
         stated_prevalence=prevalence,
         is_weighted=analysis.is_weighted,
@@ -134,7 +137,11 @@ def review(
         has_other_rules=in_force is None
         or analysis.people((pl.col("high") >= in_force) != pl.col("may_test")) > 0,
         intake=cohort.intake,
-        cautions=cautions(analysis, in_force),
+        cautions=(
+            *cautions(analysis, in_force),
+            *register.notes,
+            *(results.notes if results else ()),
+        ),
         overall=analysis.findings(cutoffs),
         goals=goals,
         subgroups=tuple(subgroups()),

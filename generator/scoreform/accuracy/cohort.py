@@ -26,8 +26,14 @@ from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.columns import Register
 from scoreform.tables.outputs import classification_of, decision_named
-from scoreform.tables.records import is_rewritten
-from scoreform.tables.scoring import BETWEEN_PROBLEMS, PROBLEM, missing_column, score_rows
+from scoreform.tables.records import Aside, is_rewritten
+from scoreform.tables.scoring import (
+    BETWEEN_PROBLEMS,
+    PROBLEM,
+    missing_column,
+    require_columns,
+    score_rows,
+)
 from scoreform.tables.table import simple_name
 
 SMALLEST_GROUP = 10
@@ -97,6 +103,13 @@ def read_cohort(
 ) -> Cohort:
     program = definition.program
     decision = decision_named(program, classification)
+    require_columns(
+        program,
+        register,
+        [*by, id_column if lab else outcome],
+        decision.name,
+        () if lab else [outcome],
+    )
     kept = {f"group_{place}": register.text(column) for place, column in enumerate(by)}
     groups = list(kept)
     kept["aside"] = set_aside(register)
@@ -171,9 +184,7 @@ _IS_ELIGIBLE = ~pl.col("status").is_in(
     [
         status.value
         for status in (
-            RowStatus.PRACTICE,
-            RowStatus.REJECTED,
-            RowStatus.NOT_SCREENED,
+            *Aside,
             RowStatus.PROBLEM,
             RowStatus.NOT_APPLICABLE,
         )

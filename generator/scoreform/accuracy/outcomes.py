@@ -6,11 +6,9 @@ from enum import StrEnum, auto
 import polars as pl
 
 from scoreform.expressions.types import YES
-from scoreform.program import fields
 from scoreform.system.errors import Problem, ScoreformError
-from scoreform.tables import cells
+from scoreform.tables import cells, records
 from scoreform.tables.columns import Register
-from scoreform.tables.records import is_rejected, is_unscreened
 from scoreform.tables.table import simple_name
 
 
@@ -30,6 +28,9 @@ class RowStatus(StrEnum):
     NOT_SCREENED = auto()
     REJECTED = auto()
     PRACTICE = auto()
+    REPEATED = auto()
+    TOTALS = auto()
+    HEADER = auto()
 
     @property
     def lit(self) -> pl.Expr:
@@ -65,17 +66,7 @@ def outcome_in(register: Register, column: str) -> pl.Expr:
 
 def set_aside(register: Register) -> pl.Expr:
     """The status of a row that is no real record, and null for the others."""
-    reasons = [pl.lit(None, STATUSES)]
-    if register.has(fields.PRACTICE):
-        practice = register.yes_no(fields.PRACTICE)
-        if register.collect(register.frame.select(practice.unreadable.any())).item():
-            cause = "It marks practice records, but holds something other than yes or no."
-            fix = "Give its codes in a mapping file, or write 'practice: {always: no}' there."
-            raise ScoreformError(Problem(cause, fix, register.table.path, place="column practice"))
-        reasons.append(pl.when(practice.value).then(RowStatus.PRACTICE.lit))
-    reasons.append(pl.when(is_rejected(register)).then(RowStatus.REJECTED.lit))
-    reasons.append(pl.when(is_unscreened(register)).then(RowStatus.NOT_SCREENED.lit))
-    return pl.coalesce(reasons)
+    return records.set_aside(register).cast(pl.String).cast(STATUSES)
 
 
 def refuse_unreadable(outcomes: Mapping[RowStatus, int], source: Register, column: str) -> None:

@@ -12,7 +12,6 @@ from scoreform.accuracy import wording
 from scoreform.accuracy.assessment import review
 from scoreform.accuracy.findings import Cutoff
 from scoreform.accuracy.intervals import Estimate
-from scoreform.accuracy.outcomes import set_aside
 from scoreform.accuracy.scale import Scale
 from scoreform.adapting.moves import Classified, MoveCounts, Ranking
 from scoreform.definition.loading import Definition
@@ -21,6 +20,7 @@ from scoreform.program.fields import LAB_RESULT
 from scoreform.program.nodes import Decision
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables.columns import MappingLike, Register
+from scoreform.tables.records import counts_in_words, counts_of, set_aside
 from scoreform.tables.scoring import PROBLEM, possible_field, score_rows
 from scoreform.tables.source import SourceLike
 
@@ -33,6 +33,8 @@ class Patients:
     mapping: MappingLike | None = None
     outcome: str | None = None
     lab: SourceLike | None = None
+    encoding: str | None = None
+    lab_encoding: str | None = None
 
     @property
     def has_outcomes(self) -> bool:
@@ -98,12 +100,16 @@ def compare_people(
 ) -> tuple[People | None, dict[str, MoveCounts]]:
     """For the scores' own result, and for each classification that some row can be scored for."""
     questions = {**before.score.questions, **after.score.questions}
-    register = Register(patients.data, patients.mapping, questions, before.score.id)
-    is_real = {"is_real": set_aside(register).is_null()}
+    register = Register(
+        patients.data, patients.mapping, questions, before, encoding=patients.encoding
+    )
+    kept = {"aside": set_aside(register)}
     old, new = (
-        register.collect(score_rows(definition, register, is_real, details=True)).filter("is_real")
+        register.collect(score_rows(definition, register.first_sent, kept, details=True))
         for definition in (before, after)
     )
+    aside = counts_of(new["aside"])
+    old, new = (rows.filter(pl.col("aside").is_null()) for rows in (old, new))
     tallies = {
         decision.prefix.removesuffix("__"): _tally(Ranking(earlier, decision), old, new)
         for name, decision in after.program.decisions.items()
@@ -120,6 +126,9 @@ def compare_people(
 
     effects = _effect(before, old, patients), _effect(after, new, patients)
     cautions = [c for effect in effects if effect.accuracy for c in effect.accuracy.cautions]
+    cautions += register.notes
+    if aside:
+        cautions.append(f"Rows that do not count: {counts_in_words(aside)}.")
     if left_out := len(new) - tally.patterns:
         rows = wording.counted(left_out, "row")
         cautions.append(f"{rows} could not be scored. 'scoreform batch' says why.")
@@ -160,7 +169,14 @@ def _effect(definition: Definition, rows: pl.DataFrame, patients: Patients) -> E
     if patients.has_outcomes:
         outcome = patients.outcome or LAB_RESULT
         found = review(
-            definition, patients.data, outcome, mapping=patients.mapping, lab=patients.lab, by=()
+            definition,
+            patients.data,
+            outcome,
+            mapping=patients.mapping,
+            lab=patients.lab,
+            encoding=patients.encoding,
+            lab_encoding=patients.lab_encoding,
+            by=(),
         )
         overall = found.overall
         accuracy = LocalAccuracy(overall.n, overall.auroc, overall.in_force, found.cautions)

@@ -20,6 +20,14 @@ LanguageOption = Annotated[
     list[str] | None,
     typer.Option("--lang", metavar="CODE", help="A language such as fr. Repeat it for more."),
 ]
+EncodingOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Of a table that is not UTF-8, such as cp1252 or utf-16."),
+]
+LabEncodingOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The same as --encoding, for the lab file.")
+]
+TABLE_HELP = "A register or an export: CSV, a spreadsheet, zip, Stata, SPSS or Parquet."
 
 WRITING = "Write and build a score"
 DATA = "Work with data"

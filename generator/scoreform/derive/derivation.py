@@ -73,6 +73,7 @@ def derive(
     options: Options,
     *,
     mapping: Path | str | None = None,
+    encoding: str | None = None,
     id: str = "derived-score",
     progress: Progress = silently,
 ) -> Derivation:
@@ -81,7 +82,7 @@ def derive(
         cause = "Deriving a score needs libraries that are not installed."
         raise ScoreformError(Problem(cause, 'In the clone, run: pip install ".[derive]"'))
     data, mapping = Path(data), Path(mapping) if mapping else None
-    reading = read_study(data, mapping, options)
+    reading = read_study(data, mapping, options, encoding)
     study, fit = reading.study, fitter(options)
     # Separate streams, so that the score does not depend on how it is then tested.
     fitting, splitting, testing, pooling = np.random.default_rng(options.seed).spawn(4)
@@ -118,7 +119,7 @@ def derive(
         comparison = compare(study, folds, options, testing, progress)
 
     study = study.with_tests_if_empty(options.test)
-    draft, command = Draft(study, model), _command(data, mapping, options)
+    draft, command = Draft(study, model), _command(data, mapping, encoding, options)
     cautions = list(_cautions(study, model, accuracy, options))
     about = list(_of_the_probability(study, model, factor, options))
     notes = [f"Made with: {command}", *about, *cautions]
@@ -263,9 +264,10 @@ def _header(
     }
 
 
-def _command(data: Path, mapping: Path | None, options: Options) -> str:
+def _command(data: Path, mapping: Path | None, encoding: str | None, options: Options) -> str:
     """With the files' names only, since the definition will be shared."""
     words = ["scoreform", "derive", data.name, *(["--map", mapping.name] if mapping else [])]
+    words += ["--encoding", encoding] if encoding else []
     for name, value in options.changed().items():
         if value is True:
             words.append(flag(name))

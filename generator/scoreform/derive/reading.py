@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NoReturn
@@ -11,14 +12,13 @@ import polars as pl
 
 from scoreform.accuracy.counts import Bools
 from scoreform.derive.columns import FEWEST_IN_A_CATEGORY, PERSON_ID, StudyColumn, UnusableError
+from scoreform.derive.leaks import check_leaks
 from scoreform.derive.options import Options
 from scoreform.derive.regression import Floats, Indices, tally
 from scoreform.derive.study import Predictor, Study
-from scoreform.derive.validation import auroc
-from scoreform.program.fields import PRACTICE
 from scoreform.system.errors import Problem, ScoreformError, did_you_mean
-from scoreform.tables import cells
 from scoreform.tables.columns import Register
+from scoreform.tables.records import counts_in_words, counts_of, set_aside
 from scoreform.tables.table import simple_name
 
 FEWEST_EVENTS = 10
@@ -26,8 +26,6 @@ MOST_PREDICTORS = 300
 MOST_FOR_STEPWISE = 60
 MOST_VALUES = 20_000_000
 MOST_SITES = 100
-LEAKING_NUMBER, LEAKING_ANSWER, SUSPECT = 0.99, 0.95, 0.9
-"""AUROCs of one predictor alone. A number ranks people more finely than an answer can."""
 
 
 @dataclass(frozen=True)
@@ -39,23 +37,42 @@ class StudyReading:
     warnings: tuple[str, ...]
 
 
-def read_study(path: Path, mapping: Path | None, options: Options) -> StudyReading:
-    return _Reader(path, mapping, options).read()
+def read_study(
+    path: Path, mapping: Path | None, options: Options, encoding: str | None = None
+) -> StudyReading:
+    return _Reader(path, mapping, options, encoding).read()
 
 
 class _Reader:
-    def __init__(self, path: Path, mapping: Path | None, options: Options) -> None:
+    def __init__(
+        self, path: Path, mapping: Path | None, options: Options, encoding: str | None
+    ) -> None:
         self.path, self.options = path, options
         roles = options.outcome, options.site, options.count, *options.test
         self.roles = [name for name in roles if name]
         self.chosen = [*options.predictor, *options.require]
         self.described = [*options.categorical, *options.sign, *options.cut]
         named = [*self.roles, *self.chosen, *self.described, *options.exclude]
-        self.register = register = Register(path, mapping, named)
+        self.register = register = Register(path, mapping, named, encoding=encoding)
         if absent := [register.absence(name) for name in named if not register.has(name)]:
             raise ScoreformError(*absent)
         self.left_out: dict[str, str] = {}
-        self.warnings: list[str] = []
+        self.warnings = list(register.notes)
+        self.problems: list[Problem] = []
+        self.aside = set_aside(register)
+        asides = register.collect(
+            register.frame.with_columns(the__aside=self.aside).select("the__aside")
+        ).to_series()
+        if counts := counts_of(asides):
+            self.warnings.append(f"Left out, as rows that do not count: {counts_in_words(counts)}.")
+
+    @contextmanager
+    def _going_on(self) -> Iterator[None]:
+        """Keep a column's problem, so that one run names them all."""
+        try:
+            yield
+        except ScoreformError as error:
+            self.problems += error.problems
 
     def refuse(self, cause: str, fix: str) -> NoReturn:
         raise ScoreformError(Problem(cause, fix, self.path))
@@ -64,11 +81,18 @@ class _Reader:
         options, candidates = self.options, self._candidates()
         columns = self._columns([*self.roles, *candidates])
         self._check_priors()
-        self._check_repeats()
-        results = np.column_stack(
-            [columns[name].results(options.positive) for name in options.test or self.roles[:1]]
-        )
-        found = list(self._predictors([columns[name] for name in candidates]))
+        with self._going_on():
+            self._check_repeats()
+        outcomes, found = [], []
+        for name in options.test or self.roles[:1]:
+            with self._going_on():
+                outcomes.append(columns[name].results(options.positive))
+        for name in candidates:
+            with self._going_on():
+                found += self._predictor(columns[name])
+        if self.problems:
+            raise ScoreformError(*self.problems)
+        results = np.column_stack(outcomes)
         if not found and not options.test:
             reasons = "".join(f" {name}: {why}." for name, why in self.left_out.items())
             self.refuse(
@@ -89,7 +113,7 @@ class _Reader:
             sites=None if sites is None else sites[rows].astype(np.intp),
         )
         self._check_size(study)
-        self._check_leaks(study)
+        self.warnings += check_leaks(study, options, self.path)
         if incomplete := np.isnan(study.values).any(1).sum():
             how = "a likelihood ratio of 1" if options.method == "skj" else "imputed values"
             self.warnings.append(
@@ -116,47 +140,42 @@ class _Reader:
         return candidates
 
     def _columns(self, names: Sequence[str]) -> dict[str, StudyColumn]:
-        register, frame = self.register, self.register.frame
-        if register.is_export and register.has(PRACTICE):
-            frame = frame.filter(~cells.yes_no(register.text(PRACTICE)).value.fill_null(False))
+        register = self.register
+        frame = register.frame.filter(self.aside.is_null())
         texts = {str(place): register.text(name) for place, name in enumerate(names)}
         most_rows = MOST_VALUES // len(texts)
         table = register.collect(frame.select(**texts).head(most_rows + 1))
         if table.is_empty():
-            self.refuse("There are no rows under the header.", "Check that it is the right file.")
+            self.refuse(
+                "There are no rows under the header that count.", "Check that it is the right file."
+            )
         self._check_values(table.height * table.width)
         return {
             name: StudyColumn(name, text, register.mark_of(name), self.path)
             for name, text in zip(names, table, strict=True)
         }
 
-    def _predictors(self, columns: Sequence[StudyColumn]) -> Iterator[tuple[Predictor, Floats]]:
-        options = self.options
-        signs = {simple_name(name): sign for name, sign in options.sign.items()}
-        cuts = {simple_name(name): sorted(set(at)) for name, at in options.cut.items()}
-        for column in columns:
-            key = simple_name(column.name)
-            chosen = key in _simple([*self.chosen, *self.described])
-            try:
-                predictor, values = self._read(column, key in _simple(options.categorical), chosen)
-            except UnusableError as why:
-                if chosen:
-                    column.refuse(f"It cannot be a predictor: {why}.", "Leave it out.")
-                self.left_out[column.name] = str(why)
-                continue
-            if key in signs and predictor.kind == "choices":
-                column.refuse("Its values are categories, with no direction.", "Leave out --sign.")
-            for cut in cuts.get(key, ()):
-                if not predictor.numeric or not np.nanmin(values) < cut <= np.nanmax(values):
-                    cause = f"A cut-point at {cut:g} does not divide its numbers."
-                    column.refuse(cause, "Check the unit, or leave out --cut.")
-            asked = replace(
-                predictor,
-                required=key in _simple(options.require),
-                sign=signs.get(key, 0),
-                cuts=tuple(cuts.get(key, ())),
-            )
-            yield asked, values
+    def _predictor(self, column: StudyColumn) -> Iterator[tuple[Predictor, Floats]]:
+        """Nothing if the column cannot be one."""
+        options, key = self.options, simple_name(column.name)
+        sign = next((s for name, s in options.sign.items() if simple_name(name) == key), 0)
+        cuts = next((at for name, at in options.cut.items() if simple_name(name) == key), ())
+        chosen = key in _simple([*self.chosen, *self.described])
+        try:
+            predictor, values = self._read(column, key in _simple(options.categorical), chosen)
+        except UnusableError as why:
+            if chosen:
+                column.refuse(f"It cannot be a predictor: {why}.", "Leave it out.")
+            self.left_out[column.name] = str(why)
+            return
+        if sign and predictor.kind == "choices":
+            column.refuse("Its values are categories, with no direction.", "Leave out --sign.")
+        for cut in cuts:
+            if not predictor.numeric or not np.nanmin(values) < cut <= np.nanmax(values):
+                cause = f"A cut-point at {cut:g} does not divide its numbers."
+                column.refuse(cause, "Check the unit, or leave out --cut.")
+        required = key in _simple(options.require)
+        yield replace(predictor, required=required, sign=sign, cuts=tuple(sorted({*cuts}))), values
 
     def _read(
         self, column: StudyColumn, categorical: bool, chosen: bool
@@ -235,41 +254,6 @@ class _Reader:
                 cause = f"{len(options.test)} tests alone cannot settle their own accuracy."
                 self.refuse(cause, "Add a test, predictors or --prior, or use --independent.")
 
-    def _check_leaks(self, study: Study) -> None:
-        leaks, suspects = [], []
-        for predictor, column in zip(study.predictors, study.values.T, strict=True):
-            alone = _auroc_alone(predictor, column, study.outcome)
-            found = f"'{predictor.column}' ({alone:.2f})"
-            is_chosen = simple_name(predictor.column) in _simple(self.chosen)
-            if alone >= (LEAKING_NUMBER if predictor.numeric else LEAKING_ANSWER) and not is_chosen:
-                leaks.append(found)
-            elif alone >= SUSPECT:
-                suspects.append(found)
-        if leaks:
-            self.refuse(
-                f"The outcome leaks. These alone have an AUROC near 1: {', '.join(leaks)}.",
-                "Use --exclude for what is part of the diagnosis, or was recorded after it."
-                " If it is truly known beforehand, list the predictors with --predictor.",
-            )
-        if suspects:
-            self.warnings.append(
-                f"These alone have a high AUROC: {', '.join(suspects)}."
-                " Make sure that each is known before the outcome, or it leaks."
-            )
-
 
 def _simple(names: Sequence[str]) -> set[str]:
     return set(map(simple_name, names))
-
-
-def _auroc_alone(predictor: Predictor, column: Floats, outcome: Floats) -> float:
-    """One predictor's AUROC, by its values or by its blanks, since either can leak the outcome."""
-    known = ~np.isnan(column)
-    values, of_known = column[known], outcome[known]
-    if predictor.kind == "choices":
-        places = values.astype(np.intp)
-        values = np.divide(*(of[places] for of in tally(places, of_known)))
-    areas = [0.5 if known.all() else auroc(1.0 * known, outcome)]
-    if min(of_known.sum(), (1 - of_known).sum()) >= FEWEST_EVENTS / 2:
-        areas.append(auroc(values, of_known))
-    return max(max(area, 1 - area) for area in areas)

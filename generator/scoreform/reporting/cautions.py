@@ -17,7 +17,7 @@ def cautions(visits: Visits, shown: pl.DataFrame, has_laboratory: bool) -> tuple
     """`shown` are the visits of the months that were asked for."""
     of_outcomes = _of_outcomes(shown) if has_laboratory else ()
     of_lab = _of_lab(visits.linkage, visits.edited_outcomes, shown) if visits.linkage else ()
-    return (*of_outcomes, *of_lab, *_of_records(visits.rows, shown))
+    return (*visits.notes, *of_outcomes, *of_lab, *_of_records(visits.rows, shown))
 
 
 def _of_outcomes(rows: pl.DataFrame) -> Iterator[str]:

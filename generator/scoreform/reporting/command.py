@@ -38,6 +38,8 @@ def report(
     lab: Path | str | None = None,
     mapping: Path | str | None = None,
     lab_mapping: Path | str | None = None,
+    encoding: str | None = None,
+    lab_encoding: str | None = None,
     outcome: str = fields.LAB_RESULT,
     id_column: str = fields.CLIENT_ID,
     needs_test: Collection[str] = (),
@@ -68,8 +70,8 @@ def report(
     expected = [*definition.program.questions, *followed, VISIT_DATE, NEEDS_TEST]
     visits = read_visits(
         definition,
-        Register(data, mapping, expected, definition.score.id),
-        lab=Register(lab, lab_mapping, followed) if lab else None,
+        Register(data, mapping, expected, definition, encoding=encoding),
+        lab=Register.of_lab(lab, lab_mapping, followed, definition, lab_encoding),
         outcome=outcome,
         id_column=id_column,
         needs_test=needs_test,

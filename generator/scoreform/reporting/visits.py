@@ -42,6 +42,8 @@ class Visits:
     linkage: Linkage | None
     edited_outcomes: int
     """The lab file's records that were edited on a server."""
+    notes: tuple[str, ...]
+    """What the files hold that was not read."""
 
 
 def read_visits(
@@ -73,7 +75,7 @@ def read_visits(
         **{f"own__{name}": column for name, column in own.items()},
     }
     screening = read_screening(definition, register, keep, needs_test, builds)
-    # A line of totals, of units or of notes is no visit.
+    # A row with no date and no result, such as a footnote, has no place in any count.
     is_no_visit = pl.col("date").is_null() & screening.is_unscored & ~pl.col("is_rewritten")
     rows = _with_dates(screening.rows, register).with_columns(
         period=pl.col("date").dt.month_start(),
@@ -96,6 +98,7 @@ def read_visits(
         left_out=rows.filter(pl.col("aside").is_not_null()).select("aside", "period"),
         linkage=linkage,
         edited_outcomes=int(real["is_edited"].sum()),
+        notes=(*register.notes, *(lab.notes if lab else ())),
     )
 
 

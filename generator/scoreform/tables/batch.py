@@ -15,6 +15,7 @@ import polars as pl
 from scoreform.definition.library import ScoreLike, load
 from scoreform.definition.loading import Definition
 from scoreform.expressions.nodes import PROBABILITY, RESULT
+from scoreform.program.fields import PRACTICE
 from scoreform.program.lookup import Lookup
 from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, FirstMatch, Item, Probability, Sum
 from scoreform.program.program import Program
@@ -37,8 +38,16 @@ from scoreform.tables.outputs import (
     numbers_of,
     values_of,
 )
+from scoreform.tables.records import (
+    Aside,
+    counts_of,
+    may_set_aside,
+    practice_in,
+    set_aside_unguarded,
+)
 from scoreform.tables.scoring import (
     BETWEEN_PROBLEMS,
+    joined,
     refuse_ones_and_twos,
     score_rows_unguarded,
 )
@@ -46,11 +55,16 @@ from scoreform.tables.table import simple_name, unique_names
 from scoreform.tables.writing import require_suffix, write_table
 from scoreform.targets.polars.to_polars import rounded
 
+LEFT_OUT = "left_out"
+_ASIDE, _IN_DOUBT = "row__aside", "practice__in_doubt"
+
 
 @dataclass(frozen=True)
 class Batch:
     out: Path
     rows: int
+    left_out: Mapping[str, int]
+    """The rows that are in none of the other counts, by the reason in the column `left_out`."""
     results: Mapping[str, int]
     """How many rows have each result. A classification's is named as in `fever.malaria`."""
     unscored: int
@@ -69,6 +83,8 @@ class Batch:
     """The fingerprints of the definitions that an export was scored by."""
     draft: Path | None
     """A mapping file to fill in, written if most rows have a problem that one could settle."""
+    notes: tuple[str, ...]
+    """What else the file holds, which was not read."""
 
 
 def batch(
@@ -80,10 +96,11 @@ def batch(
     progress: Progress = silently,
     *,
     overwrite: bool = False,
+    encoding: str | None = None,
 ) -> Batch:
     """Copy `data` to `out` with results added. `builds` holds an export's earlier definitions."""
     definition, out = load(score), Path(out)
-    register = Register(data, mapping, definition.program.questions, definition.score.id)
+    register = Register(data, mapping, definition.program.questions, definition, encoding=encoding)
     require_suffix(out)
     inputs = register.table.path, mapping, definition.document.file
     output = Output(out, "batch", overwrite=overwrite, private=True, inputs=inputs)
@@ -106,6 +123,7 @@ def _write_scored(
         is_scored_export(register, definition.program),
     )
     keep = {f"own__{place}": pl.nth(place) for place in range(len(table.header))}
+    keep |= {_ASIDE: set_aside_unguarded(register), _IN_DOUBT: practice_in(register).unreadable}
     named = definitions_named(register, definition, builds) if is_export else {}
     versions = {mark: Coverage.of(each.program, register) for mark, each in named.items()}
     used = list(versions.values()) or [Coverage.of(definition.program, register)]
@@ -117,21 +135,28 @@ def _write_scored(
         rows = score_rows_unguarded(used[0], register, keep)
     tally = _Tally(programs, progress, table.about_rows)
     rows = _as_written(rows, [each.program for each in used])
-    rows = rows.map_batches(tally.add, streamable=True)
-    own = _renamed_headings(table.header, [*columns, PROBLEM])
+    rows = _with_aside_last(rows, register, columns).map_batches(
+        tally.add, streamable=True, projection_pushdown=False
+    )
+    if may_set_aside(register):
+        added = unique_names([*columns, PROBLEM, LEFT_OUT])
+    else:
+        rows, added = rows.drop(_ASIDE), [*columns, PROBLEM]
+    own = _renamed_headings(table.header, added)
     with output.open() as file:
-        write_table(rows, [*own, *columns, PROBLEM], table, out.suffix.lower(), file)
+        write_table(rows, [*own, *added], table, out.suffix.lower(), file)
         # A 2 is a problem unless it is mapped, so most tables need not be read a second time.
         may_have_twos = any(problem.endswith(NOT_YES_NO) for problem in tally.problems)
         if may_have_twos or register.mapping.codes_two:
             for each in used:
-                refuse_ones_and_twos(each, register)
+                refuse_ones_and_twos(each, register, [PRACTICE])
 
     left_empty = dict(pair for each in used for pair in each.left_empty())
-    needs_mapping = not is_export and 2 * tally.with_problems > tally.rows
+    needs_mapping = not is_export and 2 * tally.with_problems > tally.rows - tally.left_out.total()
     return Batch(
         out=out,
         rows=tally.rows,
+        left_out={why: rows for why, rows in tally.left_out.items() if rows},
         results={result: rows for result, rows in tally.results.items() if rows},
         unscored=tally.unscored,
         with_problems=tally.with_problems,
@@ -141,7 +166,21 @@ def _write_scored(
         renamed={old: new for old, new in zip(table.header, own, strict=True) if old != new},
         fingerprints=tuple(named),
         draft=_write_draft(definition.program, register, out) if needs_mapping else None,
+        notes=register.notes,
     )
+
+
+def _with_aside_last(
+    rows: pl.LazyFrame, register: Register, results: Iterable[str]
+) -> pl.LazyFrame:
+    """A practice record keeps its result. A line of totals has none, and no problem."""
+    problem = pl.col(PROBLEM)
+    doubt = joined(problem, pl.lit(f"{PRACTICE}: {NOT_YES_NO}"))
+    rows = rows.with_columns(pl.when(_IN_DOUBT).then(doubt).otherwise(problem).alias(PROBLEM))
+    if len(register.survey.headers) or len(register.survey.totals):
+        is_nobody = pl.col(_ASIDE).is_in([Aside.HEADER, Aside.TOTALS]).fill_null(False)
+        rows = rows.with_columns(pl.when(~is_nobody).then(name) for name in (*results, PROBLEM))
+    return rows.select(pl.exclude(_ASIDE, _IN_DOUBT), pl.col(_ASIDE).cast(pl.String))
 
 
 def _renamed_headings(header: Iterable[str], added: Collection[str]) -> list[str]:
@@ -205,9 +244,12 @@ class _Tally:
                 for r in (*d.results, UNDECIDED, NOT_APPLICABLE)
             }
         )
+        self.left_out = Counter({reason.value: 0 for reason in Aside})
         self.problems: Counter[str] = Counter()
 
-    def add(self, rows: pl.DataFrame) -> pl.DataFrame:
+    def add(self, every: pl.DataFrame) -> pl.DataFrame:
+        rows = every[[*self.decisions, PROBLEM]].filter(every[_ASIDE].is_null())
+        left_out = counts_of(every[_ASIDE])
         results = {
             decision.result_name(result): count
             for column, decision in self.decisions.items()
@@ -218,10 +260,11 @@ class _Tally:
         problems = rows[PROBLEM].drop_nulls()
         each = problems.str.split(BETWEEN_PROBLEMS).explode().value_counts()
         with self.lock:
-            self.rows += rows.height
+            self.rows += every.height
+            self.left_out.update(left_out)
             self.with_problems += len(problems)
             self.unscored += int(unscored)
             self.results.update(results)
             self.problems.update(dict(each.iter_rows()))
             self.progress("Scoring", self.rows, max(self.about_rows, self.rows))
-        return rows
+        return every

@@ -13,7 +13,7 @@ DateOrder = Literal["day_first", "month_first"]
 
 # Not "-" or "none", which can also mean negative.
 BLANKS = (
-    *("", UNKNOWN, "na", "n/a", "#n/a", "nan", "null", "missing"),
+    *("", UNKNOWN, "na", "n/a", "#n/a", "nan", "null", "missing", ".", "#null!"),
     *("don't know", "not known", "not measured", "could not measure"),
 )
 YES_NO_WORDS = {
@@ -27,7 +27,10 @@ YES_NO_WORDS = {
     "0": NO,
     "1.0": YES,
     "0.0": NO,
+    "checked": YES,
+    "unchecked": NO,
 }
+YES_WORDS = [word for word, answer in YES_NO_WORDS.items() if answer == YES]
 
 _MIGHT_BE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}[%s]\d{3}$"
 _TIME_OF_DAY = r"[t ]\d\d?:\d\d.*$"
@@ -102,6 +105,11 @@ def number(
     tidied = pl.when(~is_ambiguous).then(finite(digits.str.replace(",", ".", literal=True)))
     swapped = cell.str.replace_many({".": ",", ",": "."})
     return _parsed(cell, finite(cell if decimal_mark == "." else swapped), tidied)
+
+
+def code_number(cell: pl.Expr) -> pl.Expr:
+    """The number in a cell that holds a code, such as 2."""
+    return cell.str.strip_chars().cast(pl.Float64, strict=False)
 
 
 def unit_typed(cell: pl.Expr, units: Collection[str]) -> pl.Expr:

@@ -1,5 +1,6 @@
 """A register: a table whose columns are found by name, or made by a mapping file."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import copy
 from difflib import get_close_matches
@@ -8,7 +9,9 @@ from typing import NamedTuple, Self
 
 import polars as pl
 
+from scoreform.definition.library import ScoreLike, load
 from scoreform.expressions.types import NO, YES
+from scoreform.program.fields import CLIENT_ID
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.cells import ParsedCells
@@ -17,10 +20,15 @@ from scoreform.tables.headings import Headings
 from scoreform.tables.mapping import BLANK_CODE, Recipe, read_mapping
 from scoreform.tables.mapping import MappingLike as MappingLike
 from scoreform.tables.reading import read_table
-from scoreform.tables.source import SourceLike
+from scoreform.tables.source import SourceLike, TableSource
+from scoreform.tables.survey import Survey
 from scoreform.tables.table import EMBEDDED, is_text_or_number, simple_name, unique_names
 
 _ZEROS_PER_STRAY_TWO = 20
+_RECORD_IDS = "key", "instanceid", "_uuid"
+_OTHER_ID = re.compile(
+    r"id|(patient|client|subject|participant|person|study|record)_?(id|no|number)"
+)
 
 NOT_YES_NO = "not yes or no"
 NOT_NUMBER = "not a plain number"
@@ -46,16 +54,22 @@ class Register:
         table: SourceLike,
         mapping: MappingLike | None = None,
         expected: Collection[str] = (),
-        score_id: str = "",
+        score: ScoreLike | None = None,
+        *,
+        encoding: str | None = None,
     ) -> None:
         """`expected` names some likely columns, which helps to find the header and the sheet.
 
-        `score_id` is needed for the export of a form in which several scores are embedded.
+        With `score`, an export's columns are also found by that score's groups and labels.
         """
+        definition = load(score) if score else None
+        score_id = definition.score.id if definition else ""
         self.document, self.mapping = read_mapping(mapping)
         likely = [*expected, *self.mapping.headings(), EMBEDDED + score_id]
-        self.table = read_table(table, likely, self.mapping.sheet)
-        self.frame, self.collect = self.table.frame, self.table.collect
+        self.table = read_table(TableSource.of(table, encoding), likely, self.mapping.sheet)
+        self.frame, self.collect = self.table.numbered, self.table.collect
+        self.notes = tuple(f"{self.table.path.name}: {note}" for note in self.table.notes)
+        """What a summary must say, so that no row is passed over in silence."""
         self.headings = Headings(self.table, score_id)
         self.is_export = self.headings.is_export
         """Whether the table is an export from ODK Central or KoboToolbox."""
@@ -68,7 +82,31 @@ class Register:
         self._agreeing: list[list[str]] = []
         self._reads_first_version = False
         self._mapped: dict[str, Column] = {}
+        self._digits: dict[str, list[int]] = {}
+        self.survey = Survey(self.table, self._id_column())
         self._map_columns()
+
+    @classmethod
+    def of_lab(
+        cls,
+        table: SourceLike | None,
+        mapping: MappingLike | None,
+        expected: Collection[str],
+        score: ScoreLike,
+        encoding: str | None = None,
+    ) -> Self | None:
+        """The table of outcomes that goes with a register, if there is one."""
+        return cls(TableSource.of_lab(table, encoding), mapping, expected, score) if table else None
+
+    def is_among(self, places: pl.Series) -> pl.Expr:
+        """Whether the row is one of those that `survey` found."""
+        place = pl.col(self.table.place_column)
+        return place.is_in(places.implode()) if len(places) else pl.lit(False)
+
+    @property
+    def holds_answers(self) -> pl.Expr:
+        """A line of totals does not, and nor does a second header."""
+        return ~self.is_among(pl.concat([self.survey.headers, self.survey.totals]))
 
     @property
     def has_first_version(self) -> pl.Expr:
@@ -83,6 +121,7 @@ class Register:
             return self
         first = copy(self)
         first._schema, first._mapped = first.frame.collect_schema(), {}
+        first._digits = {}
         first._reads_first_version = True
         first._map_columns()
         return first
@@ -134,31 +173,47 @@ class Register:
     def mark_of(self, name: str) -> cells.DecimalMark:
         return "." if self.is_computed(name) else self.decimal_mark
 
-    def refuse_ones_and_twos(self, names: Iterable[str]) -> None:
-        """Refuse columns coded 1 and 2, where either may be yes. A rare 2 among 0s is a typo."""
-        columns = [self.column(name) for name in names]
-        if not columns:
-            return
-        codes = (column.text.str.strip_chars().cast(pl.Float64, strict=False) for column in columns)
-        counting = (pl.concat_list((code == digit).sum() for digit in range(3)) for code in codes)
-        query = self.frame.select(count.alias(str(place)) for place, count in enumerate(counting))
-        counts = self.collect(query).row(0)
-        # Where other columns are coded so, one that holds only 1s may be a no for everyone.
-        is_usual_coding = self.mapping.codes_two or any(
-            _has_twos(zeros, twos) for zeros, _, twos in counts
-        )
-        coded = [
-            ones and (_has_twos(zeros, twos) or (is_usual_coding and not zeros))
-            for zeros, ones, twos in counts
-        ]
+    def refuse_ones_and_twos(self, *groups: Iterable[str]) -> None:
+        """Refuse columns coded 1 and 2, where either may be yes. A rare 2 among 0s is a typo.
+
+        The columns of a group, such as a score's questions, are likely to be coded alike.
+        """
+        named = [{simple_name(name): self.column(name) for name in names} for names in groups]
+        codes = {n: c.text for one in named for n, c in one.items() if n not in self._digits}
+        if codes:
+            read = {f"code__{n}": cells.code_number(text) for n, text in enumerate(codes.values())}
+            counting = (pl.concat_list((pl.col(n) == d).sum() for d in range(3)) for n in read)
+            rows = self.frame.filter(self.holds_answers).with_columns(**read)
+            self._digits |= zip(codes, self.collect(rows.select(counting)).row(0), strict=True)
+        coded = []
+        for columns in named:
+            counts = [self._digits[name] for name in columns]
+            # Where other columns are coded so, one that holds only 1s may be a no for everyone.
+            is_usual = self.mapping.codes_two or any(_has_twos(z, twos) for z, _, twos in counts)
+            coded += [
+                column.heading
+                for column, (zeros, ones, twos) in zip(columns.values(), counts, strict=True)
+                if ones and (_has_twos(zeros, twos) or (is_usual and not zeros))
+            ]
         cause = "The table is coded 1 and 2, and either could mean yes."
         fix = "Say which in a mapping file, as in 'codes: {1: yes, 2: no}'."
-        if problems := [
-            Problem(cause, fix, self.table.path, place=f"column {column.heading}")
-            for column, found in zip(columns, coded, strict=True)
-            if found
-        ]:
-            raise MismatchError(*problems)
+        if coded:
+            path = self.table.path
+            raise MismatchError(*(Problem(cause, fix, path, place=f"column {c}") for c in coded))
+
+    def _id_column(self) -> str | None:
+        """What tells a record from a copy. Entries of a repeat were matched to theirs already."""
+        found, recipe = self.headings.for_mapping, self.mapping.columns.get(CLIENT_ID)
+        mapped = [simple_name(recipe.from_)] if recipe and recipe.from_ else []
+        names = (
+            *_RECORD_IDS * self.is_export,
+            *mapped,
+            CLIENT_ID,
+            *filter(_OTHER_ID.fullmatch, found),
+        )
+        column = next((found[name][0] for name in names if name in found), None)
+        is_usable = column and is_text_or_number(self._schema[column])
+        return column if is_usable and not self.table.parents_from else None
 
     def _own_column(self, name: str) -> Column:
         latest = self._latest_column(name)

@@ -2,9 +2,10 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import NoReturn
@@ -17,6 +18,7 @@ from scoreform.tables.source import TableSource
 
 BLOCK_BYTES = 2_000_000
 """How much is read at a time. No row may be longer."""
+_LAST_BYTES = 100_000
 _SEPARATORS = ",;\t|"
 
 
@@ -35,9 +37,9 @@ class Top:
         try:
             text = start.decode("utf-8-sig")
         except UnicodeDecodeError as error:
-            _refuse_encoding(path, start.count(b"\n", 0, error.start) + 1)
+            source.refuse_encoding(start.count(b"\n", 0, error.start) + 1)
         if "\0" in text:
-            _refuse_encoding(path, 1)
+            source.refuse_encoding(1)
         self.bom = start[: len(start) - len(text.encode())]
         self._lines = list(islice(io.StringIO(text, ""), 20 * most_rows))
         readings = {s: dict(islice(_rows(path, self._lines, s), most_rows)) for s in _SEPARATORS}
@@ -69,29 +71,89 @@ class Body:
     header_line: int
     start: int
     width: int
+    _checked: set[int] = field(default_factory=set, compare=False)
+    """The blocks that were read whole and found sound. Only some columns need be read again."""
 
-    def scan(self) -> pl.LazyFrame:
-        """Read the rows in blocks, because Polars' own scan maps the whole file into memory."""
+    def scan(self, *, checking: bool = True) -> pl.LazyFrame:
+        """The filled rows. In blocks, because Polars' own scan maps the whole file into memory.
+
+        Without `checking` it is quicker, but a row with too many cells may pass.
+        """
         schema = dict.fromkeys(map(str, range(self.width)), pl.String)
-        header = self.separator.join(schema).encode() + self.end_of_line
 
         def frames(
             columns: list[str] | None, keep: pl.Expr | None, most: int | None, _: int | None
         ) -> Iterator[pl.DataFrame]:
-            for block in _blocks(self.source, self.start, self.end_of_line):
+            for number, block in enumerate(self._blocks()):
                 if most == 0:
                     return
-                rows = pl.read_csv(
-                    header + block,
-                    schema=schema,
-                    separator=self.separator,
-                    eol_char=self.end_of_line.decode(),
-                )[:most]
+                is_new = checking and number not in self._checked
+                rows = self._parsed(block, None if is_new else columns)
+                if is_new:
+                    self._check_quotes(block, rows.height)
+                    self._checked.add(number)
+                if not _are_filled(rows["0"]):
+                    rows = rows if rows.width == self.width else self._parsed(block, None)
+                    rows = rows.filter(pl.any_horizontal(pl.all().str.strip_chars() != ""))
+                rows = rows[:most]
                 most = most and most - rows.height
                 rows = rows if keep is None else rows.filter(keep)
                 yield rows if columns is None else rows[columns]
 
         return register_io_source(frames, schema=schema, is_pure=True)
+
+    def last_row(self) -> list[str]:
+        """The last line that is filled, without reading the others."""
+        with self.source.open() as file:
+            file.seek(max(self.start, self.source.size - _LAST_BYTES))
+            lines = file.read().decode(errors="replace").splitlines()
+        last = next((line for line in reversed(lines) if line.strip(f'{self.separator} "')), "")
+        return next((row for _, row in _rows(self.source.path, [last], self.separator)), [])
+
+    def _parsed(self, block: bytes, columns: list[str] | None) -> pl.DataFrame:
+        return pl.read_csv(
+            block,
+            columns=None if columns is None else sorted({0, *map(int, columns)}),
+            infer_schema=False,
+            separator=self.separator,
+            eol_char=self.end_of_line.decode(),
+        )
+
+    def _blocks(self) -> Iterator[bytes]:
+        """Whole rows under a header of numbers. A line break inside quotes ends no row."""
+        header = self.separator.join(map(str, range(self.width))).encode() + self.end_of_line
+        with self.source.open() as file:
+            file.seek(self.start)
+            rest = b""
+            while len(more := file.read(wanted := BLOCK_BYTES - len(rest))) == wanted:
+                end = len(more)
+                quotes = rest.count(b'"') + (more.count(b'"') if b'"' in more else 0)
+                while end == len(more) or quotes % 2:
+                    if (earlier := more.rfind(self.end_of_line, 0, max(end - 1, 0)) + 1) == 0:
+                        raise pl.exceptions.ComputeError("A row is too long.")
+                    quotes -= more.count(b'"', earlier, end)
+                    end = earlier
+                yield b"".join([header, rest, memoryview(more)[:end]])
+                rest = more[end:]
+            yield b"".join([header, rest, more])
+
+    def _check_quotes(self, block: bytes, rows: int) -> None:
+        """Two stray quotes make one cell of all the rows between them."""
+        if b'"' not in block or block.count(self.end_of_line, 0, -1) == rows:
+            return
+        line = pl.col("line")
+        is_open = line.str.count_matches('"', literal=True).cum_sum() % 2 == 1
+        lines = pl.DataFrame({"line": block.decode().split(self.end_of_line.decode())}).select(
+            row=(~is_open).shift(fill_value=True).cum_sum(),
+            is_whole=line.str.count_matches(self.separator, literal=True) >= self._row_separators,
+        )
+        if lines.filter("is_whole")["row"].is_duplicated().any():
+            raise pl.exceptions.ComputeError("A cell holds whole rows.")
+
+    @property
+    def _row_separators(self) -> int:
+        """A line with so many could be a row by itself."""
+        return self.width - 1
 
     def refuse_bad_line(self) -> NoReturn:
         """Find the line that Polars could not read, since it does not say."""
@@ -103,7 +165,12 @@ class Body:
             for line, row in _rows(path, file, self.separator, strict=True):
                 cells = "".join(row)
                 if "\ufffd" in cells:
-                    _refuse_encoding(path, line)
+                    self.source.refuse_encoding(line)
+                lines = re.split(r"\r\n?|\n", self.separator.join(row))
+                if sum(one.count(self.separator) >= self._row_separators for one in lines) > 1:
+                    cause = f"A double quote here makes one row of {len(lines):,} lines."
+                    fix = "Remove the quote. If it is one row, remove its line breaks."
+                    raise ScoreformError(Problem(cause, fix, path, line - len(lines) + 1)) from None
                 if len(row) > self.width and line > self.header_line:
                     cause = f"This row has {len(row)} cells, and the header has {self.width}."
                     fix = f"Put double quotes around any cell that holds {self.separator!r}."
@@ -113,21 +180,10 @@ class Body:
         _refuse_quote(path, stray_quote)
 
 
-def _blocks(source: TableSource, start: int, end_of_line: bytes) -> Iterator[memoryview]:
-    """The file in blocks of whole rows. A line break inside quotes ends no row."""
-    with source.open() as file:
-        file.seek(start)
-        rest = b""
-        while len(block := rest + file.read(BLOCK_BYTES - len(rest))) == BLOCK_BYTES:
-            end, quotes = len(block), block.count(b'"') if b'"' in block else 0
-            while end == len(block) or quotes % 2:
-                if (earlier := block.rfind(end_of_line, 0, end - 1) + 1) == 0:
-                    raise pl.exceptions.ComputeError("A row is too long.")
-                quotes -= block.count(b'"', earlier, end)
-                end = earlier
-            yield memoryview(block)[:end]
-            rest = block[end:]
-        yield memoryview(block)
+def _are_filled(cells: pl.Series) -> bool:
+    """A quick proof. Only white space and a few control characters sort before "!"."""
+    lowest = cells.min()
+    return not cells.has_nulls() and isinstance(lowest, str) and lowest >= "!"
 
 
 def _rows(
@@ -147,8 +203,3 @@ def _refuse_quote(path: Path, line: int | None) -> NoReturn:
     cause = f"A double quote is out of place, or a row is longer than {BLOCK_BYTES:,} bytes."
     fix = "Close or remove the quote, or save the file again from a spreadsheet."
     raise ScoreformError(Problem(cause, fix, path, line)) from None
-
-
-def _refuse_encoding(path: Path, line: int) -> NoReturn:
-    fix = "Save the file as 'CSV UTF-8' or as .xlsx."
-    raise ScoreformError(Problem("This is not UTF-8 text.", fix, path, line)) from None

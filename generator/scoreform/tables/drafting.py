@@ -77,7 +77,9 @@ def codes_to_explain(
     """The values of a column that a mapping must give a meaning, beside the `known` spellings."""
     cell = register.text(name)
     values = pl.when(~cells.is_blank(cell)).then(cells.tidy(cell)).drop_nulls().unique()
-    found = register.collect(register.frame.select(values.head(_MOST_CODES + 1))).to_series()
+    found = register.collect(
+        register.frame.filter(register.holds_answers).select(values.head(_MOST_CODES + 1))
+    ).to_series()
     unexplained = set(found).difference(known)
     if "1" in found and "0" not in found and is_yes_no:
         unexplained.add("1")

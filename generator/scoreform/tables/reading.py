@@ -7,15 +7,15 @@ from zipfile import ZipFile, ZipInfo
 
 import polars as pl
 
-from scoreform.system.files import explaining_os_errors
 from scoreform.tables.delimited import BLOCK_BYTES, Top
 from scoreform.tables.repeats import LINKS, entries_with_parents
 from scoreform.tables.source import ZIP_DAMAGE, SourceLike, TableSource
-from scoreform.tables.table import DAMAGED, Table, refuse, simple_name, unique_names
+from scoreform.tables.table import DAMAGED, Table, not_read, refuse, simple_name, unique_names
 
 MAX_COLUMNS = 5_000
 TOP_ROWS = 50
 """The header is looked for in these rows."""
+_SIGNATURE_BYTES = 16
 
 Row = Sequence[str | None]
 
@@ -25,21 +25,16 @@ def read_table(
 ) -> Table:
     """`expected` names some likely columns, which helps to tell the header from a title."""
     source = TableSource.of(table)
-    top, expected = _start(source), {simple_name(name) for name in expected}
+    top, expected = source.read(_SIGNATURE_BYTES), {simple_name(name) for name in expected}
     if top.startswith(b"PAR1"):
         return _parquet(source)
     if top.startswith(b"PK") and (members := _csv_files_in(source)):
         parts = {member.filename: replace(source, member=member) for member in members}
-        tables = {name: _delimited(part, _start(part), expected) for name, part in parts.items()}
+        tables = {name: _delimited(part, expected) for name, part in parts.items()}
         return entries_with_parents(tables, expected, sheet)
     if top.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _spreadsheet(source, expected, sheet)
-    return _delimited(source, top, expected)
-
-
-def _start(source: TableSource) -> bytes:
-    with explaining_os_errors("read", source.path), source.open() as file:
-        return file.read(BLOCK_BYTES)
+    return _delimited(source, expected)
 
 
 def _csv_files_in(source: TableSource) -> list[ZipInfo]:
@@ -60,20 +55,41 @@ def _csv_files_in(source: TableSource) -> list[ZipInfo]:
     ]
 
 
-def _table(path: Path, rows: pl.LazyFrame, header: Row, about_rows: int) -> Table:
+def _named(path: Path, rows: pl.LazyFrame, header: Row) -> pl.LazyFrame:
     if len(header) > MAX_COLUMNS:
         refuse(path, f"It has over {MAX_COLUMNS:,} columns.", "Leave out those not needed.")
     if not header:
         refuse(path, "It holds no table.", "Check that it is the right file.")
-    headings = tuple(heading or "" for heading in header)
-    schema = rows.collect_schema()
+    names = unique_names(_headings(header))
+    return rows.rename(dict(zip(rows.collect_schema(), names, strict=True)))
+
+
+def _headings(header: Row) -> tuple[str, ...]:
+    return tuple(heading or "" for heading in header)
+
+
+def _table(path: Path, rows: pl.LazyFrame, header: Row, about_rows: int) -> Table:
+    named = _named(path, rows, header)
+    return Table(path, named.filter(_is_filled(named)), _headings(header), about_rows)
+
+
+def _is_filled(rows: pl.LazyFrame) -> pl.Expr:
     first, *others = (
         pl.nth(place).str.strip_chars() != "" if kind == pl.String else pl.nth(place).is_not_null()
-        for place, kind in enumerate(schema.values())
+        for place, kind in enumerate(rows.collect_schema().values())
     )
-    is_filled = pl.when(first).then(True).otherwise(pl.any_horizontal(False, *others))
-    named = rows.rename(dict(zip(schema, unique_names(headings), strict=True)))
-    return Table(path, named.filter(is_filled), headings, about_rows)
+    return pl.when(first).then(True).otherwise(pl.any_horizontal(False, *others))
+
+
+def _count_filled(row: Row) -> int:
+    return sum(bool(cell and cell.strip()) for cell in row)
+
+
+def _above(rows: Sequence[Row], place: int) -> tuple[str, ...]:
+    """A title needs no mention, but a row as full as the header may be a person's."""
+    full = sum(2 * _count_filled(row) > max(_count_filled(rows[place]), 2) for row in rows[:place])
+    note = f"The header was found in row {place + 1}. Filled rows above it, not read: {full}."
+    return (note,) if full else ()
 
 
 def _matches(row: Row, expected: Collection[str]) -> int:
@@ -82,7 +98,7 @@ def _matches(row: Row, expected: Collection[str]) -> int:
 
 def _header_place(path: Path, rows: Sequence[Row], expected: Collection[str]) -> int:
     """The row with the most expected names, or else the first that is more than half full."""
-    filled = [sum(bool(cell and cell.strip()) for cell in row) for row in rows]
+    filled = list(map(_count_filled, rows))
     if not any(filled):
         refuse(path, "It holds no table.", f"Put the header in the first {TOP_ROWS} rows.")
     # One expected name alone could be a cell's value, or a word of the title.
@@ -113,7 +129,7 @@ def _spreadsheet(source: TableSource, expected: Collection[str], sheet: str | No
         place = _header_place(path, tops[name], expected)
         rows, numeric = book.rows_from(place + 1, name)
         table = _table(path, rows.lazy(), tops[name][place], rows.height)
-        return replace(table, numeric=tuple(numeric))
+        return replace(table, numeric=tuple(numeric), notes=_above(tops[name], place))
 
     if any(link in top[0] for top in tops.values() for link in LINKS):
         if sheet:
@@ -129,13 +145,24 @@ def _spreadsheet(source: TableSource, expected: Collection[str], sheet: str | No
     if len(best) > 1 and fits[best[0]]:
         cause = f"Several sheets could hold the table: {', '.join(best)}."
         refuse(path, cause, "Name one with 'sheet:' in a mapping file, or save it by itself.")
-    return table_in(best[0])
+    table = table_in(best[0])
+    others = [name for name in (*book.sheets, *book.hidden) if name != best[0]]
+    return replace(table, notes=(*table.notes, *map(not_read, others)))
 
 
-def _delimited(source: TableSource, start: bytes, expected: Collection[str]) -> Table:
-    path = source.path
-    top = Top(source, start, TOP_ROWS, lambda row: _matches(row, expected))
+def _delimited(source: TableSource, expected: Collection[str]) -> Table:
+    source, path = source.in_utf8(), source.path
+    top = Top(source, source.read(BLOCK_BYTES), TOP_ROWS, lambda row: _matches(row, expected))
     place = _header_place(path, top.rows, expected)
-    body = top.body(place)
-    table = _table(path, body.scan(), top.rows[place], top.about_rows)
-    return replace(table, text=body, has_bom=bool(top.bom))
+    body, header = top.body(place), top.rows[place]
+    return Table(
+        path,
+        _named(path, body.scan(), header),
+        _headings(header),
+        top.about_rows,
+        text=body,
+        # Without the mark, a spreadsheet would open the output in the old encoding.
+        has_bom=bool(top.bom or source.encoding),
+        notes=_above(top.rows, place),
+        unchecked=_named(path, body.scan(checking=False), header),
+    )

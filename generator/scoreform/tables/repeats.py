@@ -8,7 +8,7 @@ import polars as pl
 
 from scoreform.program.fields import FINGERPRINT
 from scoreform.system.errors import did_you_mean
-from scoreform.tables.table import EMBEDDED, Table, field_names, refuse, unique_names
+from scoreform.tables.table import EMBEDDED, Table, field_names, not_read, refuse, unique_names
 
 LINKS = {"PARENT_KEY": "KEY", "_parent_index": "_index"}
 """An entry's column and the column of its parent that it points to, in Central and in Kobo."""
@@ -40,7 +40,11 @@ def entries_with_parents(
     if len(best) > 1:
         cause = f"Several tables in it could be meant: {', '.join(best)}."
         refuse(path, cause, "Name one with 'sheet:' in a mapping file.")
-    return _with_parents(best[0], tables)
+    table = _with_parents(best[0], tables)
+    others = [name for name in tables if name != best[0] and not _link(tables[name])]
+    if chosen or _link(tables[best[0]]):
+        return table
+    return replace(table, notes=(*table.notes, *(not_read(name) for name in others)))
 
 
 def _names(table: Table) -> set[str]:
@@ -76,6 +80,7 @@ def _with_parents(name: str, tables: Mapping[str, Table]) -> Table:
     return replace(
         table,
         frame=frame,
+        unchecked=None,
         header=(*table.header, *theirs),
         numeric=(*table.numeric, *(len(table.header) + place for place in parent.numeric)),
         parents_from=(len(table.header), *(len(table.header) + n for n in parent.parents_from)),

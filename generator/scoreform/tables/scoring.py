@@ -1,6 +1,6 @@
 """Scoring every row of a register, by the same steps as the form."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import polars as pl
 
@@ -61,9 +61,41 @@ def score_rows(
     return rows
 
 
-def refuse_ones_and_twos(coverage: Coverage, register: Register) -> None:
+def require_columns(
+    program: Program,
+    register: Register,
+    others: Iterable[str] = (),
+    only: str | None = None,
+    coded: Collection[str] = (),
+) -> None:
+    """Name at once every column that is missing, or coded 1 and 2.
+
+    `others` are needed beside the questions, `only` names a decision, and `coded` hold yes or no.
+    """
+    coverage = Coverage.of(program, register, only)
+    if coverage.blocking:
+        coverage = coverage.allowing_for(unasked_questions(program, register))
+    _refuse_columns(coverage, register, others, coded)
+
+
+def _refuse_columns(
+    coverage: Coverage, register: Register, others: Iterable[str] = (), coded: Collection[str] = ()
+) -> None:
+    absent = [*coverage.blocking, *(name for name in others if not register.has(name))]
+    problems = list(map(register.absence, dict.fromkeys(absent)))
+    try:
+        refuse_ones_and_twos(coverage, register, coded)
+    except MismatchError as error:
+        problems += error.problems
+    if problems:
+        raise MismatchError(*problems)
+
+
+def refuse_ones_and_twos(coverage: Coverage, register: Register, also: Iterable[str] = ()) -> None:
     yes_no = coverage.program.of_kind(YesNo)
-    register.refuse_ones_and_twos(q for q in coverage.questions if q in yes_no and register.has(q))
+    questions = [name for name in coverage.questions if name in yes_no and register.has(name)]
+    others = [[name] for name in also if register.has(name)]
+    register.refuse_ones_and_twos(questions, *others)
 
 
 def score_rows_unguarded(
@@ -71,7 +103,7 @@ def score_rows_unguarded(
 ) -> pl.LazyFrame:
     """`score_rows` without reading the table. The caller must call `refuse_ones_and_twos`."""
     if coverage.blocking:
-        raise MismatchError(*map(register.absence, coverage.blocking))
+        _refuse_columns(coverage, register)
     program = coverage.program
     logic = compile_logic(program)
     entries = Entries(program, logic, register, coverage.unasked)

@@ -51,18 +51,22 @@ class Workbook:
         self.path = path = source.path
         with self._explaining_errors(), source.open() as file, ZipFile(file) as packed:
             _check_size(path, packed)
-            self._book = fastexcel.read_excel(source.content or path.read_bytes())
+            self._book = fastexcel.read_excel(source.read())
             if only and only not in self._book.sheet_names:
                 fix = did_you_mean(only, self._book.sheet_names)
                 raise ScoreformError(Problem(f"It has no sheet '{only}'.", fix, path))
             self.sheets: dict[str, pl.DataFrame] = {}
             """The visible sheets that hold something, or the one named."""
+            self.hidden: list[str] = []
+            """The others that hold something."""
             self._merged: dict[str, list[_Block]] = {}
             for name in [only] if only else self._book.sheet_names:
                 sheet = self._book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
                 if sheet.width and (only or sheet.visible == "visible"):
                     self.sheets[name] = _with_failed_cells(sheet, packed)
                     self._merged[name] = _merged_in(sheet, packed, path)
+                elif sheet.width:
+                    self.hidden.append(name)
 
     def rows_from(self, first: int, sheet: str) -> tuple[pl.DataFrame, list[int]]:
         """These rows, and the places of the columns that hold numbers alone."""

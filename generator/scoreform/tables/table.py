@@ -1,9 +1,10 @@
 """A table as a Polars frame, with every cell as it was written, and the names of its columns."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NoReturn
 
@@ -35,6 +36,31 @@ class Table:
     has_bom: bool = False
     parents_from: tuple[int, ...] = ()
     """If the rows are a repeat's entries, the place at which each parent's columns start."""
+    notes: tuple[str, ...] = ()
+    """What else the file holds that may be rows, and was not read."""
+    unchecked: pl.LazyFrame | None = None
+    """A quicker way to `frame`, which may overlook damage."""
+
+    @property
+    def glance(self) -> pl.LazyFrame:
+        """`frame`, for a first look at a few columns."""
+        return self.frame if self.unchecked is None else self.unchecked
+
+    @cached_property
+    def place_column(self) -> str:
+        return unique_names([*self.frame.collect_schema(), "row__place"])[-1]
+
+    @cached_property
+    def numbered(self) -> pl.LazyFrame:
+        """`frame`, and then each row's place in it."""
+        place = self.place_column
+        return self.frame.with_row_index(place).select(pl.exclude(place), place)
+
+    def last_row(self) -> Sequence[str | None]:
+        if self.text and not self.parents_from:
+            return self.text.last_row()
+        row = self.collect(self.frame.tail(1)).row(0)
+        return [None if cell is None else str(cell) for cell in row]
 
     def collect(self, query: pl.LazyFrame) -> pl.DataFrame:
         """Run a query on `frame`."""
@@ -54,6 +80,10 @@ class Table:
 
 def refuse(path: Path, cause: str, fix: str) -> NoReturn:
     raise ScoreformError(Problem(cause, fix, path)) from None
+
+
+def not_read(sheet: str) -> str:
+    return f"'{sheet}' was not read. If it holds people too, put all in one table."
 
 
 def is_text_or_number(kind: pl.DataType) -> bool:

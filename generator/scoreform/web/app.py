@@ -95,7 +95,12 @@ class _Site:
             data, lab = (
                 next(
                     (
-                        TableSource(Path(last_name(name)), content)
+                        TableSource(
+                            Path(last_name(name)),
+                            content,
+                            encoding=request.form.get(f"{box}-encoding", "").strip(),
+                            encoding_option=f"the box '{box.capitalize()} encoding'",
+                        )
                         for name, content in _uploads(box)
                     ),
                     None,
@@ -106,7 +111,7 @@ class _Site:
                 raise ScoreformError(Problem("Choose the register's file."))
             mapping = next((read_upload(*file) for file in _uploads("mapping")), None)
             return session.match(
-                Matching(UploadedTable(session.boxes.opened.program, data, lab, mapping), {})
+                Matching(UploadedTable(session.boxes.opened, data, lab, mapping), {})
             )
 
         return self._after(key, "register", take)

@@ -9,10 +9,10 @@ from typing import Any
 from scoreform.accuracy.outcomes import SPELLINGS, RowStatus
 from scoreform.adapting.people import Patients
 from scoreform.definition.document import Document
+from scoreform.definition.loading import Definition
 from scoreform.expressions.nodes import RESULT
 from scoreform.program import fields
 from scoreform.program.nodes import Choice, Measurement, Question
-from scoreform.program.program import Program
 from scoreform.program.units import unit_code
 from scoreform.tables.columns import Register
 from scoreform.tables.drafting import codes_to_explain
@@ -55,12 +55,21 @@ class Match:
 
 class UploadedTable:
     def __init__(
-        self, program: Program, data: TableSource, lab: TableSource | None, mapping: Document | None
+        self,
+        definition: Definition,
+        data: TableSource,
+        lab: TableSource | None,
+        mapping: Document | None,
     ) -> None:
+        program = definition.program
         self.program, self.data, self.lab = program, data, lab
         self.mapping = mapping or Document({"format": "1"}, "")
-        self.register = Register(data, mapping, [*program.questions, fields.LAB_RESULT])
-        self.outcomes = Register(lab, None, [fields.CLIENT_ID]) if lab else self.register
+        self.register = Register(data, mapping, [*program.questions, fields.LAB_RESULT], definition)
+        self.outcomes = (
+            Register(lab, None, [fields.CLIENT_ID, fields.LAB_RESULT], definition)
+            if lab
+            else self.register
+        )
         self.absent = absent_questions(program, self.register)
         # The page reviews the score's own result, which needs no classification's columns.
         waited = program.waits_for.get(RESULT, program.questions)

@@ -6,7 +6,10 @@ import typer
 
 from scoreform.cli.terminal import (
     DATA,
+    TABLE_HELP,
+    EncodingOption,
     JsonOption,
+    LabEncodingOption,
     ScoreArgument,
     print_json,
     print_table,
@@ -41,7 +44,7 @@ def accuracy(
     score: ScoreArgument,
     data: Annotated[
         Path,
-        typer.Argument(metavar="DATA", help="A register or an export: CSV, TSV, xlsx, Parquet."),
+        typer.Argument(metavar="DATA", help=TABLE_HELP),
     ],
     outcome: Annotated[
         str, _option("--outcome", "COLUMN", "Who was positive, in DATA or in the lab file.", _INPUT)
@@ -93,6 +96,8 @@ def accuracy(
             "--youden", help="Weigh sensitivity and specificity alike.", rich_help_panel=_GOALS
         ),
     ] = False,
+    encoding: EncodingOption = None,
+    lab_encoding: LabEncodingOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Review the cut-off: how many reach each threshold, and are found and missed."""
@@ -114,6 +119,8 @@ def accuracy(
             mapping=mapping,
             lab=lab,
             lab_mapping=lab_mapping,
+            encoding=encoding,
+            lab_encoding=lab_encoding,
             id_column=id_column,
             prevalence=prevalence,
             by=by,

@@ -13,7 +13,9 @@ import typer
 
 from scoreform.cli.terminal import (
     MINISTRY,
+    EncodingOption,
     JsonOption,
+    LabEncodingOption,
     LanguageOption,
     ScoreArgument,
     print_json,
@@ -196,12 +198,14 @@ def diff(
     mapping: MapOption = None,
     outcome: OutcomeOption = None,
     lab: LabOption = None,
+    encoding: EncodingOption = None,
+    lab_encoding: LabEncodingOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show what differs between two scores, and who would get another result."""
     from scoreform.adapting.diff import diff
 
-    found = diff(before, after, _patients(data, mapping, outcome, lab))
+    found = diff(before, after, _patients(data, mapping, outcome, lab, encoding, lab_encoding))
     if as_json:
         print_json(_as_json(found))
     else:
@@ -233,7 +237,12 @@ def upgrade(
 
 
 def _patients(
-    data: Path | None, mapping: Path | None, outcome: str | None, lab: Path | None
+    data: Path | None,
+    mapping: Path | None,
+    outcome: str | None,
+    lab: Path | None,
+    encoding: str | None,
+    lab_encoding: str | None,
 ) -> Patients | None:
     if data is None:
         if mapping or outcome or lab:
@@ -241,7 +250,7 @@ def _patients(
         return None
     from scoreform.adapting.people import Patients
 
-    return Patients(data, mapping, outcome, lab)
+    return Patients(data, mapping, outcome, lab, encoding, lab_encoding)
 
 
 def _as_json(found: Diff) -> dict[str, object]:
@@ -323,6 +332,8 @@ def pack(
     mapping: MapOption = None,
     outcome: OutcomeOption = None,
     lab: LabOption = None,
+    encoding: EncodingOption = None,
+    lab_encoding: LabEncodingOption = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file.")] = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -334,7 +345,7 @@ def pack(
         release = prepare(score, languages)
         out = Path(pack_name(release.definition.score.id, release.fingerprint))
     pack_output(out, overwrite)  # A file that is in the way is refused before the long work.
-    patients = _patients(data, mapping, outcome, lab)
+    patients = _patients(data, mapping, outcome, lab, encoding, lab_encoding)
     with progress_bars() as progress:
         made = pack(
             score, against=against, languages=languages, patients=patients, progress=progress

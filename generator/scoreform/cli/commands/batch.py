@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scoreform.cli.terminal import DATA, JsonOption, ScoreArgument, print_json, progress_bars
+from scoreform.cli.terminal import (
+    DATA,
+    TABLE_HELP,
+    EncodingOption,
+    JsonOption,
+    ScoreArgument,
+    print_json,
+    progress_bars,
+)
 
 if TYPE_CHECKING:
     from scoreform.tables.batch import Batch
@@ -19,7 +27,7 @@ def batch(
     score: ScoreArgument,
     data: Annotated[
         Path,
-        typer.Argument(metavar="DATA", help="A register or an export: CSV, TSV, xlsx, Parquet."),
+        typer.Argument(metavar="DATA", help=TABLE_HELP),
     ],
     out: Annotated[
         Path, typer.Option(metavar="FILE", help="The .csv, .tsv, .xlsx or .parquet file to write.")
@@ -35,13 +43,16 @@ def batch(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace that file even if it was edited.")
     ] = False,
+    encoding: EncodingOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Add the total, the result and any problem to every row of a table."""
     from scoreform.tables.batch import batch
 
     with progress_bars() as progress:
-        scored = batch(score, data, out, mapping, builds, progress, overwrite=overwrite)
+        scored = batch(
+            score, data, out, mapping, builds, progress, overwrite=overwrite, encoding=encoding
+        )
     if as_json:
         print_json(scored)
     else:
@@ -50,6 +61,8 @@ def batch(
 
 
 def _describe(scored: "Batch") -> None:
+    from scoreform.tables.records import counts_in_words
+
     def counted(count: int, what: str) -> None:
         typer.echo(f"  {count:>{len(f'{scored.rows:,}')},}  {what}")
 
@@ -58,6 +71,10 @@ def _describe(scored: "Batch") -> None:
         counted(count, result)
     if scored.unscored:
         counted(scored.unscored, "without a result")
+    if scored.left_out:
+        typer.echo(f"Not counted, and marked in 'left_out': {counts_in_words(scored.left_out)}.")
+    for note in scored.notes:
+        typer.echo(f"Caution: {note}")
     for column, absent in scored.left_empty.items():
         typer.echo(f"{column} is left empty: the table has no column for {', '.join(absent)}.")
     if scored.fingerprints:

@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from scoreform.cli.terminal import DATA, JsonOption, print_json, print_table, progress_bars
+from scoreform.cli.terminal import (
+    DATA,
+    EncodingOption,
+    JsonOption,
+    print_json,
+    print_table,
+    progress_bars,
+)
 from scoreform.derive.options import Direction, Method, Options, Penalty, Validation
 from scoreform.system.errors import ScoreformError
 
@@ -35,7 +42,8 @@ Names = list[str] | None
 @app.command(rich_help_panel=DATA)
 def derive(
     data: Annotated[
-        Path, typer.Argument(metavar="DATA", help="A CSV, TSV, xlsx or Parquet table.")
+        Path,
+        typer.Argument(metavar="DATA", help="A table: CSV, a spreadsheet, Stata, SPSS or Parquet."),
     ],
     out: Annotated[Path, _option(None, "The definition. Its report goes beside it.", "FILE")],
     outcome: Annotated[str | None, _option(None, "What to predict: yes or no.", "COLUMN")] = None,
@@ -85,6 +93,7 @@ def derive(
     ] = False,
     smote: Annotated[bool, _switch(ACCURACY, "--smote", "Oversample for those models.")] = False,
     seed: Annotated[int, _option(ACCURACY, "For every random step.", "N")] = Options.seed,
+    encoding: EncodingOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Make a new score from a study's table, and measure it on held-out people."""
@@ -127,7 +136,12 @@ def derive(
     saving.outputs(out)  # A file that is in the way is refused before the long work.
     with progress_bars() as progress:
         found = derivation.derive(
-            data, options, mapping=mapping, id=derivation.id_for(out), progress=progress
+            data,
+            options,
+            mapping=mapping,
+            encoding=encoding,
+            id=derivation.id_for(out),
+            progress=progress,
         )
     report = saving.save(found, out)
     if as_json:

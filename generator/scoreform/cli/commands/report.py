@@ -5,7 +5,10 @@ import typer
 
 from scoreform.cli.terminal import (
     DATA,
+    TABLE_HELP,
+    EncodingOption,
     JsonOption,
+    LabEncodingOption,
     ScoreArgument,
     print_json,
     print_table,
@@ -29,7 +32,7 @@ def report(
     score: ScoreArgument,
     data: Annotated[
         Path,
-        typer.Argument(metavar="DATA", help="A register or an export: CSV, xlsx, zip, Parquet."),
+        typer.Argument(metavar="DATA", help=TABLE_HELP),
     ],
     lab: Annotated[
         Path | None, _option("--lab", "FILE", "The follow-up records, or a lab's table of results.")
@@ -66,6 +69,8 @@ def report(
         Path | None,
         _option("--waiting", "FILE", "Also list who still waits, by ID, in this file.", _OUTPUT),
     ] = None,
+    encoding: EncodingOption = None,
+    lab_encoding: LabEncodingOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Count who was screened, tested and treated, by site and month."""
@@ -82,6 +87,8 @@ def report(
             lab=lab,
             mapping=mapping,
             lab_mapping=lab_mapping,
+            encoding=encoding,
+            lab_encoding=lab_encoding,
             outcome=outcome,
             id_column=id_column,
             needs_test=needs_test or (),
@@ -103,6 +110,7 @@ def report(
 def _describe(report: "MonthlyReport") -> None:
     from scoreform.accuracy.wording import NOT_KNOWN, counted
     from scoreform.reporting.counts import NO_MONTH
+    from scoreform.tables.records import counts_in_words
 
     steps = ["screened", *["tested", "positive", "treated"] * report.has_laboratory]
     rows = [*((month.period or NO_MONTH, month) for month in report.months), ("All", report.total)]
@@ -115,8 +123,7 @@ def _describe(report: "MonthlyReport") -> None:
     )
     typer.echo()
     if report.left_out:
-        reasons = (f"{rows:,} {why.replace('_', ' ')}" for why, rows in report.left_out.items())
-        typer.echo(f"Left out: {', '.join(reasons)}.")
+        typer.echo(f"Left out: {counts_in_words(report.left_out)}.")
     if report.total.unscored:
         typer.echo(f"Screened, with no result: {counted(report.total.unscored, 'visit')}.")
     for caution in report.cautions:
