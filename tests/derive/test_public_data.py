@@ -68,5 +68,9 @@ def test_the_librarys_derived_score_is_what_its_command_makes(cli):
         items = {item.branches for item in program.items.values()}
         return items, program.decision.branches
 
+    # The library's version keeps the probability from before the shrinking.
+    slope = load(found["out"]).score.data()["probability"].removeprefix("logistic(").split()[0]
+    assert "0.53767 * total" in published.data()["probability"]
+    assert float(slope) == pytest.approx(0.53767 * found["shrinkage"], abs=1e-5)
     assert logic(made) == logic(load("tb-child-smith").program)
     assert f"AUROC was {found['auroc']:.2f}" in published.accuracy[0]

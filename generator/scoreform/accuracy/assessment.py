@@ -17,7 +17,7 @@ from scoreform.program import fields
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.progress import Progress, silently
 from scoreform.tables.columns import MappingLike, Register
-from scoreform.tables.source import SourceLike, TableSource
+from scoreform.tables.source import SourceLike
 from scoreform.tables.table import simple_name
 
 
@@ -38,6 +38,7 @@ class CutoffReview:
     outcome: str
     stated_prevalence: float | None
     is_weighted: bool
+    is_drawn: bool
     cutoff_in_force: float | None
     has_other_rules: bool
     """Some people's results do not follow from a cut-off alone."""
@@ -60,6 +61,8 @@ def review(
     mapping: MappingLike | None = None,
     lab: SourceLike | None = None,
     lab_mapping: MappingLike | None = None,
+    encoding: str | None = None,
+    lab_encoding: str | None = None,
     id_column: str = fields.CLIENT_ID,
     prevalence: float | None = None,
     by: Sequence[str] | None = None,
@@ -68,13 +71,14 @@ def review(
     min_sensitivity: float | None = None,
     max_tests: float | None = None,
     risk: float | None = None,
+    youden: bool = False,
     progress: Progress = silently,
 ) -> CutoffReview:
     """`outcome` is a column of `lab` if that is given, and else of `data`.
 
     Shares run from 0 to 1, and `max_tests` is per 1,000 people. Without `by`, each `site` gets
     a summary, if there is such a column. Without `classification`, the score's own result is
-    reviewed.
+    reviewed. A cut-off is named only for a goal that is given.
     """
     _require("The prevalence", prevalence, 1)
     _require("The risk", risk, 1)
@@ -83,7 +87,9 @@ def review(
     definition = load(score)
 
     progress("Scoring the register", 0, None)
-    register = Register(data, mapping, [*definition.program.questions, outcome, id_column])
+    expected = [*definition.program.questions, outcome, id_column]
+    register = Register(data, mapping, expected, definition, encoding=encoding)
+    results = Register.of_lab(lab, lab_mapping, [outcome, id_column], definition, lab_encoding)
     columns = list(dict.fromkeys(filter(register.has, [fields.SITE]) if by is None else by))
     if simple_name(id_column) in map(simple_name, columns):
         cause = f"Grouping by '{id_column}' would put IDs in the report."
@@ -92,7 +98,7 @@ def review(
         definition,
         register,
         outcome,
-        lab=Register(lab, lab_mapping, [outcome, id_column]) if lab else None,
+        lab=results,
         id_column=id_column,
         by=columns,
         other=load(compare) if compare else None,
@@ -105,7 +111,7 @@ def review(
     analysis, in_force = Analysis(cohort, cells, prevalence), scale.in_force(cells)
     wanted = {"min_sensitivity": min_sensitivity, "max_tests": max_tests, "risk": risk}
     asked = [Goal(kind, value) for kind, value in wanted.items() if value is not None]
-    goals = tuple(map(analysis.goal, [*asked, Goal("youden")]))
+    goals = tuple(map(analysis.goal, asked + [Goal("youden")] * youden))
     marked = (cutoff for cutoff in (in_force, *(g.from_ for g in goals)) if cutoff is not None)
     cutoffs = sorted({*scale.cutoffs(cells), *marked})
 
@@ -122,15 +128,20 @@ def review(
         scale=scale,
         other=cohort.other,
         data=register.table.path,
-        lab=TableSource.of(lab).path if lab else None,
+        lab=results.table.path if results else None,
         outcome=outcome,
         stated_prevalence=prevalence,
-        is_weighted=cohort.is_weighted,
+        is_weighted=analysis.is_weighted,
+        is_drawn=cohort.is_drawn,
         cutoff_in_force=in_force,
         has_other_rules=in_force is None
         or analysis.people((pl.col("high") >= in_force) != pl.col("may_test")) > 0,
         intake=cohort.intake,
-        cautions=cautions(analysis),
+        cautions=(
+            *cautions(analysis, in_force),
+            *register.notes,
+            *(results.notes if results else ()),
+        ),
         overall=analysis.findings(cutoffs),
         goals=goals,
         subgroups=tuple(subgroups()),

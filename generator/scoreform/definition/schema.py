@@ -50,6 +50,7 @@ from scoreform.expressions.nodes import (
 from scoreform.expressions.parser import parse
 from scoreform.expressions.types import YES_NO, TypeEnvironment
 from scoreform.program.about import EntryType, Status
+from scoreform.program.follow_up import SeenBy
 from scoreform.program.nodes import DRAWS, ENTERED_VALUE, AgeUnit, Colour
 from scoreform.system.errors import InvalidValueError
 
@@ -252,6 +253,21 @@ class EntrySpec(Part):
             "'pattern' needs an 'example' that fits it.",
             "Give both, as in pattern: 'TB-[0-9]{4}' and example: TB-0123.",
         )
+
+
+class FollowUpSpec(Part):
+    for_: Annotated[tuple[Verbatim, ...], ONE_OR_MORE] = key(
+        "The results that need a test, as in [high, fever.malaria].", alias="for", min_length=1
+    )
+    undecided: Flag | None = key(
+        "Whether to list people whom unknown answers leave between those and other results.", None
+    )
+    seen_by: Annotated[SeenBy, one_of(*get_args(SeenBy))] = key(
+        "Whose phones get a case: site (all at its site) or owner (whoever screened the person)."
+    )
+    carry: Annotated[tuple[Verbatim, ...], ONE_OR_MORE] = key(
+        "The totals that the follow-up form shows, as in total or total.tb.", ()
+    )
 
 
 class ValueCase(Sourced):
@@ -550,6 +566,33 @@ class Retained(Part):
     accuracy: tuple[Verbatim, ...] = ()
 
 
+class CautionSpec(Part):
+    say: Verbatim = key("What a committee must know before it chooses such a cut-off.")
+    from_: Number | None = key(
+        "The lowest cut-off on the total that it is about. By default, all.", None, alias="from"
+    )
+
+
+class ReviewSpec(Part):
+    words: Mapping[Name, Verbatim] = key(
+        "What is done for people with this result or a more severe one, as in 'high: tested'.", {}
+    )
+    not_for: Annotated[tuple[Name, ...], ONE_OR_MORE] = key(
+        "The results that say that the score is not meant for this person.", ()
+    )
+    cautions: tuple[CautionSpec, ...] = key("Shown beside the cut-offs that they are about.", ())
+    prevalence: Number | None = key("The share who were positive where it was made.", None)
+
+    @model_validator(mode="after")
+    def _has_a_share(self) -> Self:
+        is_share = self.prevalence is None or 0 < self.prevalence < 1
+        return self.require(is_share, "'prevalence' must lie between 0 and 1.", "10% is 0.1.")
+
+
+class ScoreReviewSpec(ReviewSpec):
+    classifications: Mapping[Name, ReviewSpec] = key("The same for each of these.", {})
+
+
 class Standing(NamedTuple):
     """What the outputs may claim for a score."""
 
@@ -560,7 +603,7 @@ class Standing(NamedTuple):
 
 
 Marks = Mapping[Verbatim, Annotated[tuple[Verbatim, ...], ONE_OR_MORE]]
-NOT_FINGERPRINTED = ("depends_on", "confirmed", "retained")
+NOT_FINGERPRINTED = ("depends_on", "confirmed", "retained", "review")
 
 
 class Score(Part):
@@ -591,12 +634,18 @@ class Score(Part):
     depends_on: Marks = key(
         "Texts, each with the keys that it depends on, as in 'use_for: rules.2.if'.", {}
     )
+    review: ScoreReviewSpec | None = key(
+        "What the cut-off review must know. It changes no form and no fingerprint.", None
+    )
     settings: Annotated[Mapping[Name, SettingSpec], _LABELLED] = key(
         "Named numbers that a site is expected to set.", {}
     )
     record: Mapping[Name, EntrySpec] = key("Programme fields, recorded and not scored.", {})
     record_position: Flag = key("Records where the phone is when the form is opened.", False)
     laboratory: Flag = key("With no, there is no follow-up form and no such row on paper.", True)
+    follow_up: FollowUpSpec | None = key(
+        "Puts people who need a test on a list, from which the follow-up form picks them.", None
+    )
     questions: Mapping[Name, QuestionSpec] = key(
         "Asked in this order. Yes/no, unless it has choices or a range.", {}
     )

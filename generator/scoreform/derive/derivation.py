@@ -73,6 +73,7 @@ def derive(
     options: Options,
     *,
     mapping: Path | str | None = None,
+    encoding: str | None = None,
     id: str = "derived-score",
     progress: Progress = silently,
 ) -> Derivation:
@@ -82,16 +83,23 @@ def derive(
         raise ScoreformError(Problem(cause, 'In the clone, run: pip install ".[derive]"'))
     from threadpoolctl import threadpool_limits
 
+    data, mapping = Path(data), Path(mapping) if mapping else None
     fit = fitter(options)  # First, since the limit reaches only the libraries that are loaded.
     # The matrices are small, so more threads would spend their time waiting for each other.
     with threadpool_limits(1, "blas"):
-        return _derive(Path(data), Path(mapping) if mapping else None, options, fit, id, progress)
+        return _derive(data, mapping, encoding, options, fit, id, progress)
 
 
 def _derive(
-    data: Path, mapping: Path | None, options: Options, fit: Fitter, id: str, progress: Progress
+    data: Path,
+    mapping: Path | None,
+    encoding: str | None,
+    options: Options,
+    fit: Fitter,
+    id: str,
+    progress: Progress,
 ) -> Derivation:
-    reading = read_study(data, mapping, options)
+    reading = read_study(data, mapping, options, encoding)
     study = reading.study
     # Separate streams, so that the score does not depend on how it is then tested.
     fitting, splitting, testing, pooling = np.random.default_rng(options.seed).spawn(4)
@@ -128,7 +136,7 @@ def _derive(
         comparison = compare(study, folds, options, testing, progress)
 
     study = study.with_tests_if_empty(options.test)
-    draft, command = Draft(study, model), _command(data, mapping, options)
+    draft, command = Draft(study, model), _command(data, mapping, encoding, options)
     cautions = list(_cautions(study, model, accuracy, options))
     about = list(_of_the_probability(study, model, factor, options))
     notes = [f"Made with: {command}", *about, *cautions]
@@ -274,9 +282,10 @@ def _header(
     }
 
 
-def _command(data: Path, mapping: Path | None, options: Options) -> str:
+def _command(data: Path, mapping: Path | None, encoding: str | None, options: Options) -> str:
     """With the files' names only, since the definition will be shared."""
     words = ["scoreform", "derive", data.name, *(["--map", mapping.name] if mapping else [])]
+    words += ["--encoding", encoding] if encoding else []
     for name, value in options.changed().items():
         if value is True:
             words.append(flag(name))

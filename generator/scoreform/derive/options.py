@@ -1,6 +1,6 @@
 """What can be asked of a derivation. The command line imports this, so it stays light."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field, fields
 from math import log
 from typing import Literal
@@ -84,7 +84,7 @@ class Options:
         return {
             name: value
             for name, (value, default) in values.items()
-            if value != default and value not in ([], {})
+            if value != default and (not isinstance(value, Sized) or len(value))
         }
 
     def prevalence_shift(self, share_of_cases: float) -> float:

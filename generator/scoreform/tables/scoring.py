@@ -1,6 +1,6 @@
 """Scoring every row of a register, by the same steps as the form."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import polars as pl
 
@@ -17,6 +17,7 @@ from scoreform.tables.entries import Entries
 from scoreform.tables.entries import absent_questions as absent_questions
 from scoreform.tables.outputs import PROBLEM as PROBLEM
 from scoreform.tables.outputs import Coverage, columns_of, numbers_of, values_of
+from scoreform.tables.versions import unasked_questions
 from scoreform.targets.polars.to_polars import in_stages, to_polars
 
 BETWEEN_PROBLEMS = "; "
@@ -24,6 +25,10 @@ BETWEEN_PROBLEMS = "; "
 
 def possible_field(result: str, decision: Decision | None = None) -> str:
     return f"possible_{decision.prefix if decision else ''}{result}"
+
+
+def missing_column(question: str) -> str:
+    return f"missing__{question}"
 
 
 def score_rows(
@@ -39,23 +44,58 @@ def score_rows(
     A result is empty where an answer that it waits for is bad or has no column.
     `details` adds `probability_min`, `probability_max`, `possible_<result>` and `points_<item>`,
     and for a classification `possible_<name>__<result>` and `points_<name>_<item>`.
+    It also adds `missing__<question>`, 1 or 0 in the rows where an optional question was asked.
     With `only`, such as `result` or `result_danger`, only that result's answers are needed.
-    Every row is scored by this score, whatever fingerprint it has.
+    Every row is scored by this score, whatever fingerprint it has. A question that a row's
+    version of the form did not ask is unknown there.
     """
     program = load(score).program
     named = {decision.field: name for name, decision in program.decisions.items()}
     if only and only not in named:
         cause = f"{program.about.id} gives no '{only}'."
         raise ScoreformError(Problem(cause, did_you_mean(only, named)))
-    coverage = Coverage.of(program, register, named.get(only or ""))
+    unasked = unasked_questions(program, register)
+    coverage = Coverage.of(program, register, named.get(only or "")).allowing_for(unasked)
     rows = score_rows_unguarded(coverage, register, keep or {}, details=details)
     refuse_ones_and_twos(coverage, register)
     return rows
 
 
-def refuse_ones_and_twos(coverage: Coverage, register: Register) -> None:
+def require_columns(
+    program: Program,
+    register: Register,
+    others: Iterable[str] = (),
+    only: str | None = None,
+    coded: Collection[str] = (),
+) -> None:
+    """Name at once every column that is missing, or coded 1 and 2.
+
+    `others` are needed beside the questions, `only` names a decision, and `coded` hold yes or no.
+    """
+    coverage = Coverage.of(program, register, only)
+    if coverage.blocking:
+        coverage = coverage.allowing_for(unasked_questions(program, register))
+    _refuse_columns(coverage, register, others, coded)
+
+
+def _refuse_columns(
+    coverage: Coverage, register: Register, others: Iterable[str] = (), coded: Collection[str] = ()
+) -> None:
+    absent = [*coverage.blocking, *(name for name in others if not register.has(name))]
+    problems = list(map(register.absence, dict.fromkeys(absent)))
+    try:
+        refuse_ones_and_twos(coverage, register, coded)
+    except MismatchError as error:
+        problems += error.problems
+    if problems:
+        raise MismatchError(*problems)
+
+
+def refuse_ones_and_twos(coverage: Coverage, register: Register, also: Iterable[str] = ()) -> None:
     yes_no = coverage.program.of_kind(YesNo)
-    register.refuse_ones_and_twos(q for q in coverage.questions if q in yes_no and register.has(q))
+    questions = [name for name in coverage.questions if name in yes_no and register.has(name)]
+    others = [[name] for name in also if register.has(name)]
+    register.refuse_ones_and_twos(questions, *others)
 
 
 def score_rows_unguarded(
@@ -63,10 +103,10 @@ def score_rows_unguarded(
 ) -> pl.LazyFrame:
     """`score_rows` without reading the table. The caller must call `refuse_ones_and_twos`."""
     if coverage.blocking:
-        raise MismatchError(*map(register.absence, coverage.blocking))
+        _refuse_columns(coverage, register)
     program = coverage.program
     logic = compile_logic(program)
-    entries = Entries(program, logic, register)
+    entries = Entries(program, logic, register, coverage.unasked)
     kept = {f"kept__{place}": name for place, name in enumerate(keep)}
     read = entries.read | dict(zip(kept, keep.values(), strict=True))
     # Not select() alone, which would give one row if every answer were a constant.
@@ -85,6 +125,9 @@ def score_rows_unguarded(
         has_result = outputs[decision.field].is_not_null()
         found = _details(program, decision, logic, entries.words)
         outputs |= {name: pl.when(has_result).then(column) for name, column in found.items()}
+    if details:
+        optional = (name for name in coverage.questions if program.questions[name].optional)
+        outputs |= {missing_column(name): entries.is_missing(name) for name in optional}
     return rows.select(
         *(pl.col(place).alias(name) for place, name in kept.items()),
         *(column.alias(name) for name, column in outputs.items()),
