@@ -62,12 +62,12 @@ def _chain(
     owner, ends = np.repeat(np.arange(len(blocks)), widths), np.cumsum(widths)
     encoded = np.vstack([block.T for block in blocks])
     guides = _guides(encoded[:, : training_rows : 1 + training_rows // MOST_DONORS], owner, always)
-    needed = guides[list(known if wanted is None else wanted)].any(0)
-    needed[list(known if wanted is None else wanted)] = True
+    asked_for = list(known if wanted is None else wanted)
+    needed = {*asked_for, *guides[asked_for].nonzero()[1].tolist()}
     plans = [
         (index, rows, np.flatnonzero(gaps[:, index]), np.flatnonzero(guides[index, owner]))
         for index, rows in known.items()
-        if needed[index]
+        if index in needed
     ]
     for index, rows, missing, guiding in plans * SWEEPS:
         # A new bootstrap sample each time carries the uncertainty of the regression itself.

@@ -41,7 +41,7 @@ class Contrast:
         column = values[:, self.predictor]
         if not self.cuts:
             return column / self.step
-        return 1.0 * (np.searchsorted(self.cuts, column, "right") == self.band)
+        return np.asarray(np.searchsorted(self.cuts, column, "right") == self.band, float)
 
     def described(self, study: Study) -> dict[str, str | float | None]:
         """Its wording, and the people who are known to be in the band."""
@@ -123,12 +123,12 @@ def _table(
     between = (1 + 1 / copies) * estimates.var(0, ddof=1) if copies > 1 else 0
     below, above = np.sqrt(margins() ** 2 + Z**2 * between)
     return [
-        contrast.described(study) | _figures(*ends, wald=estimator is maximum_likelihood)
+        contrast.described(study) | _figures(estimator is maximum_likelihood, *ends)
         for contrast, *ends in zip(contrasts, estimates.mean(0), below, above, strict=True)
     ]
 
 
-def _figures(coefficient: float, below: float, above: float, wald: bool) -> dict[str, float | None]:
+def _figures(wald: bool, coefficient: float, below: float, above: float) -> dict[str, float | None]:
     ratio, low, high = np.exp(
         np.clip([coefficient, coefficient - below, coefficient + above], -99, 99)
     )

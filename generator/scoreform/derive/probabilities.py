@@ -19,7 +19,7 @@ def shrinkage(study: Study, folds: Sequence[Fold]) -> float:
     people. That also keeps the factor above 0, and so the totals in their order.
     """
     held = held_out_risks(study, folds)
-    (_, slope), _ = regress(logit(held.score)[:, None], 1.0 * held.positive)
+    (_, slope), _ = regress(logit(held.score)[:, None], held.positive.astype(float))
     share = np.mean([len(fold.split[0]) for fold in folds]) / len(study.outcome)
     return round(float(1 - share * (1 - np.clip(slope, 0, 1))), 2)
 

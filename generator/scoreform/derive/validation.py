@@ -97,7 +97,7 @@ def accuracy(
     study: Study, model: Model, folds: Sequence[Fold], how: str, finish: Callable[[Model], Model]
 ) -> Discrimination:
     """`finish` is whatever was done to the fit to make `model`. It may move a cut-off."""
-    flags = [1.0 * (f.totals(f.fit.model) >= finish(f.fit.model).cutoff) for f in folds]
+    flags = [(f.totals(f.fit.model) >= finish(f.fit.model).cutoff).astype(float) for f in folds]
     flagged, totals = _by_person(study, folds, flags), model.totals(study.values)
     own = np.where(np.isnan(totals), flagged, totals >= model.cutoff)
     cases = study.outcome == 1
