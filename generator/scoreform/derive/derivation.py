@@ -202,7 +202,7 @@ def _of_the_probability(
             " If cases and controls were sampled apart, it is wrong: derive it with --prevalence."
         )
     if factor < 1:
-        yield f"Its log odds are shrunk by a factor of {factor}, so that it holds for new people."
+        yield f"Its log odds are shrunk by a factor of {factor}, to allow for overfitting."
 
 
 def _percent(share: float) -> str:
