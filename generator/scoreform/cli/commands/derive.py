@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from scoreform.cli.terminal import DATA, JsonOption, print_json, print_table, progress_bars
+from scoreform.cli.terminal import (
+    DATA,
+    EncodingOption,
+    JsonOption,
+    print_json,
+    print_table,
+    progress_bars,
+)
 from scoreform.derive.options import Direction, Method, Options, Penalty, Validation
 from scoreform.system.errors import ScoreformError
 
@@ -18,6 +25,7 @@ app = typer.Typer()
 T = TypeVar("T")
 
 COLUMNS, CUTOFF, METHODS, ACCURACY = "Columns", "The cut-off", "For some methods", "Accuracy"
+_OF_A_RATIO = ("term", "against", "odds_ratio", "low", "high")
 
 
 def _option(panel: str | None, help: str, metavar: str | None = None, *names: str) -> Any:
@@ -34,7 +42,8 @@ Names = list[str] | None
 @app.command(rich_help_panel=DATA)
 def derive(
     data: Annotated[
-        Path, typer.Argument(metavar="DATA", help="A CSV, TSV, xlsx or Parquet table.")
+        Path,
+        typer.Argument(metavar="DATA", help="A table: CSV, a spreadsheet, Stata, SPSS or Parquet."),
     ],
     out: Annotated[Path, _option(None, "The definition. Its report goes beside it.", "FILE")],
     outcome: Annotated[str | None, _option(None, "What to predict: yes or no.", "COLUMN")] = None,
@@ -52,6 +61,9 @@ def derive(
     complete_cases: Annotated[
         bool, _switch(COLUMNS, "--complete-cases", "Drop incomplete rows; do not impute.")
     ] = False,
+    prevalence: Annotated[
+        float | None, _option(CUTOFF, "For case-control data: the true share of cases.", "SHARE")
+    ] = None,
     sensitivity: Annotated[
         float, _option(CUTOFF, "Find this share of the cases.", "SHARE")
     ] = Options.sensitivity,
@@ -81,6 +93,7 @@ def derive(
     ] = False,
     smote: Annotated[bool, _switch(ACCURACY, "--smote", "Oversample for those models.")] = False,
     seed: Annotated[int, _option(ACCURACY, "For every random step.", "N")] = Options.seed,
+    encoding: EncodingOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Make a new score from a study's table, and measure it on held-out people."""
@@ -98,6 +111,7 @@ def derive(
             cut=_pairs(cut, _numbers, "--cut haemoglobin=8,11"),
             count=count,
             complete_cases=complete_cases,
+            prevalence=prevalence,
             sensitivity=sensitivity,
             from_risk=from_risk,
             direction=direction,
@@ -122,7 +136,12 @@ def derive(
     saving.outputs(out)  # A file that is in the way is refused before the long work.
     with progress_bars() as progress:
         found = derivation.derive(
-            data, options, mapping=mapping, id=derivation.id_for(out), progress=progress
+            data,
+            options,
+            mapping=mapping,
+            encoding=encoding,
+            id=derivation.id_for(out),
+            progress=progress,
         )
     report = saving.save(found, out)
     if as_json:
@@ -156,7 +175,12 @@ def _show(found: "Derivation") -> None:
 
     names = ("tests", "latent_classes", "points", "leaves", "by_items", "sites")
     in_brief = ("auroc", "auprc", "f1", "f2", "kappa", "mcc")
-    tables = [*(found.tables.get(name) for name in names), comparison_table(found, in_brief)]
+    ratios = [{key: row[key] for key in _OF_A_RATIO} for row in found.tables.get("odds_ratios", ())]
+    tables = [
+        *(found.tables.get(name) for name in names),
+        ratios,
+        comparison_table(found, in_brief),
+    ]
     for header, *rows in map(shown, filter(None, tables)):
         print_table(header, rows)
         typer.echo()
@@ -164,6 +188,8 @@ def _show(found: "Derivation") -> None:
     if found.cutoff is not None:
         typer.echo(f"Higher risk from a total of {found.cutoff:g}.")
     typer.echo(f"{score.accuracy[0]} Not externally validated.")
+    if found.probability_note:
+        typer.echo(found.probability_note)
     for column, why in found.left_out.items():
         typer.echo(f"Left out '{column}': {why}.")
     for warning in found.warnings:
