@@ -86,7 +86,7 @@ def test_a_block_never_ends_inside_a_quoted_cell(read, monkeypatch):
         ("a," * 5_000 + "a\n", "over 5,000 columns"),
         (" \n\n", "It holds no table."),
         (b"PAR1 Amina", "The file is damaged."),
-        (b"PK\x03\x04 Amina", "not a readable .xlsx file"),
+        (b"PK\x03\x04 Amina", "not a readable spreadsheet"),
     ],
     ids=lambda value: ascii(value[:25]),
 )

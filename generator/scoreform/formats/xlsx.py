@@ -11,14 +11,17 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
+from scoreform.formats.cells import Formatted
+
 Table = Sequence[Sequence[str | float | None]]
 """Rows of cells. The first row is the header."""
+_Cells = Sequence[Sequence[str | float | Formatted | None]]
 
 _EPOCH = (1980, 1, 1, 0, 0, 0)
 _WIDEST_COLUMN = 60
 
 
-def workbook(sheets: Mapping[str, Table]) -> bytes:
+def workbook(sheets: Mapping[str, _Cells]) -> bytes:
     book = Workbook()
     book.remove(book.worksheets[0])
     book.properties.creator = "scoreform"
@@ -43,14 +46,17 @@ def archive(files: Mapping[str, bytes]) -> bytes:
     return packed.getvalue()
 
 
-def _fill(sheet: Worksheet, table: Table) -> None:
+def _fill(sheet: Worksheet, table: _Cells) -> None:
     wrapped = Alignment(wrap_text=True, vertical="top")
     widths: dict[int, int] = {}
     for row, values in enumerate(table, 1):
         for column, value in enumerate(values, 1):
             if value is None or value == "":
                 continue
-            cell = sheet.cell(row, column, value)
+            cell = sheet.cell(row, column)
+            if isinstance(value, Formatted):
+                value, cell.number_format = value
+            cell.value = value
             if isinstance(value, str):
                 cell.data_type = "s"  # Or "=5 points" becomes a formula.
                 cell.alignment = wrapped

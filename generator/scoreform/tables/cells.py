@@ -1,5 +1,7 @@
 """Text cells read as people type them. A cell has a value, is blank, or is unreadable."""
 
+import datetime
+import unicodedata
 from collections.abc import Collection, Mapping
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -32,6 +34,16 @@ YES_NO_WORDS = {
 }
 YES_WORDS = [word for word, answer in YES_NO_WORDS.items() if answer == YES]
 
+_PLAIN_DIGITS = {
+    **{
+        digit: str(unicodedata.decimal(digit))
+        for digit in map(chr, (*range(0x0660, 0x1C60), *range(0xFF10, 0xFF1A)))
+        if digit.isdecimal()
+    },
+    "\N{ARABIC DECIMAL SEPARATOR}": ".",
+    "\N{MINUS SIGN}": "-",
+}
+_EARLIEST_YEAR = 1900
 _MIGHT_BE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}[%s]\d{3}$"
 _TIME_OF_DAY = r"[t ]\d\d?:\d\d.*$"
 
@@ -48,6 +60,17 @@ def is_yes_or_no(word: str) -> bool:
 
 def tidy(cell: pl.Expr) -> pl.Expr:
     return cell.str.strip_chars().str.to_lowercase()
+
+
+def word(cell: pl.Expr) -> pl.Expr:
+    """`Not done` is `not_done`, as a formula writes it."""
+    return tidy(cell).str.replace_all(r"[\s-]+", "_")
+
+
+def plain_digits(cell: pl.Expr) -> pl.Expr:
+    """The digits of Arabic, Devanagari, Khmer and other scripts as 0 to 9."""
+    is_ascii = cell.str.len_bytes() == cell.str.len_chars()
+    return pl.when(is_ascii).then(cell).otherwise(cell.str.replace_many(_PLAIN_DIGITS))
 
 
 def is_blank(cell: pl.Expr) -> pl.Expr:
@@ -79,7 +102,7 @@ def one_of(cell: pl.Expr, spellings: Mapping[str, str], words: pl.Enum) -> Parse
     # Comparing is quicker than looking up, and most questions have two answers.
     for spelling, word in islice(spellings.items(), 2):
         clean = pl.when(cell == spelling).then(pl.lit(word, words)).otherwise(clean)
-    return _parsed(cell, clean, looked_up(tidy(cell)))
+    return _parsed(cell, clean, looked_up(plain_digits(tidy(cell))))
 
 
 def yes_no(cell: pl.Expr) -> ParsedCells:
@@ -100,7 +123,7 @@ def number(
         value = text.cast(pl.Float64, strict=False)
         return pl.when(value.is_finite()).then(value)
 
-    digits = tidy(cell).str.replace(_unit_pattern(units), "").str.replace("−", "-", literal=True)
+    digits = plain_digits(tidy(cell).str.replace(_unit_pattern(units), ""))
     is_ambiguous = digits.str.contains(_MIGHT_BE_THOUSANDS % ("," if decimal_mark == "." else "."))
     tidied = pl.when(~is_ambiguous).then(finite(digits.str.replace(",", ".", literal=True)))
     swapped = cell.str.replace_many({".": ",", ",": "."})
@@ -109,7 +132,13 @@ def number(
 
 def code_number(cell: pl.Expr) -> pl.Expr:
     """The number in a cell that holds a code, such as 2."""
-    return cell.str.strip_chars().cast(pl.Float64, strict=False)
+    return plain_digits(cell.str.strip_chars()).cast(pl.Float64, strict=False)
+
+
+def last_place(cell: pl.Expr) -> pl.Expr:
+    """What the last digit of a number is worth: 0.1 for 37.5. A program may write 70 as 70.0."""
+    decimals = plain_digits(cell).str.extract(r"[.,](\d*[1-9])").str.len_chars().fill_null(0)
+    return pl.lit(0.1).pow(decimals.clip(0, 6))
 
 
 def unit_typed(cell: pl.Expr, units: Collection[str]) -> pl.Expr:
@@ -123,8 +152,12 @@ def _unit_pattern(units: Collection[str]) -> str:
 
 
 def date(cell: pl.Expr, order: DateOrder | None = None) -> ParsedCells:
-    """With a year of four digits. Without `order`, a date such as 03/04/2025 is unreadable."""
-    parts = tidy(cell).str.replace(_TIME_OF_DAY, "").str.replace_all(r"[-/., ]+", "-")
+    """With a year of four digits. Without `order`, a date such as 03/04/2025 is unreadable.
+
+    So is one before 1900 or over a year ahead, as those of most other calendars would be.
+    """
+    limits = datetime.date(_EARLIEST_YEAR, 1, 1), datetime.date.today() + datetime.timedelta(366)
+    parts = plain_digits(tidy(cell)).str.replace(_TIME_OF_DAY, "").str.replace_all(r"[-/., ]+", "-")
 
     def written(text: pl.Expr, *layouts: str) -> pl.Expr:
         dates = (text.str.to_date(layout, strict=False) for layout in layouts)
@@ -135,4 +168,7 @@ def date(cell: pl.Expr, order: DateOrder | None = None) -> ParsedCells:
     if_sure = pl.when((one == other).fill_null(True)).then(pl.coalesce(one, other))
     sure = written(parts, "%Y-%m-%d", "%d-%B-%Y", "%B-%d-%Y")
     tidied = pl.coalesce(sure, by_order[order] if order else if_sure)
-    return _parsed(cell, written(cell, "%Y-%m-%d"), tidied)
+    clean, tidied = (
+        pl.when(d.is_between(*limits)).then(d) for d in (written(cell, "%Y-%m-%d"), tidied)
+    )
+    return _parsed(cell, clean, tidied)

@@ -1,11 +1,11 @@
 """A register: a table whose columns are found by name, or made by a mapping file."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from difflib import get_close_matches
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import polars as pl
 
@@ -15,10 +15,11 @@ from scoreform.program.fields import CLIENT_ID
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.cells import ParsedCells
+from scoreform.tables.codes import Column, decoded, ticked
 from scoreform.tables.formulas import UNREADABLE, MappingFormulas
 from scoreform.tables.headings import Headings
-from scoreform.tables.mapping import BLANK_CODE, Recipe, read_mapping
 from scoreform.tables.mapping import MappingLike as MappingLike
+from scoreform.tables.mapping import Recipe, read_mapping
 from scoreform.tables.reading import read_table
 from scoreform.tables.source import SourceLike, TableSource
 from scoreform.tables.survey import Survey
@@ -36,14 +37,6 @@ NOT_NUMBER = "not a plain number"
 
 class MismatchError(ScoreformError):
     """The table's columns or codes are not those expected. A mapping file can settle it."""
-
-
-class Column(NamedTuple):
-    text: pl.Expr
-    heading: str
-    """What a message calls it."""
-    problem: pl.Expr | None = None
-    """Why the mapping could not make a cell, if it could not. The cell is then unreadable."""
 
 
 class Register:
@@ -70,7 +63,7 @@ class Register:
         self.frame, self.collect = self.table.numbered, self.table.collect
         self.notes = tuple(f"{self.table.path.name}: {note}" for note in self.table.notes)
         """What a summary must say, so that no row is passed over in silence."""
-        self.headings = Headings(self.table, score_id)
+        self.headings = Headings(self.table, definition, expected)
         self.is_export = self.headings.is_export
         """Whether the table is an export from ODK Central or KoboToolbox."""
         # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
@@ -78,8 +71,8 @@ class Register:
         self.decimal_mark: cells.DecimalMark = "," if has_commas else "."
 
         self._expected = set(expected)
+        self._questions = definition.program.questions if definition else {}
         self._schema = self.frame.collect_schema()
-        self._agreeing: list[list[str]] = []
         self._reads_first_version = False
         self._mapped: dict[str, Column] = {}
         self._digits: dict[str, list[int]] = {}
@@ -133,20 +126,24 @@ class Register:
         """The mapping's column of that name, or else the table's, in any letter case."""
         if not self.has(name):
             raise MismatchError(self.absence(name))
-        return self._mapped.get(simple_name(name)) or self._own_column(name)
+        return self._mapped.get(simple_name(name)) or self._own_column(name, self._by_name)
 
     def absence(self, name: str) -> Problem:
         """The error for a missing column. It lists no headings, which may be a patient's cells."""
         nearest = self.nearest(name)
         fix = f"Did you mean '{nearest}'?" if nearest else "Check the table's header."
-        if self.is_export:
+        if simple_name(name) in self.headings.for_mapping:
+            fix += f" If so, write '{simple_name(name)}: {nearest}' in a mapping file."
+        elif self.is_export:
             fix += f" If the form has it, {self.headings.export_advice}."
-        if self.headings.is_central and self.table.path.suffix.lower() != ".zip":
+        if not nearest and self.headings.is_central and self.table.path.suffix.lower() != ".zip":
             fix += " If the form has a repeat, give the whole zip file."
         return Problem(f"There is no column '{name}'.", fix, self.table.path)
 
     def nearest(self, name: str) -> str | None:
         """The heading most like this name, of those not expected for something else."""
+        if in_a_group := self.headings.for_mapping.get(simple_name(name)):
+            return in_a_group[0]
         spare = {simple_name(heading): heading for heading in (*self._mapped, *self.table.header)}
         found = get_close_matches(simple_name(name), spare.keys() - self._expected, n=1)
         return spare[found[0]] if found else None
@@ -215,43 +212,50 @@ class Register:
         is_usable = column and is_text_or_number(self._schema[column])
         return column if is_usable and not self.table.parents_from else None
 
-    def _own_column(self, name: str) -> Column:
-        latest = self._latest_column(name)
+    def _own_column(self, name: str, by_name: Mapping[str, list[str]]) -> Column:
+        found = by_name[simple_name(name)]
+        latest = self._latest_column(name, found)
         if not self._reads_first_version:
             return latest
-        firsts = filter(None, map(self.headings.first_version_of, self._by_name[simple_name(name)]))
+        firsts = filter(None, map(self.headings.first_version_of, found))
         filled = (pl.col(column).cast(pl.String).replace("", None) for column in firsts)
         first = pl.coalesce(pl.lit(None, pl.String), *filled)
-        return latest._replace(
-            text=pl.when(self.has_first_version).then(first).otherwise(latest.text)
-        )
+        text = pl.when(self.has_first_version).then(first).otherwise(latest.text)
+        if latest.problem is None:
+            return latest._replace(text=text)
+        return Column(text, latest.heading, pl.when(~self.has_first_version).then(latest.problem))
 
-    def _latest_column(self, name: str) -> Column:
-        found = self._by_name[simple_name(name)]
-        # A field that moved to another group has a column for each, of which a row fills one.
+    def _latest_column(self, name: str, found: list[str]) -> Column:
+        path = self.table.path
         if len(found) > 1 and not self.is_export:
             cause = f"{len(found)} columns are called '{name}'."
-            raise ScoreformError(Problem(cause, "Rename all but one.", self.table.path))
+            raise ScoreformError(Problem(cause, "Rename all but one.", path))
+        if len(found) > 1 and not self.headings.are_one_field(found):
+            fix = f"Say which in a mapping file, as in '{name}: {found[0]}'."
+            raise ScoreformError(Problem(f"'{name}' could be {' or '.join(found)}.", fix, path))
         if not all(is_text_or_number(self._schema[column]) for column in found):
             cause = f"The column '{name}' holds neither text, numbers nor dates."
-            raise ScoreformError(Problem(cause, "Save it as text.", self.table.path))
-        *earlier, last = (pl.col(column).cast(pl.String) for column in found)
+            raise ScoreformError(Problem(cause, "Save it as text.", path))
+        *earlier, last = map(self._cells, found)
+        if not earlier:
+            return Column(last, found[0])
         text = pl.coalesce(*(one.replace("", None) for one in earlier), last)
-        if earlier and found not in self._agreeing:
-            differs = pl.any_horizontal((one != "") & (one != text) for one in (*earlier, last))
-            if self.collect(self.table.frame.select(differs.any())).item():
-                cause = f"'{name}' could be {' or '.join(found)}, which hold different answers."
-                fix = f"Say which in a mapping file, as in '{name}: {found[0]}'."
-                raise ScoreformError(Problem(cause, fix, self.table.path))
-            self._agreeing.append(found)
-        return Column(text, found[0])
+        differs = pl.any_horizontal((one != "") & (one != text) for one in (*earlier, last))
+        problem = pl.when(differs).then(pl.lit(f"{', '.join(found)}: they hold different answers"))
+        return Column(pl.when(differs).then(pl.lit(UNREADABLE)).otherwise(text), found[0], problem)
+
+    def _cells(self, column: str) -> pl.Expr:
+        text = pl.col(column).cast(pl.String)
+        if not (codes := self.headings.choices.get(column)):
+            return text
+        return cells.tidy(text).replace_strict(codes, default=text, return_dtype=pl.String)
 
     def _map_columns(self) -> None:
         """Add the mapping's columns to `frame`, so that each is computed only once."""
         problems, self._by_name = list(self._misspelt_entries()), self.headings.for_mapping
         for name, recipe in self.mapping.columns.items():
             try:
-                column = _decoded(self._source(name, recipe), recipe.codes)
+                column = decoded(self._source(name, recipe), recipe.codes)
             except InvalidValueError as error:
                 problems.append(self.document.problem(("columns", name), error.cause, error.fix))
                 column = Column(pl.lit(None, pl.String), name)
@@ -289,9 +293,10 @@ class Register:
         if recipe.branches:
             return self._evaluate(name, recipe)
         heading = recipe.from_ or name
-        self._require(heading, simple_name(heading) in self._by_name)
-        column = self._own_column(heading)
-        return _ticked(column, recipe.ticked) if recipe.ticked else column
+        by_name = self._by_name if recipe.from_ else self.headings.columns
+        self._require(heading, simple_name(heading) in by_name)
+        column = self._own_column(heading, by_name)
+        return ticked(column, recipe.ticked) if recipe.ticked else column
 
     def _evaluate(self, name: str, recipe: Recipe) -> Column:
         for read in recipe.reads:
@@ -304,7 +309,12 @@ class Register:
             return reading.value
 
         def word(read: str) -> pl.Expr:
-            return pl.when(~cells.is_blank(self.text(read))).then(cells.tidy(self.text(read)))
+            column, known = self.column(read), self._words_of(read)
+            self._refuse_several(read, column, known, min(recipe.words_compared(read)))
+            cell = pl.when(~cells.is_blank(column.text)).then(cells.word(column.text))
+            cause = f"a word that the mapping does not list, so give all of {read}'s under 'codes'"
+            problems.append(pl.when(~cell.is_in(known)).then(pl.lit(f"{column.heading}: {cause}")))
+            return cell
 
         formulas = MappingFormulas(
             lambda read: checked(read, self.number(read), NOT_NUMBER),
@@ -316,33 +326,29 @@ class Register:
         self.frame = formulas.with_operands(self.frame)
         return Column(text, name, pl.coalesce(pl.lit(None, pl.String), *problems))
 
+    def _words_of(self, name: str) -> list[str]:
+        """Those that `is` may take for another answer. Any other could mean the same."""
+        recipe, question = self.mapping.columns.get(name), self._questions.get(name)
+        meanings = [
+            *(recipe.codes.values() if recipe else ()),
+            *(question.answers if question else ()),
+        ]
+        compared = (w for each in self.mapping.columns.values() for w in each.words_compared(name))
+        words = {*compared, *map(simple_name, meanings)}
+        return sorted(words if words.isdisjoint((YES, NO)) else words | {YES, NO})
+
+    def _refuse_several(self, name: str, column: Column, words: Sequence[str], own: str) -> None:
+        """Refuse `is` on a multiple choice, whose cells list several words."""
+        options = cells.tidy(column.text).str.extract_all(r"[^\s,;|]+")
+        is_list = options.list.set_intersection(pl.lit(list(words))).list.len() > 1
+        is_list &= ~cells.word(column.text).is_in(words)
+        if self.collect(self.frame.select(is_list.any())).item():
+            cause = (
+                f"Some cells of '{column.heading}' list several answers, which 'is' cannot read."
+            )
+            fix = f"Read each option by itself, as in {{from: {name}, ticked: {own}}}."
+            raise InvalidValueError(cause, fix)
+
 
 def _has_twos(zeros: int, twos: int) -> bool:
     return twos * _ZEROS_PER_STRAY_TWO > zeros
-
-
-def _ticked(column: Column, option: str) -> Column:
-    """A form puts spaces between the ticked options, and a typist commas or semicolons."""
-    options = cells.tidy(column.text).str.extract_all(r"[^\s,;]+")
-    answer = pl.when(options.list.contains(option.lower())).then(pl.lit(YES)).otherwise(pl.lit(NO))
-    return column._replace(text=pl.when(~cells.is_blank(column.text)).then(answer))
-
-
-def _decoded(column: Column, codes: Mapping[str, str]) -> Column:
-    """Replace codes by their meanings. Other cells stay, such as weights beside `999: unknown`."""
-    if not codes:
-        return column
-    meanings = {code.lower(): meaning for code, meaning in codes.items()}
-    if BLANK_CODE in meanings:
-        meanings[""] = meanings[BLANK_CODE]
-    # A program that stores codes as decimals writes 1.0.
-    meanings = {f"{code}.0": means for code, means in meanings.items() if code.isdigit()} | meanings
-    cell = cells.tidy(column.text).fill_null("")
-    meaning = cell.replace_strict(meanings, default=None, return_dtype=pl.String)
-    decoded = column._replace(text=pl.coalesce(meaning, column.text))
-    if not any(map(cells.is_yes_or_no, codes.values())):
-        return decoded
-    # Where other codes mean yes and no, a 0 or a 1 cannot be taken for granted.
-    message = pl.lit(f"{column.heading}: a code that the mapping does not list")
-    unlisted = pl.when(meaning.is_null() & cell.str.contains(r"^\d")).then(message)
-    return decoded._replace(problem=pl.coalesce(column.problem, unlisted))

@@ -6,6 +6,7 @@ for it, and no others.
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from itertools import combinations
 from typing import NamedTuple
 
 import polars as pl
@@ -13,7 +14,7 @@ import polars as pl
 from scoreform.expressions.nodes import names
 from scoreform.expressions.types import NO, UNKNOWN, YES
 from scoreform.logic.compile import Logic
-from scoreform.logic.terms import Term
+from scoreform.logic.terms import Field, Term, call
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE
 from scoreform.program.nodes import (
@@ -26,7 +27,7 @@ from scoreform.program.nodes import (
     Question,
 )
 from scoreform.program.program import Program
-from scoreform.program.units import limits_in, unit_code
+from scoreform.program.units import LinearMap, conversion_line, limits_in, unit_code
 from scoreform.tables import cells
 from scoreform.tables.columns import NOT_NUMBER, NOT_YES_NO, Register
 from scoreform.targets.polars.to_polars import Stage, to_polars
@@ -76,6 +77,10 @@ def _units(question: Measurement) -> dict[str, str]:
     if question.from_birth_date:
         codes[fields.BIRTH_DATE] = fields.BIRTH_DATE
     return {code: code for code in codes.values()} | {u.lower(): code for u, code in codes.items()}
+
+
+def _converted(number: pl.Expr, line: LinearMap | None) -> pl.Expr:
+    return number * float(line.slope) + float(line.offset) if line else number
 
 
 def spellings(question: Question) -> Mapping[str, str]:
@@ -263,6 +268,7 @@ class Entries:
         has_units = question.unit or question.other_units or question.from_birth_date
         if has_units and fields.unit_field(name) not in self.names_taken:
             yield from self.unit(name, units, given)
+        yield from self.disagreements(question, numbers, given)
         yield from self.presence(question, heading, is_given, beyond)
         yield from self.limits(question, heading, is_in)
 
@@ -282,15 +288,51 @@ class Entries:
         if register.has(field) and not register.is_computed(name):
             reading = cells.one_of(register.text(field), units, self.words)
             stated, unreadable = map(self.keep, reading)
+            if clues:
+                cause = f"its unit is not that in {self.heading(field)}"
+                yield RowFault(clues[0] != stated, f"{self.heading(name)}: {cause}")
             clues.append(stated)
             yield RowFault(unreadable, f"{self.heading(field)}: not one of the question's units")
         clues += (pl.when(is_given).then(self.word(unit)) for unit, is_given in given.items())
         self.fields[field] = pl.coalesce(clues)
 
+    def disagreements(
+        self, question: Measurement, numbers: Mapping[str, pl.Expr], given: Mapping[str, pl.Expr]
+    ) -> Iterator[RowFault]:
+        """A row may give the number in two units, or an age beside a date of birth."""
+        register, name, boxes = self.register, question.name, _boxes(question)
+        if len(given) < 2 or register.is_computed(name):
+            return
+        lines = {unit_code(u): conversion_line(to) for u, to in question.other_units.items()}
+        # The question's own column is in the row's unit, unless that has a column too.
+        chosen = pl.col(fields.unit_field(name))
+        entries: dict[str, tuple[pl.Expr, pl.Expr]] = {}
+        for unit, number in numbers.items():
+            step = self.keep(cells.last_place(register.text(boxes[unit])))
+            # It may have been rounded, or cut short as an age is.
+            ends = number - step / 2, number + step
+            low, high = (_converted(end, lines.get(unit)) for end in ends)
+            for other, line in lines.items() if unit == fields.MAIN_UNIT else ():
+                is_other = (chosen == self.word(other)) & ~given.get(other, pl.lit(False))
+                low = pl.when(is_other).then(_converted(ends[0], line)).otherwise(low)
+                high = pl.when(is_other).then(_converted(ends[1], line)).otherwise(high)
+            entries[boxes[unit]] = low, high
+        if fields.BIRTH_DATE in given:
+            birth = fields.birth_date_field(name)
+            counted = "days" if question.from_birth_date == "days" else "months"
+            age = to_polars(call(counted, Field(birth), Field(VISIT_DATE)), self.words)
+            age = age // 12 if question.from_birth_date == "years" else age
+            entries[birth] = age, age + 1
+        for (one, (low, high)), (other, (bottom, top)) in combinations(entries.items(), 2):
+            message = f"{self.heading(one)}, {self.heading(other)}: they disagree"
+            yield RowFault((low >= top) | (bottom >= high), message)
+
     def date(self, field: str, is_needed: pl.Expr) -> RowFault:
         date = self.register.date(field).value if self.register.has(field) else pl.lit(None)
         self.fields[field] = self.keep(date.cast(pl.Date))
-        message = f"{self.heading(field)}: not a date such as 2025-12-31, which the age needs"
+        message = (
+            f"{self.heading(field)}: not a possible date such as 2025-12-31, which the age needs"
+        )
         return RowFault(is_needed & pl.col(field).is_null(), message)
 
     def presence(

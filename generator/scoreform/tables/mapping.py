@@ -10,7 +10,7 @@ from scoreform.definition.document import Document, read_document
 from scoreform.definition.scalars import Verbatim, matching, one_of, reads
 from scoreform.definition.schema import MAX_BRANCHES, Format, key
 from scoreform.definition.validation import Part, validate
-from scoreform.expressions.nodes import Expression, names
+from scoreform.expressions.nodes import Expression, Is, names, walk
 from scoreform.expressions.parser import parse
 from scoreform.tables.cells import DateOrder, is_yes_or_no
 
@@ -69,6 +69,11 @@ class Recipe(Part):
     def reads(self) -> tuple[str, ...]:
         return names(*(part for branch in self.branches for part in branch))
 
+    def words_compared(self, name: str) -> set[str]:
+        """Each word that `is` compares this column with."""
+        nodes = walk(*(part for branch in self.branches for part in branch))
+        return {node.choice for node in nodes if isinstance(node, Is) and node.name == name}
+
 
 def _heading_alone(recipe: Any) -> Any:
     return {"from": recipe} if isinstance(recipe, str) else recipe
@@ -76,7 +81,7 @@ def _heading_alone(recipe: Any) -> Any:
 
 class ColumnMapping(Part):
     format: Format = key("The version of this file format: 1.")
-    sheet: Verbatim | None = key("The sheet of an xlsx file that holds the table.", None)
+    sheet: Verbatim | None = key("The sheet of a spreadsheet that holds the table.", None)
     dates: Annotated[DateOrder, one_of(*get_args(DateOrder))] | None = key(
         "How to read a date such as 03/04/2025: day_first or month_first.", None
     )

@@ -1,15 +1,18 @@
-"""Reading a CSV, TSV, xlsx or Parquet file, or the zip file that ODK Central exports."""
+"""Reading a table from any kind of file. Its first bytes say which kind it is."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from zipfile import ZipFile, ZipInfo
 
 import polars as pl
 
+from scoreform.formats.cells import Formatted
 from scoreform.tables.delimited import BLOCK_BYTES, Top
 from scoreform.tables.repeats import LINKS, entries_with_parents
 from scoreform.tables.source import ZIP_DAMAGE, SourceLike, TableSource
+from scoreform.tables.statistical import is_statistical, read_statistical
 from scoreform.tables.table import DAMAGED, Table, not_read, refuse, simple_name, unique_names
 
 MAX_COLUMNS = 5_000
@@ -28,6 +31,9 @@ def read_table(
     top, expected = source.read(_SIGNATURE_BYTES), {simple_name(name) for name in expected}
     if top.startswith(b"PAR1"):
         return _parquet(source)
+    if is_statistical(top):
+        rows = read_statistical(source)
+        return _table(source.path, rows.lazy(), rows.columns, rows.height)
     if top.startswith(b"PK") and (members := _csv_files_in(source)):
         parts = {member.filename: replace(source, member=member) for member in members}
         tables = {name: _delimited(part, expected) for name, part in parts.items()}
@@ -129,7 +135,14 @@ def _spreadsheet(source: TableSource, expected: Collection[str], sheet: str | No
         place = _header_place(path, tops[name], expected)
         rows, numeric = book.rows_from(place + 1, name)
         table = _table(path, rows.lazy(), tops[name][place], rows.height)
-        return replace(table, numeric=tuple(numeric), notes=_above(tops[name], place))
+
+        def stored() -> Iterator[Sequence[Formatted | None]]:
+            filled = rows.select(_is_filled(rows.lazy())).to_series()
+            return compress(book.stored_from(place + 1, name), filled)
+
+        return replace(
+            table, numeric=tuple(numeric), stored=stored, notes=_above(tops[name], place)
+        )
 
     if any(link in top[0] for top in tops.values() for link in LINKS):
         if sheet:

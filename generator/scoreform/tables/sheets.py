@@ -1,24 +1,29 @@
-"""The sheets of an xlsx file as text, within limits on what the file unpacks to.
+"""The sheets of an xlsx, xls or ods file as text, within limits on what the file unpacks to.
 
-fastexcel reads the cells. It reports no merged cells, error values or uncalculated formulas, and
-has no limit on size, so patterns find those in the XML. openpyxl is several times slower.
+fastexcel reads the cells. It reports no merged cells, formats, error values or uncalculated
+formulas, and has no limit on size, so patterns find those in the XML of an xlsx file. openpyxl is
+several times slower, and is used only to copy cells into another spreadsheet.
 """
 
 import html
 import logging
 import re
+import warnings
 import zlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import datetime, time
+from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from xml.etree.ElementTree import ParseError, fromstring
 from zipfile import BadZipFile, ZipFile
 
 import fastexcel
 import polars as pl
 
+from scoreform.formats.cells import Formatted
 from scoreform.system.errors import Problem, ScoreformError, did_you_mean
 from scoreform.tables.source import TableSource
 
@@ -26,11 +31,15 @@ MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_CELLS = 30_000_000
 """From A1 to a sheet's last row and column. The reader sets memory aside for the empty ones too."""
 
+_WORKBOOK = "xl/workbook.xml"
 _ROW = re.compile(rb'row r="(\d{1,9})"')
 _FILLED_PAST_Z = re.compile(rb' r="([A-Z]{2,3})\d+"[^<>/]*>')
 _CELL = rb'<c r="([A-Z]{1,3})(\d{1,9})"'
 _ERROR = re.compile(_CELL + rb'[^<>]* t="e"[^<>]*>(?:<f[^<>]*>(?:[^<]*</f>)?)?<v>([^<]*)<')
 _NEVER_CALCULATED = re.compile(_CELL + rb'(?: s="\d+")?><f>([^<]*)</f>(?:<v></v>|<v ?/>)?</c>')
+_STYLED_WHOLE = _CELL + rb' s="(%b)"(?: t="n")?>(?:<f[^<>]*>(?:[^<]*</f>)?)?<v>(\d{1,15})<'
+_PADDING = re.compile(r'(?:"([^"]*)"|((?:\\.)*))(00+)(?:;@)?')
+"""A format such as 00000, perhaps after some text."""
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,9}):([A-Z]{1,3})(\d{1,9})"')
 _DATE_OR_TIME = r"^(?:1899-12-31 (\d\d:\d\d:\d\d)|(\d{4}-\d\d-\d\d) 00:00:00)$"
 _DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, KeyError, RuntimeError, ParseError)
@@ -48,44 +57,82 @@ class _Block(NamedTuple):
 
 class Workbook:
     def __init__(self, source: TableSource, only: str | None) -> None:
-        self.path = path = source.path
-        with self._explaining_errors(), source.open() as file, ZipFile(file) as packed:
-            _check_size(path, packed)
-            self._book = fastexcel.read_excel(source.read())
+        self.path, self._content = source.path, source.read()
+        self.sheets: dict[str, pl.DataFrame] = {}
+        """The visible sheets that hold something, or the one named."""
+        self.hidden: list[str] = []
+        """The others that hold something."""
+        self._merged: dict[str, list[_Block]] = {}
+        self._columns: dict[str, list[int]] = {}
+        with self._explaining_errors():
+            packed = ZipFile(BytesIO(self._content)) if self._content.startswith(b"PK") else None
+            if packed:
+                _check_size(self.path, packed)
+            self._xlsx = packed if packed and _WORKBOOK in packed.namelist() else None
+            self._book = fastexcel.read_excel(self._content)
             if only and only not in self._book.sheet_names:
                 fix = did_you_mean(only, self._book.sheet_names)
-                raise ScoreformError(Problem(f"It has no sheet '{only}'.", fix, path))
-            self.sheets: dict[str, pl.DataFrame] = {}
-            """The visible sheets that hold something, or the one named."""
-            self.hidden: list[str] = []
-            """The others that hold something."""
-            self._merged: dict[str, list[_Block]] = {}
+                raise ScoreformError(Problem(f"It has no sheet '{only}'.", fix, self.path))
             for name in [only] if only else self._book.sheet_names:
                 sheet = self._book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
                 if sheet.width and (only or sheet.visible == "visible"):
-                    self.sheets[name] = _with_failed_cells(sheet, packed)
-                    self._merged[name] = _merged_in(sheet, packed, path)
+                    self._add(sheet)
                 elif sheet.width:
                     self.hidden.append(name)
+
+    def _add(self, sheet: fastexcel.ExcelSheet) -> None:
+        name, packed = sheet.name, self._xlsx
+        self.sheets[name] = _as_shown(sheet, packed) if packed else sheet.to_polars()
+        self._merged[name] = _merged_in(sheet, packed, self.path) if packed else []
+        self._columns[name] = [column.absolute_index for column in sheet.selected_columns]
+
+    def stored_from(self, first: int, sheet: str) -> Iterator[Sequence[Formatted | None]]:
+        """What `rows_from` gave as text, where it is not text. Only xlsx tells its formats."""
+        if not self._xlsx:
+            typed = self._typed(first, sheet)
+            rows = () if typed is None else typed.iter_rows()
+            yield from ([_date_cell(cell) for cell in row] for row in rows)
+            return
+        from openpyxl import load_workbook
+
+        columns = self._columns[sheet]
+        # It warns of each feature that it would lose if it saved the file.
+        with self._explaining_errors(), warnings.catch_warnings(action="ignore"):
+            book = load_workbook(BytesIO(self._content), read_only=True, data_only=True)
+            last_row = self.sheets[sheet].height
+            for row in book[sheet].iter_rows(first + 1, last_row, 1, columns[-1] + 1):
+                yield [
+                    None
+                    if cell.value is None or isinstance(cell.value, str)
+                    else Formatted(cast(float, cell.value), cell.number_format)
+                    for cell in map(row.__getitem__, columns)
+                ]
+
+    def _typed(self, first: int, sheet: str) -> pl.DataFrame | None:
+        """None if a column mixes durations and numbers, which the reader refuses."""
+        with self._explaining_errors(), suppress(fastexcel.UnsupportedColumnTypeCombinationError):
+            return self._book.load_sheet(
+                sheet, header_row=None, skip_rows=first, schema_sample_rows=None
+            ).to_polars()
+        return None
 
     def rows_from(self, first: int, sheet: str) -> tuple[pl.DataFrame, list[int]]:
         """These rows, and the places of the columns that hold numbers alone."""
         rows = self.sheets[sheet][first:]
         if rows.is_empty():
             return rows, []
-        typed = rows
-        # It refuses a column of durations and numbers. Every cell then stays text.
-        with self._explaining_errors(), suppress(fastexcel.UnsupportedColumnTypeCombinationError):
-            typed = self._book.load_sheet(
-                sheet, header_row=None, skip_rows=first, schema_sample_rows=None
-            ).to_polars()
+        typed = self._typed(first, sheet)
         numeric = []
-        for place, (text, column) in enumerate(zip(rows, typed, strict=True)):
+        for place, (text, column) in enumerate(
+            zip(rows, rows if typed is None else typed, strict=True)
+        ):
             if column.dtype.is_numeric() and _holds_numbers(text):
                 numeric.append(place)
                 # As text, the reader cuts numbers to 9 places.
                 is_exact = text.cast(pl.Float64).eq_missing(column) | column.is_null()
                 rows = rows.with_columns(text.zip_with(is_exact, column.cast(pl.String)))
+            elif column.dtype == pl.Duration or typed is None:
+                rows = rows.with_columns(_with_hours(text).str.replace(_DATE_OR_TIME, "${1}${2}"))
             else:
                 # It also gives a date a time, and a time a date.
                 rows = rows.with_columns(text.str.replace(_DATE_OR_TIME, "${1}${2}"))
@@ -99,8 +146,24 @@ class Workbook:
             yield
         except (*_DAMAGE, fastexcel.FastExcelError):
             fix = "Save it as .xlsx without a password, or as CSV. A zip file must hold CSV files."
-            problem = Problem("This is not a readable .xlsx file.", fix, self.path)
+            problem = Problem("This is not a readable spreadsheet.", fix, self.path)
             raise ScoreformError(problem) from None
+
+
+def _date_cell(cell: object) -> Formatted | None:
+    if not isinstance(cell, datetime) or cell.year <= 1900:
+        return None
+    return Formatted(cell, "yyyy-mm-dd" if cell.time() == time() else "yyyy-mm-dd hh:mm:ss")
+
+
+def _with_hours(text: pl.Series) -> pl.Series:
+    """As text, the reader gives a duration of 26:30 as half past two on the first day of 1900."""
+    moment = pl.first().str.to_datetime("%Y-%m-%d %H:%M:%S", strict=False)
+    # A spreadsheet's 1900 has a 29th of February.
+    days = moment.dt.ordinal_day().cast(pl.Int32) + (moment.dt.month() > 2)
+    hours = pl.format("{}:{}", 24 * days + moment.dt.hour(), moment.dt.to_string("%M:%S"))
+    shown = pl.when(moment.dt.year() == 1900).then(hours).otherwise(pl.first())
+    return text.to_frame().select(shown.alias(text.name)).to_series()
 
 
 def _holds_numbers(text: pl.Series) -> bool:
@@ -122,17 +185,39 @@ def _check_size(path: Path, packed: ZipFile) -> None:
             raise ScoreformError(Problem(cause, f"Delete stray cells. {fix}", path))
 
 
-def _with_failed_cells(sheet: fastexcel.ExcelSheet, packed: ZipFile) -> pl.DataFrame:
-    """Put back #DIV/0! and uncalculated formulas. Left empty, they would count as unknown."""
-    failed: dict[int, dict[int, str]] = {}
+def _paddings(packed: ZipFile) -> dict[bytes, tuple[str, int]]:
+    """The styles that show a number with leading zeros: any text before it, and its width."""
+    if "xl/styles.xml" not in packed.namelist():
+        return {}
+    styles = fromstring(packed.read("xl/styles.xml"))
+    formats = {
+        each.get("numFmtId"): (found[1] or (found[2] or "").replace("\\", ""), len(found[3]))
+        for each in styles.iterfind("{*}numFmts/{*}numFmt")
+        if (found := _PADDING.fullmatch(each.get("formatCode", "")))
+    }
+    used = (style.get("numFmtId") for style in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {b"%d" % place: formats[id] for place, id in enumerate(used) if id in formats}
+
+
+def _as_shown(sheet: fastexcel.ExcelSheet, packed: ZipFile) -> pl.DataFrame:
+    """Put back an ID's zeros, and #DIV/0! and uncalculated formulas, which would pass as blank."""
+    shown: dict[int, dict[int, str]] = {}
+
+    def show(letters: bytes, row: bytes, text: str) -> None:
+        shown.setdefault(_column_number(letters) - 1, {})[int(row) - 1] = text
+
+    paddings = _paddings(packed)
     for xml in _blocks(packed, _part_of(sheet.name, packed)):
         for sign, pattern, prefix in (b't="e"', _ERROR, ""), (b"<f>", _NEVER_CALCULATED, "="):
             for letters, row, text in pattern.findall(xml) if sign in xml else ():
-                column = failed.setdefault(_column_number(letters) - 1, {})
-                column[int(row) - 1] = prefix + html.unescape(text.decode(errors="replace"))
+                show(letters, row, prefix + html.unescape(text.decode(errors="replace")))
+        padded = re.findall(_STYLED_WHOLE % b"|".join(paddings), xml) if paddings else ()
+        for letters, row, style, digits in padded:
+            prefix, width = paddings[style]
+            show(letters, row, prefix + digits.decode().zfill(width))
     cells = sheet.to_polars()
     for place, column_info in enumerate(sheet.selected_columns):
-        found = failed.get(column_info.absolute_index, {})
+        found = shown.get(column_info.absolute_index, {})
         if rows := [row for row in found if 0 <= row < cells.height]:
             cells.replace_column(place, cells[:, place].scatter(rows, [found[r] for r in rows]))
     return cells
@@ -168,7 +253,7 @@ def _with_merged_cells(rows: pl.DataFrame, first: int, merged: list[_Block]) -> 
 
 
 def _part_of(sheet: str, packed: ZipFile) -> str:
-    listed = fromstring(packed.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    listed = fromstring(packed.read(_WORKBOOK)).iterfind(".//{*}sheet")
     attributes = {each.get("name"): each.attrib for each in listed}[sheet]
     links = fromstring(packed.read("xl/_rels/workbook.xml.rels"))
     targets = {link.get("Id"): link.attrib["Target"] for link in links}

@@ -1,7 +1,7 @@
 """A table as a Polars frame, with every cell as it was written, and the names of its columns."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +10,7 @@ from typing import NoReturn
 
 import polars as pl
 
+from scoreform.formats.cells import Formatted
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables.delimited import Body
 
@@ -31,6 +32,8 @@ class Table:
     """An estimate, for a progress bar."""
     numeric: tuple[int, ...] = ()
     """The places of the columns that a spreadsheet held as numbers."""
+    stored: Callable[[], Iterable[Sequence[Formatted | None]]] | None = None
+    """For each row of a spreadsheet, the numbers, dates and times that its text stands for."""
     text: Body | None = None
     """The rows as text, if it is a CSV or TSV file."""
     has_bom: bool = False

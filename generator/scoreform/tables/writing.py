@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import BinaryIO
 
@@ -66,9 +67,22 @@ def _spreadsheet(rows: pl.LazyFrame, header: Sequence[str], source: Table, sheet
             refuse(source.path, cause, fix)
         if place in source.numeric:
             cells.replace_column(place, column.cast(pl.Float64))
-        elif not _fits_a_number_cell(column):
+        elif not (_fits_a_number_cell(column) or _fits_a_date_cell(column)):
             cells.replace_column(place, text)
-    return workbook({sheet: [header, *cells.iter_rows()]})
+    stored = source.stored() if source.stored else ()
+    written = (
+        [original or cell for cell, original in zip_longest(row, originals)]
+        for row, originals in zip_longest(cells.iter_rows(), stored, fillvalue=())
+    )
+    return workbook({sheet: [header, *written]})
+
+
+def _fits_a_date_cell(column: pl.Series) -> bool:
+    """A spreadsheet has no time zones, and its calendar starts in 1900."""
+    is_plain = column.dtype == pl.Date or column.dtype == pl.Datetime(
+        time_zone=None, time_unit="us"
+    )
+    return is_plain and bool((column.dt.year() > 1900).all())
 
 
 def _fits_a_number_cell(column: pl.Series) -> bool:

@@ -164,10 +164,10 @@ class Matching:
         heading = column.options[column.chosen] if column.chosen else name
         codes = self.upload.codes(register, name, heading, known) if known else []
         selects = dict(self._code_selects(f"{name}:{column.chosen}", codes, meanings))
-        recipe: dict[str, Any] = {"from": heading}
+        recipe: dict[str, Any] = {"from": heading} if column.chosen else {}
         if selects:
             recipe["codes"] = {code: select.chosen for code, select in selects.items()}
-        return Match(column, list(selects.values()), {name: recipe})
+        return Match(column, list(selects.values()), {name: recipe} if recipe else {})
 
     def _code_selects(
         self, column: str, codes: list[str], meanings: Mapping[str, str]
