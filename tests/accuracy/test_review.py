@@ -202,13 +202,17 @@ def test_every_figure_is_corrected_when_low_scorers_are_tested_less_often(table)
     assert (now["sensitivity"], now["specificity"]) == approx((45 / 55, 790 / 945))
     assert each(result["cutoffs"], "sensitivity") == approx([1, 45 / 55, 30 / 55])
     assert now["sensitivity_ci"][0] < 0.5
-    (caution,) = result["cautions"]
+    caution, few = result["cautions"]
+    assert "rests on 1 positive person among the 80" in few
     assert "10.0% have one below the cut-off, and 100.0% above it" in caution
     assert "97.8%" not in result["page"]  # 45 of 46, uncorrected.
 
 
 def test_the_correction_gives_begg_and_greenes_own_figures(table):
-    """Liver scans (Biometrics 1983): 263 of 429 abnormal and 81 of 221 normal were verified."""
+    """Liver scans (Biometrics 1983): 263 of 429 abnormal and 81 of 221 normal were verified.
+
+    So 231 × 429 / 263 = 376.8 are found, and 27 × 221 / 81 = 73.7 missed.
+    """
     abnormal = {f"{T2},yes": 231, f"{T2},no": 32, f"{T2},": 166}
     normal = {f"{T0},yes": 27, f"{T0},no": 54, f"{T0},": 140}
     now = reviewed(table(abnormal | normal))["in_force"]
@@ -267,7 +271,7 @@ def test_those_drawn_at_random_stand_for_all_low_scorers(table, column, yes, no)
     assert (now["tested"], now["missed"], now["sensitivity"]) == approx((0.2, 0.01, 45 / 55))
     assert now["sensitivity_ci"][0] < 0.5  # One of 80 could well be 5 of 80.
     assert {"fate": "not_drawn", "rows": 3, "positive": 3} in result["intake"]["fates"]
-    assert not result["cautions"]
+    assert [caution[:26] for caution in result["cautions"]] == ["The number missed rests on"]
 
 
 def test_the_draw_is_not_needed_where_everyone_has_an_outcome(table):

@@ -137,7 +137,15 @@ def test_a_child_who_is_too_old_for_the_score_is_not_missed(table, score):
     assert "Too old" not in page(found)
 
 
-def test_nor_is_such_a_person_missed_by_the_score_that_is_compared(table):
+def test_a_child_whom_a_rule_leaves_undecided_is_so_in_the_table_too(table):
+    ill = {"fever_over_two_weeks": "yes", "lethargy": "yes", "tb": "yes"}
+    rows = {child(**ill): 3, child(**ill, age="4", hiv=""): 1, child(): 6}
+    found = api.accuracy("tb-child-who-b", table(rows, ",".join(CHILD)), "tb")
+    for row in found.overall.in_force, found.at(14):
+        assert (row.undecided, row.sensitivity_without_undecided) == approx((0.1, 0.75))
+
+
+def test_nobody_is_missed_by_a_compared_score_that_is_not_meant_for_them(table):
     other = (
         SCORE.replace("      low:", "      outside: {action: Ask a nurse.}\n      low:")
         + "    rules: [{if: thin and not cough, result: outside, stop: yes}]\n"
@@ -168,6 +176,11 @@ def test_it_warns_when_the_lab_file_is_a_copy_of_an_answer(table):
     data = table([f"{cough},no,no,{n}" for n, cough in people], "cough,thin,anaemia,client_id")
     lab = table([f"{n},{cough}" for n, cough in people], "client_id,tb", "lab.csv")
     assert circular(reviewed(data, lab=lab)) == ["cough"]
+
+
+def test_it_warns_when_an_answer_is_one_of_the_tests_behind_the_outcome(table):
+    assert circular(reviewed(table(EVERYONE | {"no,no,yes,yes": 25}))) == ["anaemia"]
+    assert not circular(reviewed(table(EVERYONE | {"no,no,yes,yes": 25, "no,no,yes,no": 5})))
 
 
 WITH_A_SETTING = (

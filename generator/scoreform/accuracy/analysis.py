@@ -23,6 +23,8 @@ from scoreform.program.nodes import UNDECIDED
 _LOW, _HIGH, _MUST, _MAY = map(pl.col, ("low", "high", "must_test", "may_test"))
 _HAS_VALUE = _HIGH.is_finite()
 _IS_EXACT = _HAS_VALUE & (_LOW == _HIGH)
+_IS_OPEN_BY_RULE = _IS_EXACT & pl.col(RESULT).eq(UNDECIDED) & ~_MUST
+"""The total is known, but an unknown answer may bring in a rule that overrides it."""
 _POSITIVE = pl.col("is_positive")
 UNSPOKEN_FOR = pl.col("stands_for").is_infinite()
 """Nobody in their stratum has an outcome."""
@@ -132,7 +134,8 @@ class Analysis:
         )
 
     def cutoff_at(self, value: float) -> Cutoff:
-        row = self.cutoff(self.scale.from_text(value), value, _LOW.ge(value), _HIGH.ge(value))
+        must = _LOW.ge(value) & ~_IS_OPEN_BY_RULE
+        row = self.cutoff(self.scale.from_text(value), value, must, _HIGH.ge(value))
         return replace(row, caution=self.scale.caution_at(value))
 
     def cutoff(self, label: str, from_: float | None, must: pl.Expr, may: pl.Expr) -> Cutoff:

@@ -14,7 +14,7 @@ from scoreform.expressions.nodes import PROBABILITY
 _RARER, _MUCH_RARER = 0.9, 2 / 3
 _FAR = 2
 """How many times higher or lower the odds of a positive outcome may be than the score's."""
-_FEW_POSITIVE = 30
+_FEW_POSITIVE, _FEW_MISSED = 30, 5
 _MANY_LEFT_OUT = 0.05
 _USE_THE_DRAW = (
     "To find out, get the outcome of a random share of those below the cut-off ('test_anyway' in "
@@ -40,6 +40,7 @@ def cautions(analysis: Analysis, in_force: float | None) -> tuple[str, ...]:
         *_of_the_outcome(analysis),
         *([f"The score itself warns against the cut-off in force. {own}"] if own else []),
         *_of_who_has_an_outcome(analysis),
+        *_of_few_missed(analysis),
         *_of_prevalence(analysis),
         *_of_numbers(analysis),
         *_of_rows(analysis),
@@ -61,8 +62,8 @@ def _of_blindness(analysis: Analysis) -> Iterator[str]:
 def _of_the_outcome(analysis: Analysis) -> Iterator[str]:
     for question in analysis.cohort.answers_as_outcome:
         yield (
-            f"The outcome is the score's own answer '{question}', or nearly always agrees with "
-            "it. A score that is judged by what it was told looks better than it is. Use an "
+            f"The outcome is, or seems to include, the score's own answer '{question}'. "
+            "A score that is judged by what it was told looks better than it is. Use an "
             "outcome that was found apart from the score, or only the people who were scored "
             "before that answer was known."
         )
@@ -95,6 +96,18 @@ def _of_who_has_an_outcome(analysis: Analysis) -> Iterator[str]:
     )
 
 
+def _of_few_missed(analysis: Analysis) -> Iterator[str]:
+    below = analysis.below
+    missed = analysis.n(below & pl.col("is_positive"))
+    is_sample = analysis.n(below) < _MUCH_RARER * analysis.people(below)
+    if analysis.can_weigh and analysis.is_weighted and is_sample and missed < _FEW_MISSED:
+        yield (
+            f"The number missed rests on {counted(missed, 'positive person', 'positive people')} "
+            f"among the {analysis.n(below):,} below the cut-off who have an outcome. One more "
+            "would change it much, so go by the intervals."
+        )
+
+
 def _of_prevalence(analysis: Analysis) -> Iterator[str]:
     terms, counts = analysis.scale.terms, analysis.counts
     if not analysis.can_weigh:
@@ -118,7 +131,7 @@ def _of_prevalence(analysis: Analysis) -> Iterator[str]:
         "the stated prevalence is {}" if analysis.prevalence else "{} of these people are positive"
     )
     advice = [
-        "The numbers per 1,000 hold only at this prevalence. If people were chosen by their "
+        f"The numbers per 1,000 hold only at {percent(value)}. If people were chosen by their "
         "outcome, give your own prevalence with --prevalence."
     ] * (not analysis.prevalence)
     if terms.prevalence_setting:

@@ -11,8 +11,9 @@ from scoreform.tables.columns import Register
 from scoreform.tables.table import simple_name
 
 _ROWS_COMPARED = 20_000
-_FEWEST = 5
-_NEARLY_ALWAYS = 0.95
+_FEWEST, _MANY = 5, 20
+_SLIPS = 0.03
+"""The share of rows in which two copies of one result may differ."""
 
 
 def answers_as_outcome(
@@ -39,11 +40,15 @@ def _sources(register: Register, name: str) -> set[tuple[str, str | None]]:
 
 
 def _agree(answers: pl.Series, outcomes: pl.Series) -> bool:
-    """Among the positive people and among the negative, where the answer is a clear one."""
-    clear = RowStatus.POSITIVE.value, RowStatus.NEGATIVE.value
+    """The answer is a copy of the outcome, or a positive answer makes the outcome positive."""
+    positive, negative = RowStatus.POSITIVE.value, RowStatus.NEGATIVE.value
     outcomes = outcomes.head(len(answers))
-    for outcome in clear:
-        given = answers.filter(answers.is_in(clear) & (outcomes == outcome))
-        if len(given) < _FEWEST or (given == outcome).sum() < _NEARLY_ALWAYS * len(given):
-            return False
-    return True
+    hits, misses, false_alarms, cleared = (
+        int(((outcomes == outcome) & (answers == answer)).sum())
+        for outcome in (positive, negative)
+        for answer in (positive, negative)
+    )
+    is_copy = min(hits, cleared) >= _FEWEST and max(misses / hits, false_alarms / cleared) <= _SLIPS
+    # One test among those that make up the outcome, such as a rapid test beside culture.
+    is_part = min(hits, cleared) >= _MANY and false_alarms <= _SLIPS * min(hits, cleared)
+    return is_copy or is_part

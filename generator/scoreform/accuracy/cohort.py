@@ -80,7 +80,7 @@ class Cohort:
     """For some result, only people who were drawn at random are in the figures."""
     intake: Intake
     answers_as_outcome: tuple[str, ...]
-    """The score's own questions that the outcome is, or nearly always agrees with."""
+    """The score's own questions that the outcome is, or seems to include."""
 
 
 def read_cohort(

@@ -86,7 +86,13 @@ class Scale:
     @property
     def reached(self) -> list[Result]:
         """The results that count as tested, mildest first."""
-        names = self.ranked[self.ranked.index(self.tested_from) :]
+        return self._results(self.ranked[self.ranked.index(self.tested_from) :])
+
+    @property
+    def unreached(self) -> list[Result]:
+        return self._results(self.ranked[: self.ranked.index(self.tested_from)])
+
+    def _results(self, names: list[str]) -> list[Result]:
         return [self.decision.results[name] for name in names if name not in self.terms.not_for]
 
     @property

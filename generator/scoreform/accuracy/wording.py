@@ -5,6 +5,7 @@ from math import inf
 
 from scoreform.accuracy.goals import Goal
 from scoreform.accuracy.intervals import Estimate
+from scoreform.program.nodes import PLACEHOLDER, Result
 
 NOT_KNOWN = "–"
 
@@ -54,6 +55,11 @@ def with_interval(estimate: Estimate | None, form: Callable[[float], str]) -> st
 
 def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def action(result: Result) -> str:
+    """A value in it, such as a dose, differs from person to person."""
+    return PLACEHOLDER.sub("…", result.action)
 
 
 def aim(goal: Goal, word: str) -> str:

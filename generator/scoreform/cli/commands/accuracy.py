@@ -1,5 +1,6 @@
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -152,9 +153,11 @@ def _describe(review: "CutoffReview") -> None:
     for caution in review.cautions:
         typer.echo(f"Caution: {caution}")
 
-    typer.echo(f"\n{scale.terms.heading} means {scale.reached_text}.")
+    typer.echo(f"\n“{scale.terms.heading}” means {scale.reached_text}.")
     if overall.n_with_range or overall.n_undecided:
         typer.echo("People whom a missing answer leaves undecided count among them.")
+    if overall.n_without_value:
+        typer.echo(f"People with no {scale.kind} keep their result at every cut-off.")
     now = overall.in_force
     if now.sensitivity:
         corrected = ", corrected for who has an outcome" * review.is_weighted
@@ -182,12 +185,12 @@ def _describe_cutoffs(review: "CutoffReview") -> None:
     from scoreform.accuracy.report import shown, warned
 
     rows, stated = shown(review), review.stated_prevalence
-    marks = warned(rows)
+    marks, heading = warned(rows), fill(review.scale.terms.heading, 10, break_long_words=False)
     typer.echo(
         f"\nPer 1,000 people{f' at a prevalence of {say.percent(stated)}' if stated else ''}:"
     )
     print_table(
-        ["Cut-off", review.scale.terms.heading, "Found", "Missed", "Sensitivity", "Specificity"],
+        ["Cut-off", heading, "Found", "Missed", "Sensitivity", "Specificity"],
         (
             [
                 row.label
