@@ -250,6 +250,20 @@ def test_no_sensitivity_is_stated_where_a_correction_would_be_a_guess(table, row
     assert why in result["cautions"][0]
 
 
+def test_a_result_below_the_cut_off_without_any_outcome_withholds_the_sensitivity(table):
+    score = SCORE.replace("      low:", "      wait: {action: Come back.}\n      low:")
+    score += "    rules: [{if: thin and not cough, result: wait, stop: yes}]\n"
+    result = reviewed(table(TESTED | {f"{T0},no": 500, f"{T1},": 300}), score)
+    assert result["in_force"]["sensitivity"] is None
+    assert "In a large group below the cut-off" in result["cautions"][0]
+
+
+def test_blank_groups_are_one_group(table):
+    rows = {f"{T2},yes,Hill": 10, f"{T0},no,": 6, f"{T0},no, ": 6}
+    groups = reviewed(table(rows, f"{HEADER},site"))["subgroups"]
+    assert each(groups, "name", "people") == [("(not recorded)", 12), ("Hill", 10)]
+
+
 def test_people_for_whom_nobody_can_stand_are_named(table):
     (caution, *_) = reviewed(table(EVERYONE | {f"{T0_TO_3},": 40}))["cautions"]
     assert "leave out 40 people" in caution

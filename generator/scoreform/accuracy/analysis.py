@@ -84,10 +84,12 @@ class Analysis:
             return Blindness.NONE_BELOW
         if self.cells["is_used"].all():
             return None
+        many = max(OUTCOMES_DUE, _TOO_MANY_UNSEEN * people)
         # The programme may have worked to a lower cut-off than that of the score under review.
-        if self.people(self.is_below_every_outcome) * n / people >= OUTCOMES_DUE:
+        lowest = self.people(self.is_below_every_outcome)
+        if lowest >= many and lowest * n / people >= OUTCOMES_DUE:
             return Blindness.NONE_OF_LOWEST
-        if self.people(below & UNSPOKEN_FOR) >= max(OUTCOMES_DUE, _TOO_MANY_UNSEEN * people):
+        if self.people(below & UNSPOKEN_FOR) >= many:
             return Blindness.NONE_OF_SOME
         if self.counts.positive.all():
             return Blindness.ONLY_POSITIVES

@@ -73,10 +73,10 @@ def _of_who_has_an_outcome(analysis: Analysis) -> Iterator[str]:
     if analysis.is_blind or not analysis.is_weighted:
         return
     if unseen := analysis.people(UNSPOKEN_FOR):
-        above = analysis.people(UNSPOKEN_FOR & ~analysis.below)
+        reach = analysis.people(UNSPOKEN_FOR & ~analysis.below)
         yield (
             f"The figures leave out {counted(unseen, 'person', 'people')}, because nobody with "
-            f"their result and a like score has an outcome. Of them, {above:,} reach the cut-off."
+            f"their result and a like score has an outcome. Of them, {reach:,} reach the cut-off."
         )
     if analysis.cohort.is_drawn or not analysis.people(~analysis.below):
         return

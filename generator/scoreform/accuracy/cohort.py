@@ -247,13 +247,16 @@ def _with_draw(rows: pl.DataFrame, decision: Decision, register: Register) -> pl
 
 def _grouped(column: pl.Series) -> pl.Series:
     """Each group under its first spelling."""
-    text = pl.col(column.name)
+    spellings = column.rename("text").to_frame().group_by("text", maintain_order=True).len()
+    text = pl.col("text")
     first = text.str.strip_chars().str.head(_LONGEST_NAME).first().over(cells.tidy(text))
-    name = pl.when(cells.is_blank(text)).then(pl.lit(_NOT_RECORDED)).otherwise(first)
-    names = column.to_frame().select(name.alias(column.name)).to_series()
-    sizes = names.value_counts().sort("count", column.name, descending=True).head(_MOST_GROUPS)
-    shown = sizes.filter(pl.col("count") >= SMALLEST_GROUP)[column.name]
-    return names.replace_strict(shown, shown, default=_POOLED, return_dtype=pl.String)
+    named = spellings.with_columns(
+        name=pl.when(cells.is_blank(text)).then(pl.lit(_NOT_RECORDED)).otherwise(first)
+    )
+    sizes = named.group_by("name").agg(pl.col("len").sum()).sort("len", "name", descending=True)
+    shown = sizes.head(_MOST_GROUPS).filter(pl.col("len") >= SMALLEST_GROUP)["name"]
+    names = named["name"].replace_strict(shown, shown, default=_POOLED, return_dtype=pl.String)
+    return column.replace_strict(named["text"], names, return_dtype=pl.String)
 
 
 def _intake(rows: pl.DataFrame, linkage: Linkage | None, unasked: Sequence[str]) -> Intake:
