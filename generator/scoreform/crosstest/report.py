@@ -33,7 +33,6 @@ PURPOSES = {
     "blanks": "An answer that the form does not require, left blank",
     "unfinished": "A required answer not yet given: no result must be shown",
     "repeats": "Two entries of a repeat, side by side",
-    "follow_up": "Who goes on the list of cases, and picking and closing them at follow-up",
     "draws": "The random draw of people to test anyway",
     "follow_up": "Who goes on the list of cases, and how the follow-up form picks and closes them",
 }
@@ -62,8 +61,8 @@ def verdict(test: CrossTest) -> str:
 def coverage(test: CrossTest) -> str:
     if test.exhaustive:
         return f"All {test.patterns:,} combinations of scoring patterns were tried."
-    if test.compared and "patterns" in test.cases_by_purpose:
-        return "Not every combination of scoring patterns could be tried."
+    if test.compared:
+        return "Not every combination of scoring patterns was tried."
     if "patterns" in test.cases_by_purpose:
         return "Some items have too many answers to combine in full, so those were sampled."
     count = f"{test.patterns:,}" if test.patterns < 10**12 else "over a million million"

@@ -7,7 +7,10 @@ import typer
 
 from scoreform.cli.terminal import (
     DATA,
+    TABLE_HELP,
+    EncodingOption,
     JsonOption,
+    LabEncodingOption,
     ScoreArgument,
     print_json,
     print_table,
@@ -42,7 +45,7 @@ def accuracy(
     score: ScoreArgument,
     data: Annotated[
         Path,
-        typer.Argument(metavar="DATA", help="A register or an export: CSV, TSV, xlsx, Parquet."),
+        typer.Argument(metavar="DATA", help=TABLE_HELP),
     ],
     outcome: Annotated[
         str, _option("--outcome", "COLUMN", "Who was positive, in DATA or in the lab file.", _INPUT)
@@ -94,6 +97,8 @@ def accuracy(
             "--youden", help="Weigh sensitivity and specificity alike.", rich_help_panel=_GOALS
         ),
     ] = False,
+    encoding: EncodingOption = None,
+    lab_encoding: LabEncodingOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Review the cut-off: how many reach each threshold, and are found and missed."""
@@ -115,6 +120,8 @@ def accuracy(
             mapping=mapping,
             lab=lab,
             lab_mapping=lab_mapping,
+            encoding=encoding,
+            lab_encoding=lab_encoding,
             id_column=id_column,
             prevalence=prevalence,
             by=by,
