@@ -10,7 +10,7 @@ from scoreform.definition.schema import CautionSpec, ReviewSpec, Score
 from scoreform.definition.versions import library_file, versions_of
 from scoreform.program.nodes import Decision
 
-_PLAIN_WORD = "flagged"
+PLAIN_WORD = "flagged"
 """It claims no action, for a score that has no word of its own."""
 _PREVALENCE = "prevalence"
 
@@ -38,7 +38,7 @@ class Terms:
         setting = setting if setting and 0 < setting.value < 1 else None
         prevalence = setting.value if setting else told.prevalence
         return cls(
-            word=told.words.get(result, _PLAIN_WORD),
+            word=told.words.get(result, PLAIN_WORD),
             not_for=told.not_for,
             cautions=told.cautions,
             prevalence=float(prevalence) if prevalence else None,
