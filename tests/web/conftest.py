@@ -68,7 +68,7 @@ def _words(markup):
 @pytest.fixture
 def client(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return application(80).test_client()
+    return application(80, tmp_path / "work").test_client()
 
 
 @pytest.fixture

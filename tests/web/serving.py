@@ -14,10 +14,11 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serving(folder):
+def serving(folder, port=0):
     """It works in `folder`, and has `folder/temp` for its temporary files."""
-    (temp := folder / "temp").mkdir()
-    command = [sys.executable, "-m", "scoreform", "serve", "--port", "0", "--no-browser"]
+    (temp := folder / "temp").mkdir(exist_ok=True)
+    command = [sys.executable, "-m", "scoreform", "serve", "--port", str(port), "--no-browser"]
+    command += ["--work", "work"]
     environment = os.environ | {"TMPDIR": str(temp), "TEMP": str(temp)}
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with subprocess.Popen(command, cwd=folder, env=environment, **output) as process:

@@ -86,7 +86,7 @@ def test_raising_the_cut_off_shows_who_moves(auld):
 def test_the_script_gets_slow_parts_later_and_never_stale_ones(client, auld, monkeypatch):
     monkeypatch.setattr("scoreform.web.session._QUICK_SECONDS", 0)
     auld.type({CUT_OFF: "3"})
-    script = {"X-Scoreform-Script": "yes"}
+    script = {"X-Scoreform-Tab": "yes"}
     first = client.post(f"{auld.url}/edit", data={CUT_OFF: "4"}, headers=script).text
     assert "aria-busy" in first
     assert "Reclassified:" not in first

@@ -50,7 +50,7 @@ def test_a_fault_is_logged_without_its_message(auld, monkeypatch, caplog):
     def fail(_, data, *__):
         raise ValueError(data.content)
 
-    monkeypatch.setattr("scoreform.web.app.UploadedTable", fail)
+    monkeypatch.setattr("scoreform.web.register_routes.UploadedTable", fail)
     assert auld.upload(register="SECRET").status == 500
     assert "ValueError" in caplog.text
     assert "SECRET" not in caplog.text + auld.html

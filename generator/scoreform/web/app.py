@@ -2,164 +2,127 @@
 
 import mimetypes
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from secrets import token_hex
 
 from flask import Flask, abort, redirect, request
 from flask.typing import ResponseReturnValue as Answer
 
 from scoreform.definition.library import library_ids, load
-from scoreform.definition.loading import Definition
 from scoreform.formats.html import render
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.resources import TEMPLATES
-from scoreform.tables.source import TableSource
 from scoreform.targets.paper.documents import card_html
+from scoreform.web import register_routes
+from scoreform.web.answering import after, refused, sent, tab, uploads
 from scoreform.web.guards import CARD_POLICY, guard
-from scoreform.web.matching import Matching, UploadedTable
-from scoreform.web.opening import Folder, from_library, from_upload, last_name, read_upload
 from scoreform.web.phone import updated
 from scoreform.web.session import EditSession
+from scoreform.web.sessions import Sessions
 from scoreform.web.view import MAX_UPLOAD_BYTES, score_page
 
-_FROM_SCRIPT = "X-Scoreform-Script"
-"""A header of the page's own script, which puts the answer in place."""
 
-
-def application(port: int) -> Flask:
+def application(port: int, work: Path) -> Flask:
+    """`work` is the folder in which edits are saved."""
     # Some Windows registries call these plain text, which a browser will not use.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
     app = Flask(__name__, static_folder=TEMPLATES / "web" / "static")
     guard(app, port)
-    site = _Site()
+    site = _Site(Sessions(work))
     app.get("/")(site.home)
     app.post("/open")(site.open)
-    app.get("/score/<key>")(site.score)
-    app.get("/score/<key>/card")(site.card)
-    for change in site.edit, site.upload, site.match, site.phone, site.download:
-        app.post(f"/score/<key>/{change.__name__}")(change)
+    app.post("/remove")(site.remove)
+
+    def add(method: str, path: str, route: Callable[..., Answer]) -> None:
+        view = partial(site.in_session, route)
+        app.add_url_rule(f"/score/<key>{path}", route.__name__, view, methods=[method])
+
+    add("GET", "", score)
+    add("GET", "/card", card)
+    for change in edit, phone, download, *register_routes.ROUTES:
+        add("POST", f"/{change.__name__}", change)
     return app
 
 
 class _Site:
-    def __init__(self) -> None:
+    def __init__(self, sessions: Sessions) -> None:
         self._library = [load(id).score for id in library_ids()]
-        self._sessions: dict[str, EditSession] = {}
+        self._sessions = sessions
 
-    def home(self, *problems: Problem) -> Answer:
-        values = {"library": self._library, "sessions": dict(self._sessions), "problems": problems}
-        page = render("web/home.html", max_upload=MAX_UPLOAD_BYTES, **values)
+    def home(self, problems: dict[str, tuple[Problem, ...]] | None = None) -> Answer:
+        page = render(
+            "web/home.html",
+            library=self._library,
+            saved=list(self._sessions.listed()),
+            folder=self._sessions.folder,
+            problems=problems or {},
+            max_upload=MAX_UPLOAD_BYTES,
+        )
         return page, 422 if problems else 200
 
     def open(self) -> Answer:
-        folder = Folder()
         try:
-            opened: tuple[Definition, dict[str, bytes]]
-            if "score" in request.form:
-                opened = from_library(request.form["score"])
-            else:
-                opened = from_upload(_uploads("files"), folder)
-            self._sessions[key := token_hex(8)] = EditSession(*opened, folder)
+            session = self._sessions.begin(request.form.get("score", ""), uploads("files"))
         except ScoreformError as error:
-            folder.remove()
-            return self.home(*error.problems)
-        return redirect(f"/score/{key}", 303)
+            return self.home({"files": error.problems})
+        return redirect(session.url, 303)
 
-    def score(self, key: str) -> Answer:
-        return score_page(self._session(key), f"/score/{key}", can_wait="wait" in request.args)
-
-    def card(self, key: str) -> Answer:
-        state = self._session(key).state
-        release, language = state.release, state.language(state.card_language)
-        localised = next(each for each in release.localisations if each.language == language)
+    def remove(self) -> Answer:
         try:
-            page = card_html(localised, release.fingerprint)
+            self._sessions.remove(request.form["key"])
         except ScoreformError as error:
-            page = render("web/refused.html", message=error.problems[0].cause)
-        return page, {"Content-Security-Policy": CARD_POLICY}
+            return self.home({"saved": error.problems})
+        return redirect("/", 303)
 
-    def edit(self, key: str) -> Answer:
-        session, sent = self._session(key), _sent()
-        if row := sent.get("undo"):
-            sent |= session.boxes.undoing(row)
-        box, _, text = sent.get("put", "").partition("=")
-        return self._after(key, "change", lambda: session.edit(sent | {box: text}))
-
-    def upload(self, key: str) -> Answer:
-        session = self._session(key)
-
-        def take() -> None:
-            if "forget" in request.form:
-                return session.match(None)
-            data, lab = (
-                next(
-                    (
-                        TableSource(Path(last_name(name)), content)
-                        for name, content in _uploads(box)
-                    ),
-                    None,
-                )
-                for box in ("register", "lab")
-            )
-            if not data:
-                raise ScoreformError(Problem("Choose the register's file."))
-            mapping = next((read_upload(*file) for file in _uploads("mapping")), None)
-            return session.match(
-                Matching(UploadedTable(session.boxes.opened.program, data, lab, mapping), {})
-            )
-
-        return self._after(key, "register", take)
-
-    def match(self, key: str) -> Answer:
-        session = self._session(key)
-        last = session.state.matching
-        return self._after(
-            key, "register", lambda: session.match(last and Matching(last.upload, _sent()))
-        )
-
-    def phone(self, key: str) -> Answer:
-        session, sent = self._session(key), _sent()
-        last = session.state.phone
-        given = {n.removeprefix("answer:"): t for n, t in sent.items() if n.startswith("answer:")}
-        answers = updated(last.xml, last.answers, given) if last else given
-        wanted = request.form.get("screen", last.screen.place if last else 0, type=int)
-        if "restart" in sent:
-            answers, wanted = {}, 0
-        language = sent.get("language", "")
-        return self._after(key, "phone", lambda: session.show_screen(language, answers, wanted))
-
-    def download(self, key: str) -> Answer:
-        session, fingerprint = self._session(key), request.form.get("fingerprint", "")
-        name = f"{session.state.release.definition.score.id}-{fingerprint}.zip"
+    def in_session(self, route: Callable[..., Answer], key: str, **others: str) -> Answer:
         try:
-            content = session.zipped(fingerprint)
+            session = self._sessions.find(key)
         except ScoreformError as error:
-            return self._refused(key, "download", error)
-        saved_as = f'attachment; filename="{name}"'
-        return content, {"Content-Type": "application/zip", "Content-Disposition": saved_as}
-
-    def _session(self, key: str) -> EditSession:
-        return self._sessions.get(key) or abort(404)
-
-    def _after(self, key: str, section: str, change: Callable[[], None]) -> Answer:
-        try:
-            change()
-        except ScoreformError as error:
-            return self._refused(key, section, error)
-        if _FROM_SCRIPT in request.headers:
-            return score_page(self._session(key), f"/score/{key}", can_wait=False)
-        return redirect(f"/score/{key}?wait#{section}", 303)
-
-    def _refused(self, key: str, section: str, error: ScoreformError) -> Answer:
-        problems = {section: list(error.problems)}
-        return score_page(self._session(key), f"/score/{key}", False, problems), 422
+            return self.home({"saved": error.problems})
+        return route(session or abort(404), **others)
 
 
-def _sent() -> dict[str, str]:
-    """The last of each name: a tick box follows a hidden input that says it is not ticked."""
-    return dict(request.form.items(multi=True))
+def score(session: EditSession) -> Answer:
+    return score_page(session, tab(), can_wait="wait" in request.args)
 
 
-def _uploads(box: str) -> list[tuple[str, bytes]]:
-    return [(file.filename, file.read()) for file in request.files.getlist(box) if file.filename]
+def card(session: EditSession) -> Answer:
+    state = session.state
+    release, language = state.release, state.language(state.card_language)
+    localised = next(each for each in release.localisations if each.language == language)
+    try:
+        page = card_html(localised, release.fingerprint)
+    except ScoreformError as error:
+        page = render("web/refused.html", message=error.problems[0].cause)
+    return page, {"Content-Security-Policy": CARD_POLICY}
+
+
+def edit(session: EditSession) -> Answer:
+    boxes = sent()
+    if key := boxes.get("undo"):
+        boxes |= session.boxes.undoing(key)
+    box, _, text = boxes.get("put", "").partition("=")
+    return after(session, "change", lambda: session.edit(boxes | {box: text}))
+
+
+def phone(session: EditSession) -> Answer:
+    form, last = sent(), session.state.phones.get(tab())
+    given = {n.removeprefix("answer:"): t for n, t in form.items() if n.startswith("answer:")}
+    answers = updated(last.form, last.answers, given) if last else given
+    wanted = request.form.get("screen", last.screen.place if last else 0, type=int)
+    if "restart" in form:
+        answers, wanted = {}, 0
+    language = form.get("language", "")
+    return after(session, "phone", lambda: session.show_screen(tab(), language, answers, wanted))
+
+
+def download(session: EditSession) -> Answer:
+    fingerprint = request.form.get("fingerprint", "")
+    name = f"{session.state.release.definition.score.id}-{fingerprint}.zip"
+    try:
+        content = session.zipped(fingerprint)
+    except ScoreformError as error:
+        return refused(session, "download", error)
+    saved_as = f'attachment; filename="{name}"'
+    return content, {"Content-Type": "application/zip", "Content-Disposition": saved_as}

@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile
 from scoreform.definition.adaptations.schema import parse_key
 from scoreform.definition.document import MAX_BYTES as MAX_YAML_BYTES
 from scoreform.definition.document import Document, parse_document, to_yaml
-from scoreform.definition.library import library_ids, load
+from scoreform.definition.library import load
 from scoreform.definition.loading import Definition
 from scoreform.definition.media_files import PLACES, RENAMED
 from scoreform.definition.scalars import ID_FIX, ID_PATTERN
@@ -29,6 +29,10 @@ MAX_BYTES = 20_000_000
 """The limit for all uploaded files together, once unzipped."""
 BUILD = "build"
 """The zip's folder of outputs, which are made afresh and never opened."""
+
+MAPPING = "mapping.yaml"
+ATTACHED = (MAPPING,)
+"""The files of a zip that belong to a step of the page, and not to the score."""
 
 _APPROVALS = "approvals"
 _TRANSLATION = re.compile(r"(?a)([\w-]{1,50}\.)?[A-Za-z0-9-]{2,30}\.(po|reviews\.yaml)")
@@ -59,11 +63,11 @@ class Folder:
         self._directory.cleanup()
 
 
-def from_library(id: str) -> tuple[Definition, dict[str, bytes]]:
+def from_library(name: str) -> tuple[Definition, dict[str, bytes]]:
     """The score, and the user's own translations of it, which are in the working folder."""
-    if id not in library_ids():
+    if not library_file(name):
         raise ScoreformError(Problem("The library has no such score.", "Choose one from the list."))
-    store = TranslationStore.of(definition := load(id))
+    store = TranslationStore.of(definition := load(name))
     lists = store.score_files, store.wording_files, store.sign_off_files
     paths = (path for code in store.languages() for listed in lists for path in listed(code))
     own = (path for path in paths if path.is_file() and not in_package(path))
@@ -88,7 +92,9 @@ def from_upload(
             files[f"{FOLDER}/{name}"] = content
         elif not name.lower().endswith((".yaml", ".yml")):
             raise ScoreformError(Problem("This is no score or translation.", _WHAT_TO_OPEN, name))
-        elif _APPROVALS in (document := read_upload(name, content)).data:
+        elif "id" not in (document := read_upload(name, content)).data and name in ATTACHED:
+            files[name] = content
+        elif _APPROVALS in document.data:
             files[f"{_APPROVALS}/{_filed_as(document, Path(name).stem)}"] = content
         else:
             scores[name] = document, content

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
@@ -11,6 +12,8 @@ from scoreform.engines.javarosa import JavaRosaRecord
 from scoreform.engines.protocol import Watch
 from scoreform.engines.xform import XForm
 from scoreform.program.fields import DRAW
+from scoreform.program.media import LIST_TYPES
+from scoreform.targets.xlsform.rows import Form
 
 # ODK Collect has its own words for these, in the language of the phone.
 _REQUIRED = "An answer is required."
@@ -24,6 +27,17 @@ _MARKDOWN = re.compile(
     r"|[^\\*<\n]+|.",
     re.DOTALL,
 )
+
+
+class PhoneForm(NamedTuple):
+    xml: str
+    lists: tuple[tuple[str, bytes], ...]
+    """The files that its choices come from."""
+
+    @classmethod
+    def of(cls, form: Form) -> "PhoneForm":
+        lists = (m for m in form.attachments if m.media_type in LIST_TYPES.values())
+        return cls(form.xml, tuple((media.name, media.content) for media in lists))
 
 
 @dataclass(frozen=True)
@@ -51,12 +65,14 @@ class PhoneScreen:
     """The form's random number, if it has one. Pass it back among the answers to keep it."""
 
 
-def screen_of(xml: str, language: str, answers: Mapping[str, str], wanted: int) -> PhoneScreen:
+def screen_of(
+    form: PhoneForm, language: str, answers: Mapping[str, str], wanted: int
+) -> PhoneScreen:
     """Enter the answers from the start, and go on to the screen `wanted` or the next shown.
 
     Like the phone, it stops at an earlier screen whose answers are refused.
     """
-    phone = _Phone(_parsed(xml), language, answers)
+    phone = _Phone(_parsed(form), language, answers)
     screens = phone.screens()
     passed: list[int] = []
     for place, names in enumerate(screens):
@@ -72,12 +88,12 @@ def screen_of(xml: str, language: str, answers: Mapping[str, str], wanted: int) 
     return PhoneScreen(place, tuple(widgets), previous, place == len(screens) - 1, phone.draw())
 
 
-def updated(xml: str, before: Mapping[str, str], sent: Mapping[str, str]) -> dict[str, str]:
+def updated(form: PhoneForm, before: Mapping[str, str], sent: Mapping[str, str]) -> dict[str, str]:
     """The answers after a change, less the earlier ones that the form then clears.
 
     Each screen is drawn from a new record, so the engine itself never sees an answer change.
     """
-    nodes = _parsed(xml).nodes
+    nodes = _parsed(form).nodes
     changed = {name: text for name, text in sent.items() if text != before.get(name, "")}
     cleared = {other: "" for name in changed.keys() & nodes.keys() for other in nodes[name].clears}
     return {**before, **sent, **cleared, **changed}
@@ -103,8 +119,8 @@ def as_html(markdown: str) -> Markup:
 
 
 @lru_cache(maxsize=1)
-def _parsed(xml: str) -> XForm:
-    return XForm.parse(xml, "the form")
+def _parsed(form: PhoneForm) -> XForm:
+    return replace(XForm.parse(form.xml, "the form"), attachments=dict(form.lists))
 
 
 class _Phone(JavaRosaRecord):

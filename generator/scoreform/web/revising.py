@@ -225,5 +225,9 @@ def _value(part: EditableValue | Wording, typed: Typed) -> str:
     return text
 
 
+def name_of(definition: Definition) -> str:
+    return f"{definition.score.id}@{definition.score.version}"
+
+
 def _po_name(id: str, code: str) -> str:
     return f"{FOLDER}/{id}.{code}.po"

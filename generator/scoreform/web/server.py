@@ -5,6 +5,7 @@ import logging
 import os
 import socket
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from waitress.server import create_server
@@ -25,8 +26,8 @@ class Server:
         self._waitress.run()
 
 
-def listen(port: int) -> Server:
-    """With 0, the system chooses a free port."""
+def listen(port: int, work: Path) -> Server:
+    """With 0, the system chooses a free port. Edits are saved in the folder `work`."""
     try:
         listening = socket.create_server((LOOPBACK, port))
     except OSError as error:
@@ -41,7 +42,7 @@ def listen(port: int) -> Server:
     # Waitress would keep a body that overflows its buffer in a temporary file.
     most = MAX_UPLOAD_BYTES + 1
     waitress = create_server(
-        application(port),
+        application(port, work),
         sockets=[listening],
         threads=16,
         max_request_body_size=most,

@@ -1,9 +1,10 @@
-"""One opened score, with all that has been typed and uploaded for it. It lives in memory."""
+"""One opened score, with all that has been typed and uploaded for it."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from math import inf
-from threading import Lock
+from threading import Lock, RLock
 from time import perf_counter
 from typing import Generic, TypeVar
 
@@ -11,6 +12,7 @@ from scoreform.accuracy.assessment import CutoffReview, review
 from scoreform.adapting.diff import Diff, diff
 from scoreform.adapting.pack import pack
 from scoreform.building.bundle import DEFINITION, bundles
+from scoreform.definition.library import in_library
 from scoreform.definition.loading import Definition
 from scoreform.engines.workers import workers
 from scoreform.expressions.numbers import parse_number
@@ -22,13 +24,16 @@ from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.targets.xlsform.forms import score_form
 from scoreform.web.boxes import Boxes, Typed
 from scoreform.web.matching import Matching
-from scoreform.web.opening import BUILD, Folder
-from scoreform.web.phone import PhoneScreen, screen_of
-from scoreform.web.revising import Reviser, Revision
+from scoreform.web.opening import ATTACHED, BUILD, Folder
+from scoreform.web.phone import PhoneForm, PhoneScreen, screen_of
+from scoreform.web.revising import Reviser, Revision, name_of
+from scoreform.web.saving import SavedWork, Work
 
 T = TypeVar("T")
 
 _QUICK_SECONDS = 0.15
+_MOST_PHONES = 20
+_CHANGED = "The score has changed in another tab. This page now shows it as it is."
 _BUILDING = Lock()
 """The PDF engine serves one thread at a time."""
 
@@ -63,7 +68,7 @@ class LastResultCache(Generic[T]):
 @dataclass(frozen=True)
 class TrialPhone:
     fingerprint: str
-    xml: str
+    form: PhoneForm
     language: str
     answers: Mapping[str, str]
     screen: PhoneScreen
@@ -77,8 +82,14 @@ class State:
     revision: Revision
     sound: Revision
     """The last revision that could be built. The page shows its results until there is another."""
+    issued: Mapping[str, str] = field(default_factory=dict)
+    """The fingerprint of each `id@version` that was opened or downloaded."""
+    attached: Mapping[str, str] = field(default_factory=dict)
+    """Text files for the zip, by their names. They are saved, so they hold no patient data."""
+    # The rest is never saved.
     card_language: str = ""
-    phone: TrialPhone | None = None
+    phones: Mapping[str, TrialPhone] = field(default_factory=dict)
+    """Each tab of the browser has its own trial patient."""
     matching: Matching | None = None
 
     @property
@@ -92,28 +103,84 @@ class State:
 
 
 class EditSession:
-    def __init__(self, opened: Definition, files: Mapping[str, bytes], folder: Folder) -> None:
+    def __init__(
+        self,
+        opened: Definition,
+        files: Mapping[str, bytes],
+        folder: Folder,
+        saved: SavedWork,
+        work: Work | None = None,
+    ) -> None:
+        """`work` is what was done with these files earlier."""
+        attached = {n: files[n].decode("utf-8-sig", "replace") for n in ATTACHED if n in files}
+        self._files, self._saved = files, saved
+        files = {name: content for name, content in files.items() if name not in attached}
         folder.hold(files)
+        self.url = f"/score/{saved.key}"
         self.boxes = Boxes(opened)
         self._reviser = Reviser(self.boxes, files, folder)
         first = self._reviser.revise(self.boxes.initial)
         if not first.release:
             raise ScoreformError(*(p for problems in first.problems.values() for p in problems))
-        self.state = State(self.boxes.initial, first, first)
-        self._lock = Lock()
+        issued = {} if in_library(opened) else {name_of(opened): first.release.fingerprint}
+        self.state = State(self.boxes.initial, first, first, issued, attached)
+        self.unsaved: tuple[Problem, ...] = ()
+        """Why the last change could not be saved."""
+        self._lock = RLock()
         self._diff = LastResultCache[Diff]()
         self._reviews = LastResultCache[CutoffReview](), LastResultCache[CutoffReview]()
+        self._on_disk = work
+        if work:
+            self._resume(work)
+
+    def catch_up(self) -> None:
+        """Take in what a second scoreform has saved, which would otherwise be written over."""
+        with self._lock, suppress(ScoreformError):
+            if (work := self._saved.read()) and work != self._on_disk:
+                self._resume(work)
+
+    def _resume(self, work: Work) -> None:
+        self._on_disk = work
+        state = replace(self.state, issued=work.issued, attached=work.attached)
+        untouched = {n: text for n, text in self.boxes.initial.items() if n not in work.typed}
+        self.state = self._revised(state, {**untouched, **work.typed})
+
+    def _revised(self, state: State, typed: Typed) -> State:
+        revision = self._reviser.revise(typed, state.sound)
+        sound = revision if revision.release else state.sound
+        return replace(state, typed=typed, revision=revision, sound=sound)
+
+    def save(self) -> None:
+        state, opened = self.state, self.boxes.opened
+        score, count = state.release.definition.score, len(state.revision.edits)
+        work = Work(
+            name_of(opened) if in_library(opened) else "",
+            {n: text for n, text in state.typed.items() if text != self.boxes.initial.get(n)},
+            state.issued,
+            state.attached,
+            (str(score.title), score.id, f"{count} change{'s' * (count != 1)}"),
+        )
+        try:
+            if work != self._on_disk:
+                self._saved.write(work, self._files)
+            self._on_disk, self.unsaved = work, ()
+        except ScoreformError as error:
+            self.unsaved = error.problems
 
     def edit(self, sent: Typed) -> None:
+        """Boxes that are not sent stay as they are, so two tabs add to each other's work."""
         with self._lock:
-            state = self.state
+            state = replace(self.state, card_language=sent.get("card", self.state.card_language))
             typed = self.boxes.merged(state.typed, sent)
-            revision = self._reviser.revise(typed, state.sound)
-            sound = revision if revision.release else state.sound
-            language = sent.get("card", state.card_language)
-            self.state = replace(
-                state, typed=typed, revision=revision, sound=sound, card_language=language
-            )
+            self.state = state if typed == state.typed else self._revised(state, typed)
+            self.save()
+
+    def attach(self, name: str, text: str | None) -> None:
+        """Put one of `ATTACHED` into the zip and the saved work. None takes it out."""
+        with self._lock:
+            attached = {**self.state.attached, name: text}
+            self.state = replace(self.state, attached={n: t for n, t in attached.items() if t})
+            self.save()
 
     def compared(self, state: State, can_wait: bool) -> Diff | ScoreformError | None:
         definitions = self.boxes.base, state.release.definition
@@ -150,19 +217,20 @@ class EditSession:
         found = [now.get((key, logic), of(state.release.definition), can_wait)]
         return [*found, before.get(key, of(self.boxes.base), can_wait)] if logic else found
 
-    def show_screen(self, language: str, answers: Mapping[str, str], wanted: int) -> None:
+    def show_screen(self, tab: str, language: str, answers: Mapping[str, str], wanted: int) -> None:
         """The answers so far are entered again, also in a form that has changed since."""
         with self._lock:
             state = self.state
-            release, last = state.release, state.phone
-            is_current = last and last.fingerprint == release.fingerprint
-            xml = last.xml if last and is_current else score_form(release.localisations).xml
-            language = state.language(language)
-            screen = workers().submit(screen_of, xml, language, answers, wanted).result()
-            phone = TrialPhone(
-                release.fingerprint, xml, language, {**answers, DRAW: screen.draw}, screen
+            release, language = state.release, state.language(language)
+            current = (
+                p.form for p in state.phones.values() if p.fingerprint == release.fingerprint
             )
-            self.state = replace(state, phone=phone)
+            form = next(current, None) or PhoneForm.of(score_form(release.localisations))
+            screen = workers().submit(screen_of, form, language, answers, wanted).result()
+            answers = {**answers, DRAW: screen.draw}
+            others = [each for each in state.phones.items() if each[0] != tab][-_MOST_PHONES:]
+            phone = TrialPhone(release.fingerprint, form, language, answers, screen)
+            self.state = replace(state, phones=dict([*others, (tab, phone)]))
 
     def zipped(self, fingerprint: str) -> bytes:
         """The zip to download. `fingerprint` is the one on the page, so users get what they saw."""
@@ -171,7 +239,7 @@ class EditSession:
         if state.revision.problems:
             raise ScoreformError(Problem("Something above needs correcting first."))
         if fingerprint != release.fingerprint:
-            raise ScoreformError(Problem("The score has changed.", "Check it, and try again."))
+            raise ScoreformError(Problem(_CHANGED, "Check it, and download again."))
         reviews = self.reviewed(state, can_wait=True)
         has_figures = reviews and all(isinstance(found, CutoffReview) for found in reviews)
         patients = state.matching.patients if state.matching and has_figures else None
@@ -186,6 +254,7 @@ class EditSession:
             {
                 "READ-ME.txt": guide.encode(),
                 **state.revision.files,
+                **{name: text.encode() for name, text in state.attached.items()},
                 papers.file_name: papers.pdf,
                 **{f"{BUILD}/{id}/{name}": content for name, content in outputs.items()},
             }

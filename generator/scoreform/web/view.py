@@ -1,54 +1,33 @@
 """What the page of one score shows."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from decimal import Decimal
-
-from scoreform.accuracy import wording
-from scoreform.accuracy.assessment import CutoffReview
-from scoreform.accuracy.findings import Cutoff
-from scoreform.definition.document import dotted
 from scoreform.definition.library import later_versions
-from scoreform.expressions.numbers import plain
 from scoreform.formats.html import render
 from scoreform.system.errors import ScoreformError
 from scoreform.targets.paper.page import script_of
-from scoreform.web.boxes import Boxes, Typed
+from scoreform.web.register_view import register_view
 from scoreform.web.revising import GENERAL, Problems
 from scoreform.web.session import EditSession
 
 MAX_UPLOAD_BYTES = 100_000_000
 
 
-@dataclass(frozen=True)
-class Slider:
-    name: str
-    """The input's name. It includes the score's cut-off, so a new cut-off resets the slider."""
-    place: int
-    cutoff: Cutoff
-    adopt: str | None
-    """`box=number`, if one box of the page holds this cut-off and now has another."""
-
-
 def score_page(
-    session: EditSession, url: str, can_wait: bool, problems: Problems | None = None
+    session: EditSession, tab: str, can_wait: bool, problems: Problems | None = None
 ) -> str:
     """The page's HTML. Unless it `can_wait`, slow parts show as busy and the browser asks again."""
     state = session.state
-    reviews = session.reviewed(state, can_wait)
+    register, of_register = register_view(session, state, can_wait)
     compared = (
         session.compared(state, can_wait) if state.sound.logic or state.sound.actions else None
     )
-    problems = dict(problems or {})
-    for error in (found for found in reviews[:1] if isinstance(found, ScoreformError)):
-        place = "prevalence" if error.problems[0].place == "prevalence" else "matching"
-        problems[place] = list(error.problems)
+    problems = (problems or {}) | of_register
     if isinstance(compared, ScoreformError):
         problems["compared"], compared = list(compared.problems), None
-    now, before = _review_in(reviews[:1]), _review_in(reviews[1:])
     return render(
         "web/score.html",
-        url=url,
+        url=session.url,
+        unsaved=session.unsaved,
+        phone=state.phones.get(tab),
         later_versions=list(later_versions(session.boxes.base)),
         boxes=session.boxes,
         state=state,
@@ -56,39 +35,7 @@ def score_page(
         problems=state.revision.problems | problems,
         general=GENERAL,
         compared=compared,
-        review=now,
-        review_before=before,
-        is_reviewing=None in reviews,
-        slider=now and state.matching and _slider(now, session.boxes, state.matching.chosen),
-        say=wording,
         script_of=script_of,
         max_upload=MAX_UPLOAD_BYTES,
+        **register,
     )
-
-
-def _review_in(answers: Iterable[object]) -> CutoffReview | None:
-    return next((answer for answer in answers if isinstance(answer, CutoffReview)), None)
-
-
-def _slider(review: CutoffReview, boxes: Boxes, chosen: Typed) -> Slider | None:
-    cutoffs, in_force = review.overall.cutoffs, review.cutoff_in_force
-    if not cutoffs:
-        return None
-    name = f"cutoff:{in_force}:{len(cutoffs)}"
-    places = {str(place): place for place in range(len(cutoffs))}
-    start = next((place for place, row in enumerate(cutoffs) if row.from_ == in_force), 0)
-    place = places.get(chosen.get(name, ""), start)
-    cutoff = cutoffs[place]
-    return Slider(name, place, cutoff, _adopting(review, cutoff, boxes) if place != start else None)
-
-
-def _adopting(review: CutoffReview, cutoff: Cutoff, boxes: Boxes) -> str | None:
-    scale = review.scale
-    if scale.stated_cutoff is None:
-        return None
-    keys = [
-        dotted((*scale.decision.key, "results", scale.tested_from, key)) for key in ("from", "if")
-    ]
-    found = (part.boxes[0] for row in boxes.rows for part in row.fields if part.key in keys)
-    box = next(found, None)
-    return f"{box.name}={plain(Decimal(str(cutoff.from_)) * box.scale)}" if box else None

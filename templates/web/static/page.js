@@ -33,7 +33,7 @@ async function post({ form, button, data }) {
   const response = await fetch(form.getAttribute("action"), {
     method: "POST",
     body: form.enctype === "multipart/form-data" ? data : new URLSearchParams(data),
-    headers: { "X-Scoreform-Script": "yes" },
+    headers: { "X-Scoreform-Tab": "one" },
   });
   const saveAs = response.headers.get("Content-Disposition")?.match(/filename="(.+)"/)[1];
   if (saveAs) return save(await response.blob(), saveAs);
@@ -55,7 +55,7 @@ async function finishSlowParts() {
   try {
     while (!isSending && document.querySelector("[aria-busy]")) {
       const before = sent;
-      const html = await (await fetch(`${location.pathname}?wait`)).text();
+      const html = await (await fetch(`${location.pathname}?wait`, { headers: { "X-Scoreform-Tab": "one" } })).text();
       if (before === sent && !show(html)) break;
     }
   } finally {
