@@ -312,9 +312,9 @@ def test_a_draw_that_does_not_fit_the_score_is_refused(table):
 
 
 def test_a_lab_file_is_joined_on_the_id(table):
-    people = ["A1", "A2", "A3", "A4", "A5", "A6", "A6", "007", ""]
+    people = ["A1", "A2", "A3", "A4", "A5", "A6", "007", ""]
     register = table(
-        {f"{T0},{id},no": people.count(id) for id in people} | {f"{T2},A1,yes": 1},
+        [*(f"{T0},{id},no" for id in people), f"{T1},A6,no", f"{T2},A1,yes"],
         "cough,thin,anaemia,client_id,practice",
     )
     results = [
