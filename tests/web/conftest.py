@@ -6,6 +6,7 @@ from zipfile import ZipFile
 import pytest
 
 from scoreform.web.app import application
+from tests.web.browsing import browser, page, server  # noqa: F401
 
 
 class Page:
@@ -39,10 +40,19 @@ class Page:
     def fingerprint(self):
         return re.search('name="fingerprint" value="(\\w+)"', self.html)[1]
 
+    @property
+    def is_held_up(self):
+        return 'id="held-up"' in self.html
+
+    def press(self, words):
+        """The first button with these words that sets a box."""
+        found = re.search(f'name="put" value="([^"]*)"[^>]*>{words}<', self.html)
+        return self.type({"put": html.unescape(found[1])})
+
     def value(self, name):
         box = f'name="{re.escape(name)}"'
         found = re.search(f'{box}[^>]* value="([^"]*)"|{box}[^>]*>([^<]*)</textarea', self.html)
-        return html.unescape(found[1] or found[2] or "")
+        return html.unescape(found[1] or (found[2] or "").removeprefix("\n"))
 
     def beside(self, place):
         """The message beside a box."""

@@ -1,52 +1,29 @@
-"""The page in real Chromium."""
+"""The page in real browsers."""
 
 import json
-import shutil
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support import text_of
-from tests.web.serving import serving
+from tests.web.browsing import box, fill, settle, start
 
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")]
-
-
-@pytest.fixture
-def page(tmp_path):
-    """At the list of scores. It must load nothing from elsewhere, and log no error."""
-    expect.set_options(timeout=60_000)
-    with serving(tmp_path) as server, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
-        page.set_default_timeout(60_000)
-        errors, requests = [], []
-        page.on("console", lambda message: errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(server.url)
-        yield page
-        assert errors == []
-        assert all(url.removeprefix("blob:").startswith(server.url) for url in requests)
-
-
-def settle(page):
-    page.wait_for_selector("html:not([data-sending], :has([aria-busy]))", state="attached")
+pytestmark = pytest.mark.slow
 
 
 def test_an_officer_goes_from_the_library_to_a_zip_that_builds_alike(page, cli, tmp_path):
-    page.locator("button[value=tb-hiv-auld]").click()
-    moderate, low = (page.get_by_role("group", name=f"{r} risk") for r in ("Moderate", "Low"))
-    moderate.get_by_label("A total of").fill("3")
+    start(page, "tb-hiv-auld")
+    moderate, low = box(page, "results.moderate#"), box(page, "results.low#")
+    fill(page, {"results.moderate.from:0": "3"})
     expect(page.locator("#follows")).to_contain_text("2 of 64 fully answered patterns")
     expect(page.frame_locator("iframe").locator("body")).to_contain_text("3 to 10")
     expect(page.get_by_role("button", name="Download the zip")).to_be_disabled()
     moderate.get_by_label("Reason").press_sequentially("Too few cartridges.")
-    page.get_by_label("Français").check()
+    box(page, "language:fr").check()
     low.get_by_label("Action").fill("Start *preventive* <therapy>.")
     low.get_by_label("Reason").fill("National guideline.")
     low.get_by_label("In Français").fill("Commencez le *traitement* <préventif>.")
@@ -103,7 +80,7 @@ def test_an_officer_goes_from_the_library_to_a_zip_that_builds_alike(page, cli, 
 
 def test_it_works_by_keyboard_on_a_narrow_screen(page):
     def tab_to(selector):
-        for _ in range(80):
+        for _ in range(120):
             if page.evaluate("selector => document.activeElement.matches(selector)", selector):
                 return
             page.keyboard.press("Tab")
@@ -116,7 +93,7 @@ def test_it_works_by_keyboard_on_a_narrow_screen(page):
     tab_to("[name='results.moderate.from:0']")
     page.keyboard.type("3")
     expect(page.locator("#status")).to_contain_text("10 of 216")
-    tab_to("[name='results.moderate:why']")
+    tab_to("[name='results.moderate.from:why']")
     page.keyboard.type("Cost.")
     tab_to("[name='language:ar']")
     page.keyboard.press("Space")
@@ -140,8 +117,7 @@ def test_the_phone_asks_again_when_a_confirmed_number_is_changed(page, tmp_path)
             results: {cold: {if: temp < 35.5, action: Warm them.}, home: {action: Send home.}}
         """)
     )
-    page.locator("#files").set_input_files(score)
-    page.get_by_role("button", name="Open", exact=True).click()
+    start(page, [score])
     page.get_by_role("button", name="Start the form").click()
     phone = page.locator("#handset")
     go_on, box = phone.get_by_role("button", name="Next"), phone.locator("[name='answer:temp']")

@@ -8,7 +8,7 @@ from scoreform.system.resources import SCORES
 from scoreform.web.sentences import sections
 from tests.support import MADE_UP, defined, text_of
 
-CUT_OFF, WHY = "results.moderate.from:0", "results.moderate:why"
+CUT_OFF, WHY = "results.moderate.from:0", "results.moderate.from:why"
 MINISTRY = (SCORES / "examples" / "tb-hiv-example-ministry.yaml").read_text("utf-8")
 OURS = text_of("""
     questions:
@@ -125,7 +125,7 @@ def test_an_error_is_beside_its_box_which_keeps_what_was_typed(auld, box, typed,
     auld.type({box: typed})
     assert message in auld.beside(place)
     assert auld.value(box) == typed
-    assert "this shows the score as it was before" in auld.text
+    assert "that change is left out here" in auld.text
 
 
 def test_opening_another_score_loses_no_edits(client, opened, auld):
@@ -137,14 +137,16 @@ def test_opening_another_score_loses_no_edits(client, opened, auld):
 
 def test_undo_restores_one_row(auld):
     auld.type({CUT_OFF: "3", WHY: "Cost.", "points.male.add:0": "2"})
-    auld.type({"undo": "results.moderate"})
+    auld.type({"undo": "results.moderate.from"})
     assert (auld.value(CUT_OFF), auld.value("points.male.add:0")) == ("2", "2")
 
 
 def test_a_reworded_action_needs_a_translation_of_its_latest_words(auld):
     action, french = "results.low.action", "results.low.action@fr"
-    auld.type({"language:fr": "yes", action: "Return in 2 weeks.", "results.low:why": "Policy."})
-    assert "Translate the new text" in auld.beside(french)
+    auld.type(
+        {"language:fr": "yes", action: "Return in 2 weeks.", "results.low.action:why": "Policy."}
+    )
+    assert "has changed since" in auld.beside(french)
     assert "lacks the number 2" in auld.type({french: "Revenez bientôt."}).beside(french)
     assert auld.type({french: "Revenez dans 2 semaines.", "card": "fr"}).beside(french) is None
     assert "Revenez dans 2 semaines." in auld.card
@@ -156,9 +158,9 @@ def test_a_reworded_action_needs_a_translation_of_its_latest_words(auld):
 
 def test_what_is_typed_stays_text(client, auld):
     typed = '</textarea><b class="x">'
-    auld.type({"results.low.action": typed, "results.low:why": typed, "title": typed})
+    auld.type({"results.low.action": typed, "results.low.action:why": typed, "title": typed})
     assert '<b class="x">' not in auld.html + client.get(f"{auld.url}/card").text
-    assert auld.value("results.low:why") == typed
+    assert auld.value("results.low.action:why") == typed
 
 
 def test_an_opened_adaptation_keeps_its_fingerprint_until_it_is_changed_further(opened):
@@ -224,7 +226,7 @@ def test_a_file_that_cannot_be_opened_is_explained(opened, files, message):
 def test_the_zip_holds_the_bases_and_translations_that_its_adaptation_needs(opened, cli, tmp_path):
     nation = MINISTRY + "- drop: points.smoked\n  why: x\n- drop: questions.ever_smoked\n  why: x\n"
     page = opened({"nation.yaml": nation.replace("\n  - ", "\n- ").replace("\n    ", "\n  ")})
-    page.type({"results.low.action": "Go home.", "results.low:why": "Policy.", "id": "east"})
+    page.type({"results.low.action": "Go home.", "results.low.action:why": "Policy.", "id": "east"})
     page.type({"results.low.action@fr": "Rentrez."})
     zipped = page.download()
     zipped.extractall(tmp_path / "unzipped")
@@ -239,7 +241,7 @@ def test_the_zip_holds_the_bases_and_translations_that_its_adaptation_needs(open
         page.fingerprint,
         "Rentrez.",
     )
-    again.type({"id": "west", "points.male.add:0": "2", "points.male:why": "Local data."})
+    again.type({"id": "west", "points.male.add:0": "2", "points.male.add:why": "Local data."})
     assert "west.yaml" in (names := again.download().namelist())
     assert "translations/west.fr.po" in names
     assert "east.yaml" not in names

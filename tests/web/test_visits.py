@@ -19,14 +19,16 @@ def test_every_library_score_opens(opened, id):
 def test_a_threshold_in_a_classification_is_edited(opened):
     page, key = opened(CHILD), "classifications.danger.results.refer"
     assert "MUAC below [115] mm" in page.text
-    assert "Weight 14 to 19 kg. Amoxicillin tablets: 3" in page.text
-    page.type({f"{key}.if:0": "110", f"{key}:why": "A test."})
+    assert "Weight 14 to 19 kg. Amoxicillin tablets: [3]" in page.text
+    page.type({f"{key}.if:0": "110", f"{key}.if:why": "A test."})
     assert "Danger signs: Some move to a less urgent result" in page.text
 
 
 def test_a_dose_typed_into_an_action_is_not_said_to_affect_nobody(opened):
     key = "classifications.stool.results.diarrhoea"
-    page = opened(CHILD).type({f"{key}.action": "Give zinc, 2 tablets.", f"{key}:why": "A test."})
+    page = opened(CHILD).type(
+        {f"{key}.action": "Give zinc, 2 tablets.", f"{key}.action:why": "A test."}
+    )
     assert "may get another dose" in page.text
     assert "Nobody yet" not in page.text
 

@@ -93,11 +93,15 @@ def adapt(
 
     write_out = partial(written_out, base=base)
     try:
-        if confirm:
+        if any(isinstance(each, str) for each in confirm):
             trial = apply_unguarded(*read()[1:], base, write_out)
             keys["confirmed"] = [each.data() for each in _confirmations(trial, confirm)]
         text, adaptation, document = read()
         definition = apply(adaptation, document, base, write_out)
+        if len(fitting := _fitting(definition)) < len(adaptation.confirmed):
+            keys["confirmed"] = [each.data() for each in fitting]
+            text, adaptation, document = read()
+            definition = apply(adaptation, document, base, write_out)
     except ScoreformError as error:
         raise ScoreformError(*(_at_its_edit(p, edits) for p in error.problems)) from error
     if out:
@@ -122,8 +126,11 @@ def _confirmations(trial: Adapted, confirm: Sequence[str | Confirmation]) -> lis
         if isinstance(place, str) and place not in places:
             fix = did_you_mean(place, places) if places else "Leave it out."
             raise ScoreformError(Problem("There is nothing to confirm here.", fix, place=place))
-    fitting = [each for each in trial.adaptation.confirmed if each in trial.score.confirmed]
-    return fitting + [each for each in wanted if each.text in confirm]
+    return _fitting(trial) + [each for each in wanted if each.text in confirm]
+
+
+def _fitting(adapted: Adapted) -> list[Confirmation]:
+    return [each for each in adapted.adaptation.confirmed if each in adapted.score.confirmed]
 
 
 def adaptable(score: ScoreLike) -> dict[str, str]:

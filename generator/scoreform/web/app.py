@@ -19,6 +19,7 @@ from scoreform.web.guards import CARD_POLICY, guard
 from scoreform.web.phone import updated
 from scoreform.web.session import EditSession
 from scoreform.web.sessions import Sessions
+from scoreform.web.upgrading import upgraded
 from scoreform.web.view import MAX_UPLOAD_BYTES, score_page
 
 
@@ -40,7 +41,8 @@ def application(port: int, work: Path) -> Flask:
 
     add("GET", "", score)
     add("GET", "/card", card)
-    for change in edit, phone, download, *register_routes.ROUTES:
+    add("GET", "/media/<name>", media)
+    for change in edit, phone, download, site.upgrade, *register_routes.ROUTES:
         add("POST", f"/{change.__name__}", change)
     return app
 
@@ -75,6 +77,12 @@ class _Site:
             return self.home({"saved": error.problems})
         return redirect("/", 303)
 
+    def upgrade(self, session: EditSession) -> Answer:
+        try:
+            return redirect(upgraded(session, self._sessions).url, 303)
+        except ScoreformError as error:
+            return refused(session, "upgrade", error)
+
     def in_session(self, route: Callable[..., Answer], key: str, **others: str) -> Answer:
         try:
             session = self._sessions.find(key)
@@ -96,6 +104,11 @@ def card(session: EditSession) -> Answer:
     except ScoreformError as error:
         page = render("web/refused.html", message=error.problems[0].cause)
     return page, {"Content-Security-Policy": CARD_POLICY}
+
+
+def media(session: EditSession, name: str) -> Answer:
+    found = session.state.release.definition.program.media.get(name) or abort(404)
+    return found.content, {"Content-Type": found.media_type}
 
 
 def edit(session: EditSession) -> Answer:

@@ -6,40 +6,33 @@
 | `<key>` | A text, the `id` or the `version` |
 | `<key>@<language>` | That text's translation |
 | `<key>@<language>:of` | The text as it stood when the translation was typed |
-| `<row>:why` | A reason |
+| `<key>:why` | The reason for changing a key |
+| `<key>:why:of` | The value that the reason went out with, in a zip |
+| `<key>:sure` | A value that looks like a slip, and is confirmed |
 | `confirmed` | The tokens of the texts that are confirmed as still true |
 | `language:<code>`, `first` | Whether a language is ticked, and the one that the form opens in |
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping
 from hashlib import sha256
 from itertools import chain
 
-from scoreform.adapting.drafting import Edit, key_of_text
+from scoreform.adapting.drafting import Edit
 from scoreform.definition.adaptations.applying import Adapted
-from scoreform.definition.adaptations.schema import Adaptation
+from scoreform.definition.adaptations.schema import Adaptation, Change, Operation, one_line
 from scoreform.definition.document import dotted
 from scoreform.definition.loading import Definition
 from scoreform.definition.schema import Confirmation
 from scoreform.i18n.translation import Translation, available_languages
-from scoreform.releasing.stale_texts import Suspect
-from scoreform.web.sentences import (
-    EditableRow,
-    EditableValue,
-    Wording,
-    in_words,
-    other_texts,
-    sections,
-)
+from scoreform.web.following import FOLLOW_UP, FollowUpBoxes
+from scoreform.web.sentences import EditableRow, Part, Wording, in_words, sections, tidy
+from scoreform.web.texts import WHO, text_sections
 
 Typed = Mapping[str, str]
-"""The text in each box, by its name."""
+"""The text in each box, by its name. The box that was typed in last comes last."""
 
 OWN_WORDINGS = {"title": "Title", "issued_by": "Issued by, as printed on the paper"}
-
-
-def tidy(text: str) -> str:
-    return " ".join(text.split())
 
 
 def token(confirmation: Confirmation) -> str:
@@ -47,8 +40,38 @@ def token(confirmation: Confirmation) -> str:
     return sha256(repr(confirmation.data()).encode()).hexdigest()[:16]
 
 
-def _is_within(place: str, key: str) -> bool:
-    return f"{place}.".startswith((f"{key}.", f"{key}:", f"{key}@"))
+def key_of(box: str) -> str:
+    return re.split("[:@]", box, maxsplit=1)[0]
+
+
+def as_text(value: object) -> str:
+    """The new value of a change, for a box to hold."""
+    return "nothing" if value is None else one_line(value)
+
+
+def _can_be_continued(change: Change) -> bool:
+    return bool(change.set and isinstance(change.to, str)) or change.target == FOLLOW_UP
+
+
+def _as_edit(change: Change) -> Edit:
+    operation: Operation = "set" if change.set else "add" if change.add else "drop"
+    return Edit(change.target, change.to, change.why, operation)
+
+
+class _Rows:
+    """All that the page can change in one score."""
+
+    def __init__(self, definition: Definition) -> None:
+        numbers = sections(definition.program)
+        boxed = {text.key for row in chain(*numbers.values()) for text in row.wordings}
+        self.texts = text_sections(definition, {*boxed, *OWN_WORDINGS})
+        self.sections = {WHO: self.texts.pop(WHO), **numbers}
+        if definition.score.laboratory:
+            row = EditableRow(FOLLOW_UP, "Follow-up", follow_up=FollowUpBoxes.of(definition))
+            self.sections["Who goes on the list for follow-up"] = [row]
+        self.all = list(chain(*self.sections.values(), *self.texts.values()))
+        self.parts = {part.key: part for row in self.all for part in row.parts}
+        self.row_of = {part.key: row for row in self.all for part in row.parts}
 
 
 class Boxes:
@@ -60,20 +83,15 @@ class Boxes:
     def __init__(self, opened: Definition) -> None:
         self.opened = self.base = opened
         self.continued: Adaptation | None = None
-        if isinstance(opened, Adapted) and all(
-            change.set and isinstance(change.to, str) for change in opened.adaptation.changes
-        ):
+        if isinstance(opened, Adapted) and all(map(_can_be_continued, opened.adaptation.changes)):
             self.base, self.continued = opened.base, opened.adaptation
         changes = self.continued.changes if self.continued else ()
         self.confirmed = self.continued.confirmed if self.continued else ()
-        self.earlier = {c.target: Edit(c.target, c.to, c.why) for c in changes}
+        self.earlier = {change.target: _as_edit(change) for change in changes}
 
-        score = opened.score
-        self.sections = sections(opened.program)
-        self.texts = other_texts(opened, chain(*self.sections.values()))
-        """Shown only when a change puts them in doubt."""
-        self.rows = list(chain(*self.sections.values(), self.texts))
-        self.row_of = {part.key: row for row in self.rows for part in row.parts}
+        score, rows = opened.score, _Rows(opened)
+        self.sections, self.texts, self.rows = rows.sections, rows.texts, rows.all
+        self.parts, self.row_of = rows.parts, rows.row_of
         self.in_any_case = {
             dotted((*decision.key, "results", name, "also_if_worse")): result.label
             for decision in opened.program.decisions.values()
@@ -82,22 +100,21 @@ class Boxes:
         }
         """Each can be turned off when a change puts it in doubt."""
         self.own = [
-            Wording(key, say, getattr(score, key) or "") for key, say in OWN_WORDINGS.items()
+            Wording(key, say, getattr(score, key) or "", key) for key, say in OWN_WORDINGS.items()
         ]
-        self.wordings = [*(wording for row in self.rows for wording in row.wordings), *self.own]
+        self.wordings = {w.key: w for w in chain(*(row.wordings for row in self.rows), self.own)}
+        self.key_at = {wording.place: key for key, wording in self.wordings.items()}
 
-        base_rows = self.rows
-        if self.base is not opened:
-            base_rows = list(chain(*sections(self.base.program).values()))
-            base_rows += other_texts(self.base, base_rows)
-        self._base_rows = {row.key: row for row in base_rows}
-        self.base_values = {p.key: p.value for row in self._base_rows.values() for p in row.parts}
+        self._base_rows = rows if self.base is opened else _Rows(self.base)
+        self.base_values = {key: part.value for key, part in self._base_rows.parts.items()}
         self.base_values |= {key: getattr(self.base.score, key) or "" for key in OWN_WORDINGS}
 
         self._listed = score.languages or (score.language,)
-        ready = available_languages(self.base) | available_languages(opened)
+        ready = available_languages(self.base)
+        ready |= {} if self.base is opened else available_languages(opened)
         self.languages = {code: ready.get(code, code) for code in (*self._listed, *ready)}
         self.initial = dict(self._initial())
+        self._base_translations = dict(self._translations(self.base))
 
     def _initial(self) -> Iterator[tuple[str, str]]:
         score = self.opened.score
@@ -106,66 +123,70 @@ class Boxes:
         yield "confirmed", " ".join(sorted(map(token, self.confirmed)))
         yield from ((key, "yes") for key in self.in_any_case)
         yield "first", self._listed[0]
-        texts = {wording.key: wording.value for wording in self.wordings}
-        yield from texts.items()
-        for code in self.languages:
-            yield f"language:{code}", "yes" if code in self._listed else ""
-            renderings = Translation(self.opened, code).renderings
-            known = {r.text.place: r.translation for r in renderings if r.state == "translated"}
-            for key, text in texts.items():
-                yield f"{key}@{code}", known.get(key, "") if self.is_reworded(key, texts) else ""
-                yield f"{key}@{code}:of", text
-        for row in self.rows:
-            yield from ((box.name, box.value) for part in row.fields for box in part.boxes)
-            whys = (self.earlier[part.key].why for part in row.parts if part.key in self.earlier)
-            yield f"{row.key}:why", " ".join(dict.fromkeys(whys))
+        yield from ((f"language:{c}", "yes" * (c in self._listed)) for c in self.languages)
+        for part in (*self.parts.values(), *self.own):
+            yield from part.initial.items()
+        for key, part in self.parts.items():
+            earlier = self.earlier.get(key)
+            yield f"{key}:why", earlier.why if earlier else ""
+            yield f"{key}:why:of", as_text(part.value) if earlier else ""
+            yield f"{key}:sure", ""
+        yield from self._translations(self.opened)
+
+    def _translations(self, definition: Definition) -> Iterator[tuple[str, str]]:
+        for code in self.languages.keys() - {definition.score.language}:
+            renderings = Translation(definition, code).renderings
+            known = {r.text.place: r for r in renderings if not r.text.is_fixed}
+            for key, wording in self.wordings.items():
+                found = known.get(wording.place)
+                is_old = found and found.state in ("outdated", "fuzzy")
+                if not key.startswith("notes"):
+                    yield f"{key}@{code}", found.translation if found else ""
+                    source = found.message.source if is_old and found and found.message else None
+                    yield f"{key}@{code}:of", source or wording.value
 
     def merged(self, before: Typed, sent: Typed) -> Typed:
-        typed = {name: sent.get(name, text) for name, text in before.items()}
-        for name in typed:
-            if f"{name}:of" in typed and typed[name] != before[name]:
-                typed[f"{name}:of"] = typed[name.partition("@")[0]]
-        return typed
+        new = {name: text for name, text in sent.items() if before.get(name, text) != text}
+        implied = {}
+        for name, text in new.items():
+            if f"{name}:of" in before:
+                implied[f"{name}:of"] = {**before, **new}[key_of(name)] if "@" in name else ""
+            elif name in self.wordings and tidy(text) == self.base_values.get(name):
+                implied |= self._translated_as_in_base(name, before)
+        new |= {name: text for name, text in implied.items() if name not in sent}
+        return {name: text for name, text in before.items() if name not in new} | new
+
+    def _translated_as_in_base(self, key: str, typed: Typed) -> Iterator[tuple[str, str]]:
+        """A text that gets the base's words back gets its translations back too."""
+        for name in (f"{key}@{code}" for code in self.languages):
+            if self._base_translations.get(name) and typed[name] == self.initial[name]:
+                yield name, self._base_translations[name]
+                yield f"{name}:of", str(self.base_values[key])
+
+    def touched(self, typed: Typed) -> dict[str, str]:
+        """The boxes that differ from what they held at first."""
+        return {n: text for n, text in typed.items() if text != self.initial.get(n, text)}
 
     def row_at(self, place: str) -> EditableRow | None:
         """The row of a key, or of a box."""
-        return next((row for row in self.rows if _is_within(place, row.key)), None)
+        if row := self.row_of.get(key_of(place)):
+            return row
+        within = f"{place}."
+        return next((r for r in self.rows if within.startswith((f"{r.key}.", f"{r.key}:"))), None)
 
-    def undoing(self, row_key: str) -> Typed:
-        """What the boxes of a row held at first."""
-        return {name: text for name, text in self.initial.items() if _is_within(name, row_key)}
+    def undoing(self, key: str) -> Typed:
+        """What the boxes of a key held at first."""
+        return {name: text for name, text in self.initial.items() if key_of(name) == key}
 
-    def texts_shown(
-        self, suspects: Sequence[Suspect], changed: set[str], typed: Typed
-    ) -> list[EditableRow]:
-        doubted = {key_of_text(self.opened, suspect.confirmation.text) for suspect in suspects}
-        return [
-            row
-            for row in self.texts
-            if row.key in doubted | changed
-            or self.is_touched(row, typed)
-            or self.to_translate(row.key, typed)
-        ]
-
-    def is_touched(self, row: EditableRow, typed: Typed) -> bool:
-        return any(tidy(typed[name]) != self.initial[name] for name in row.box_names)
+    def is_touched(self, part: Part, typed: Typed) -> bool:
+        return any(tidy(typed[name]) != tidy(text) for name, text in part.initial.items())
 
     def chosen_languages(self, typed: Typed) -> list[str]:
         ordered = dict.fromkeys([typed["first"], *self.languages])
-        return [code for code in ordered if typed.get(f"language:{code}")]
+        return [code for code in ordered if code in self.languages and typed[f"language:{code}"]]
 
     def is_reworded(self, key: str, typed: Typed) -> bool:
         return tidy(typed[key]) not in ("", self.base_values.get(key))
-
-    def to_translate(self, key: str, typed: Typed) -> list[str]:
-        """The languages that need a translation, and those in which one was typed for it."""
-        return [
-            code
-            for code in self.chosen_languages(typed)
-            if code != self.opened.score.language and not key.startswith("notes")
-            if self.is_reworded(key, typed)
-            or (tidy(typed[f"{key}@{code}"]) and not self.is_outdated(key, code, typed))
-        ]
 
     def confirming(self, confirmation: Confirmation, typed: Typed) -> str:
         """What the box `confirmed` holds once this is put in, or taken out."""
@@ -175,10 +196,12 @@ class Boxes:
         name = f"{key}@{code}"
         return bool(tidy(typed[name])) and tidy(typed[f"{name}:of"]) != tidy(typed[key])
 
-    def was(self, row: EditableRow, changed: set[str]) -> Iterator[str]:
-        """The base's words for what is changed in this row."""
-        before = self._base_rows.get(row.key, EditableRow("", ""))
-        for line in before.lines:
-            if any(isinstance(part, EditableValue) and part.key in changed for part in line):
-                yield in_words(line)
-        yield from (wording.value for wording in before.wordings if wording.key in changed)
+    def was(self, key: str) -> str:
+        """The base's words for a key."""
+        match part := self._base_rows.parts.get(key):
+            case Wording():
+                return part.value
+            case FollowUpBoxes():
+                return ", ".join(part.results[r] for r in part.ticked(part.initial)) or "Nobody"
+        lines = self._base_rows.row_of[key].lines if part else ()
+        return next((in_words(line) for line in lines if part in line), "")

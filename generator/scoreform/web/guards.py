@@ -13,15 +13,16 @@ from scoreform.web.view import MAX_UPLOAD_BYTES
 
 LOOPBACK = "127.0.0.1"
 CARD_POLICY = (
-    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'; sandbox"
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'; "
+    "sandbox allow-same-origin"
 )
-"""The card is one file with its styles in it. It may run nothing."""
+"""The card is one file with its styles in it. It may run nothing, but the page may scroll it."""
 
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; "
-        "frame-ancestors 'none'"
+        "media-src 'self'; connect-src 'self'; frame-src 'self'; form-action 'self'; "
+        "base-uri 'none'; frame-ancestors 'none'"
     ),
     "Cache-Control": "no-store",
     "Referrer-Policy": "same-origin",
@@ -29,7 +30,7 @@ _HEADERS = {
 }
 _EXPLAINED = {
     403: "This page answers only to itself, at the address that scoreform printed.",
-    404: "There is nothing here. If scoreform has been started again, open your score again.",
+    404: "There is nothing here. The first page lists your saved work.",
     413: f"The upload is larger than the limit of {MAX_UPLOAD_BYTES // 1_000_000} MB.",
     500: "scoreform has met a fault of its own. Your edits are kept: go back, or reload the page.",
 }

@@ -82,23 +82,7 @@ def from_upload(
     Each score is filed under its id, and its `adapts` is pointed at another upload. Every other
     file that it names must be among the uploads too. So no other file is ever read.
     """
-    files: dict[str, bytes] = {}
-    scores: dict[str, tuple[Document, bytes]] = {}
-    attached: dict[str, bytes] = {}
-    for name, content in _unpacked(uploads).items():
-        if name.lower().endswith(_TABLES + _MEDIA):
-            attached[name] = content
-        elif _TRANSLATION.fullmatch(name):
-            files[f"{FOLDER}/{name}"] = content
-        elif not name.lower().endswith((".yaml", ".yml")):
-            raise ScoreformError(Problem("This is no score or translation.", _WHAT_TO_OPEN, name))
-        elif "id" not in (document := read_upload(name, content)).data and name in ATTACHED:
-            files[name] = content
-        elif _APPROVALS in document.data:
-            files[f"{_APPROVALS}/{_filed_as(document, Path(name).stem)}"] = content
-        else:
-            scores[name] = document, content
-
+    files, scores, attached = _sorted_out(uploads)
     filed = {name: _filed_as(doc, doc.data.get("id")) for name, (doc, _) in scores.items()}
     if attached and not scores:
         raise ScoreformError(
@@ -127,6 +111,29 @@ def from_upload(
     except ScoreformError as error:
         names = {to: name for name, to in filed.items()}
         raise ScoreformError(*(_as_uploaded(p, folder, names) for p in error.problems)) from None
+
+
+def _sorted_out(
+    uploads: Iterable[tuple[str, bytes]],
+) -> tuple[dict[str, bytes], dict[str, tuple[Document, bytes]], dict[str, bytes]]:
+    """The files that are kept in any case, the scores, and the files that a score may name."""
+    files: dict[str, bytes] = {}
+    scores: dict[str, tuple[Document, bytes]] = {}
+    attached: dict[str, bytes] = {}
+    for name, content in _unpacked(uploads).items():
+        if name.lower().endswith(_TABLES + _MEDIA):
+            attached[name] = content
+        elif _TRANSLATION.fullmatch(name):
+            files[f"{FOLDER}/{name}"] = content
+        elif not name.lower().endswith((".yaml", ".yml")):
+            raise ScoreformError(Problem("This is no score or translation.", _WHAT_TO_OPEN, name))
+        elif "id" not in (document := read_upload(name, content)).data and name in ATTACHED:
+            files[name] = content
+        elif _APPROVALS in document.data:
+            files[f"{_APPROVALS}/{_filed_as(document, Path(name).stem)}"] = content
+        else:
+            scores[name] = document, content
+    return files, scores, attached
 
 
 def _as_uploaded(problem: Problem, folder: Folder, names: Mapping[str, str]) -> Problem:

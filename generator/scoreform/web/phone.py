@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from markupsafe import Markup, escape
 
@@ -49,7 +49,9 @@ class Widget:
     hint: str = ""
     is_required: bool = False
     is_compact: bool = False
-    choices: tuple[tuple[str, Markup], ...] = ()
+    media: tuple[str, str] = ("", "")
+    """The names of its picture and its sound."""
+    choices: tuple[tuple[str, Markup, tuple[str, str]], ...] = ()
     answer: str = ""
     refusal: str = ""
     clears: tuple[str, ...] = ()
@@ -118,6 +120,20 @@ def as_html(markdown: str) -> Markup:
     return Markup().join(map(part, _MARKDOWN.finditer(markdown)))
 
 
+def _choices(prompt: Any) -> Iterator[tuple[str, Markup, tuple[str, str]]]:
+    for choice in prompt.getSelectChoices() or ():
+        image, sound = (
+            _file(prompt.getSpecialFormSelectChoiceText(choice, kind))
+            for kind in ("image", "audio")
+        )
+        yield choice.getValue(), as_html(prompt.getSelectChoiceText(choice)), (image, sound)
+
+
+def _file(address: object) -> str:
+    """`jr://images/rash.png` is rash.png. pyxform writes a dash where a language has none."""
+    return str(address or "").rpartition("/")[2].removeprefix("-")
+
+
 @lru_cache(maxsize=1)
 def _parsed(form: PhoneForm) -> XForm:
     return replace(XForm.parse(form.xml, "the form"), attachments=dict(form.lists))
@@ -150,10 +166,9 @@ class _Phone(JavaRosaRecord):
         return self.enter(name, self._answer_to(name).strip())
 
     def _can_be_answered(self, name: str) -> bool:
-        """The page has no scanner, and no list that comes from a file."""
+        """The page has no scanner."""
         node = self.form.nodes[name]
-        needs_file = node.control == "select1" and not node.choices
-        return node.is_question and not needs_file and node.bind.get("type") != "barcode"
+        return node.is_question and node.bind.get("type") != "barcode"
 
     def draw(self) -> str:
         return self._held(DRAW) if DRAW in self.form.nodes else ""
@@ -168,17 +183,15 @@ class _Phone(JavaRosaRecord):
                 continue
             prompt = self.prompt(name, None)
             texts = as_html(self.label(name, None)), as_html(prompt.getHelpText() or "")
-            widget = Widget(name, "note", *texts)
+            media = _file(prompt.getImageText()), _file(prompt.getAudioText())
+            widget = Widget(name, "note", *texts, media=media)
             if self._can_be_answered(name):
                 widget = replace(
                     widget,
                     kind=node.control if node.control.startswith("select") else node.bind["type"],
                     is_required=self.is_required(name),
                     is_compact=bool(prompt.getAppearanceHint()),
-                    choices=tuple(
-                        (choice.getValue(), as_html(prompt.getSelectChoiceText(choice)))
-                        for choice in prompt.getSelectChoices() or ()
-                    ),
+                    choices=tuple(_choices(prompt)),
                     answer=self._answer_to(name),
                     clears=node.clears,
                 )

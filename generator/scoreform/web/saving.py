@@ -29,6 +29,8 @@ class Work:
     issued: Mapping[str, str] = field(default_factory=dict)
     """The fingerprint of each `id@version` that was opened or downloaded."""
     attached: Mapping[str, str] = field(default_factory=dict)
+    confirmations: tuple[Mapping[str, str], ...] = ()
+    """What the tokens in the box `confirmed` stand for."""
     summary: tuple[str, ...] = ()
     """A title and a few words for the first page, which does not load the score."""
 
@@ -65,7 +67,7 @@ class SavedWork:
         with suppress(ValueError, TypeError, KeyError, AttributeError):
             data = json.loads(read_bytes(file, MAX_BYTES))
             if data.pop("format") == _FORMAT:
-                work = Work(**data | {"summary": tuple(data["summary"])})
+                work = Work(**data | {k: tuple(data[k]) for k in ("summary", "confirmations")})
                 texts = *work.typed.values(), *work.issued.values(), *work.attached.values()
                 if all(isinstance(text, str) for text in (work.library, *texts)):
                     return work

@@ -12,8 +12,11 @@ from scoreform.accuracy.assessment import CutoffReview, review
 from scoreform.adapting.diff import Diff, diff
 from scoreform.adapting.pack import pack
 from scoreform.building.bundle import DEFINITION, bundles
+from scoreform.definition.document import Document
 from scoreform.definition.library import in_library
 from scoreform.definition.loading import Definition
+from scoreform.definition.schema import Confirmation
+from scoreform.definition.validation import validate
 from scoreform.engines.workers import workers
 from scoreform.expressions.numbers import parse_number
 from scoreform.formats.html import render
@@ -22,12 +25,13 @@ from scoreform.program.fields import DRAW, LAB_RESULT
 from scoreform.releasing.release import Release
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.targets.xlsform.forms import score_form
-from scoreform.web.boxes import Boxes, Typed
+from scoreform.web.boxes import Boxes, Typed, token
 from scoreform.web.matching import Matching
 from scoreform.web.opening import ATTACHED, BUILD, Folder
 from scoreform.web.phone import PhoneForm, PhoneScreen, screen_of
-from scoreform.web.revising import Reviser, Revision, name_of
+from scoreform.web.revising import Problems, Reviser, Revision
 from scoreform.web.saving import SavedWork, Work
+from scoreform.web.versions import Issued, name_of, version_problem
 
 T = TypeVar("T")
 
@@ -80,10 +84,7 @@ class State:
 
     typed: Typed
     revision: Revision
-    sound: Revision
-    """The last revision that could be built. The page shows its results until there is another."""
-    issued: Mapping[str, str] = field(default_factory=dict)
-    """The fingerprint of each `id@version` that was opened or downloaded."""
+    issued: Issued = field(default_factory=dict)
     attached: Mapping[str, str] = field(default_factory=dict)
     """Text files for the zip, by their names. They are saved, so they hold no patient data."""
     # The rest is never saved.
@@ -93,9 +94,19 @@ class State:
     matching: Matching | None = None
 
     @property
+    def sound(self) -> Revision:
+        return self.revision
+
+    @property
     def release(self) -> Release:
-        assert self.sound.release
-        return self.sound.release
+        return self.revision.release
+
+    @property
+    def problems(self) -> Problems:
+        """All that holds up the download."""
+        problems = self.revision.problems
+        stale = None if self.revision.faulty else version_problem(self.release, self.issued)
+        return problems | {"version:new": [stale]} if stale else problems
 
     def language(self, wanted: str) -> str:
         codes = [localised.language for localised in self.release.localisations]
@@ -120,12 +131,12 @@ class EditSession:
         self.boxes = Boxes(opened)
         self._reviser = Reviser(self.boxes, files, folder)
         first = self._reviser.revise(self.boxes.initial)
-        if not first.release:
-            raise ScoreformError(*(p for problems in first.problems.values() for p in problems))
         issued = {} if in_library(opened) else {name_of(opened): first.release.fingerprint}
-        self.state = State(self.boxes.initial, first, first, issued, attached)
+        self.state = State(self.boxes.initial, first, issued, attached)
         self.unsaved: tuple[Problem, ...] = ()
         """Why the last change could not be saved."""
+        self.news: tuple[str, ...] = ()
+        """What moving to a later version of the base has changed."""
         self._lock = RLock()
         self._diff = LastResultCache[Diff]()
         self._reviews = LastResultCache[CutoffReview](), LastResultCache[CutoffReview]()
@@ -141,23 +152,26 @@ class EditSession:
 
     def _resume(self, work: Work) -> None:
         self._on_disk = work
+        confirmed = (validate(Confirmation, Document(dict(c), "")) for c in work.confirmations)
+        self._reviser.offered |= {token(confirmation): confirmation for confirmation in confirmed}
         state = replace(self.state, issued=work.issued, attached=work.attached)
         untouched = {n: text for n, text in self.boxes.initial.items() if n not in work.typed}
         self.state = self._revised(state, {**untouched, **work.typed})
 
     def _revised(self, state: State, typed: Typed) -> State:
-        revision = self._reviser.revise(typed, state.sound)
-        sound = revision if revision.release else state.sound
-        return replace(state, typed=typed, revision=revision, sound=sound)
+        revision = self._reviser.revise(typed, state.revision.faulty)
+        return replace(state, typed=typed, revision=revision)
 
     def save(self) -> None:
         state, opened = self.state, self.boxes.opened
         score, count = state.release.definition.score, len(state.revision.edits)
+        marks = state.typed["confirmed"].split()
         work = Work(
             name_of(opened) if in_library(opened) else "",
             {n: text for n, text in state.typed.items() if text != self.boxes.initial.get(n)},
             state.issued,
             state.attached,
+            tuple(c.data() for mark, c in self._reviser.offered.items() if mark in marks),
             (str(score.title), score.id, f"{count} change{'s' * (count != 1)}"),
         )
         try:
@@ -185,7 +199,7 @@ class EditSession:
     def compared(self, state: State, can_wait: bool) -> Diff | ScoreformError | None:
         definitions = self.boxes.base, state.release.definition
         return self._diff.get(
-            state.sound.logic | state.sound.actions, lambda: diff(*definitions), can_wait
+            state.revision.logic | state.revision.actions, lambda: diff(*definitions), can_wait
         )
 
     def match(self, matching: Matching | None) -> None:
@@ -236,10 +250,10 @@ class EditSession:
         """The zip to download. `fingerprint` is the one on the page, so users get what they saw."""
         state = self.state
         release = state.release
-        if state.revision.problems:
-            raise ScoreformError(Problem("Something above needs correcting first."))
         if fingerprint != release.fingerprint:
             raise ScoreformError(Problem(_CHANGED, "Check it, and download again."))
+        if state.problems:
+            raise ScoreformError(Problem("Something above needs correcting first."))
         reviews = self.reviewed(state, can_wait=True)
         has_figures = reviews and all(isinstance(found, CutoffReview) for found in reviews)
         patients = state.matching.patients if state.matching and has_figures else None
@@ -250,6 +264,7 @@ class EditSession:
         kept = release.kept_as
         outputs = {**bundle.files, kept: bundle.files[DEFINITION]}
         guide = render("web/read-me.txt", id=id, release=release, pack=papers.file_name)
+        self._issue(state)
         return archive(
             {
                 "READ-ME.txt": guide.encode(),
@@ -259,6 +274,17 @@ class EditSession:
                 **{f"{BUILD}/{id}/{name}": content for name, content in outputs.items()},
             }
         )
+
+    def _issue(self, state: State) -> None:
+        """From now on this version, and each reason, belong to what the zip holds."""
+        reasons = {f"{key}:why:of": to for key, to in state.revision.changed.items()}
+        with self._lock:
+            issued = {
+                **self.state.issued,
+                name_of(state.release.definition): state.release.fingerprint,
+            }
+            self.state = replace(self.state, issued=issued)
+            self.edit(reasons)
 
 
 def _share(percent: str) -> float:

@@ -1,66 +1,170 @@
 // Sends the forms, and puts the server's page in place without disturbing the typing.
 // Nothing is scored here.
 
+const PAUSE = 200; // Milliseconds without a key before what is typed is sent.
+const RETRY = 2000;
+const headers = { "X-Scoreform-Tab": crypto.randomUUID() };
+const root = document.documentElement;
+
 const waiting = []; // Requests go one at a time, and in order.
+const unsent = new Map(); // For each box that the server has yet to hear of, its latest event.
 let isSending = false;
 let sent = 0;
+let lastKey = 0;
+
+const sleep = (time) => new Promise((resolve) => setTimeout(resolve, time));
+const unsentIn = (form) => [...unsent].filter(([box]) => box.form === form);
+
+function requestOf(form, button) {
+  const typed = unsentIn(form);
+  const data = new FormData(form, button);
+  if (form.id === "edits") {
+    // Only what was typed here, or this tab would undo the work of another.
+    const names = new Set([button?.name, ...typed.map(([box]) => box.name)]);
+    for (const name of new Set(data.keys())) if (!names.has(name)) data.delete(name);
+  }
+  return { form, button, data, typed };
+}
 
 function send(form, button) {
-  const request = { form, button, data: new FormData(form, button) };
   const last = waiting.at(-1);
-  if (last?.form === form && !last.button && !button) waiting.pop();
-  waiting.push(request);
+  if (last?.form === form && !last.button) waiting.pop();
+  waiting.push(requestOf(form, button));
   button?.classList.add("working");
   if (!isSending) sendWaiting();
 }
 
 async function sendWaiting() {
   isSending = true;
-  document.documentElement.dataset.sending = "";
+  root.dataset.sending = "";
   while (waiting.length) {
+    while (!waiting.at(-1).button && performance.now() - lastKey < PAUSE) await sleep(PAUSE / 4);
     sent += 1;
     const request = waiting.shift();
-    await post(request).catch(lost);
+    try {
+      await post(request);
+    } catch {
+      lost();
+      if (request.form.id === "edits") {
+        waiting.unshift(request);
+        await sleep(RETRY);
+      }
+    }
     request.button?.classList.remove("working");
   }
   isSending = false;
-  delete document.documentElement.dataset.sending;
-  finishSlowParts().catch(lost);
+  finishSlowParts();
+  delete root.dataset.sending;
 }
 
-async function post({ form, button, data }) {
+async function post({ form, button, data, typed }) {
   if (form.id === "zip") data = new FormData(form); // With the fingerprint of the last edit.
   const response = await fetch(form.getAttribute("action"), {
     method: "POST",
     body: form.enctype === "multipart/form-data" ? data : new URLSearchParams(data),
-    headers: { "X-Scoreform-Tab": "one" },
+    headers,
   });
+  if (response.redirected) return location.assign(response.url);
   const saveAs = response.headers.get("Content-Disposition")?.match(/filename="(.+)"/)[1];
   if (saveAs) return save(await response.blob(), saveAs);
   const html = await response.text();
+  await clickEnded();
+  if (response.ok) for (const [box, event] of typed) if (unsent.get(box) === event) unsent.delete(box);
   const isOvertaken = waiting.some((later) => later.form === form);
   if ((isOvertaken && !button) || !show(html) || !button) return;
-  if (response.ok && !isOvertaken) form.reset(); // A button may change what the boxes hold.
+  if (response.ok && form.enctype === "multipart/form-data") form.reset();
   const then = document.getElementById(button.dataset.then);
   then?.scrollTo(0, 0);
   (then?.querySelector("[aria-invalid]") ?? then)?.focus();
 }
 
+// A click is lost if what is under the pointer moves while its button is down.
+let pressedAt = -Infinity;
+document.addEventListener("pointerdown", ({ target }) => {
+  if (!target.matches("select, [type=range]")) pressedAt = performance.now();
+});
+for (const type of ["pointerup", "pointercancel"]) {
+  document.addEventListener(type, () => setTimeout(() => (pressedAt = -Infinity)));
+}
+async function clickEnded() {
+  while (performance.now() - pressedAt < RETRY) await sleep(20);
+}
+
 let isFinishing = false;
+let isBehind = false;
 
 // The server leaves out what would hold up the typing, and marks its place as busy.
 async function finishSlowParts() {
+  showCard();
   if (isFinishing) return;
   isFinishing = true;
   try {
-    while (!isSending && document.querySelector("[aria-busy]")) {
+    while (!isSending && (isBehind || document.querySelector("[aria-busy]"))) {
       const before = sent;
-      const html = await (await fetch(`${location.pathname}?wait`, { headers: { "X-Scoreform-Tab": "one" } })).text();
+      isBehind = false;
+      const html = await (await fetch(`${location.pathname}?wait`, { headers })).text();
+      await clickEnded();
       if (before === sent && !show(html)) break;
+      showCard();
     }
+  } catch {
+    lost();
   } finally {
     isFinishing = false;
   }
+}
+
+// Another tab may have changed the score meanwhile.
+let wasLeft = false;
+addEventListener("blur", () => (wasLeft = document.activeElement.id !== "paper"));
+addEventListener("focus", () => {
+  isBehind = wasLeft && Boolean(document.getElementById("edits"));
+  wasLeft = false;
+  finishSlowParts();
+});
+
+// The card is drawn once the typing rests. It stays at its results, until it is scrolled by hand.
+const paper = document.getElementById("paper");
+let cardShown;
+let placed = 0;
+let chosenPlace;
+
+function showCard() {
+  if (!paper || isSending || "printing" in root.dataset || cardShown === paper.dataset.card) return;
+  notePlace();
+  root.dataset.printing = "";
+  cardShown = paper.dataset.card;
+  paper.contentWindow.location.replace(cardShown);
+}
+
+function notePlace() {
+  if (paper.contentDocument && paper.contentWindow.scrollY !== placed) chosenPlace = paper.contentWindow.scrollY;
+}
+
+function placeCard() {
+  const { contentDocument: card, contentWindow: view } = paper;
+  if (!card) return;
+  const labels = JSON.parse(paper.dataset.results);
+  const count = (table) =>
+    [...table.querySelectorAll(".result")].filter((label) => labels.includes(label.textContent)).length;
+  const [results] = [...card.querySelectorAll("table:has(.result)")].sort((a, b) => count(b) - count(a));
+  const { top = 0, bottom = 0 } = results?.getBoundingClientRect() ?? {};
+  view.scrollTo(0, chosenPlace ?? view.scrollY + Math.min(top, bottom - paper.offsetHeight + 20));
+  placed = view.scrollY;
+}
+
+if (paper) {
+  paper.addEventListener("load", () => {
+    if (paper.contentDocument?.URL === "about:blank") return;
+    placeCard();
+    delete root.dataset.printing;
+    showCard();
+  });
+  new ResizeObserver(() => {
+    if ("printing" in root.dataset) return;
+    if (paper.contentWindow.scrollY > placed) notePlace(); // A taller frame scrolls back by itself.
+    placeCard();
+  }).observe(paper);
 }
 
 function show(html) {
@@ -71,7 +175,20 @@ function show(html) {
   }
   document.title = page.title;
   morph(document.body, page.body);
+  refill();
   return true;
+}
+
+// Each box shows what the server holds, unless the server has yet to hear of it.
+function refill() {
+  for (const box of unsent.keys()) if (!box.isConnected) unsent.delete(box);
+  const pending = new Set([...unsent.keys()].map((box) => box.name));
+  for (const box of document.querySelectorAll("input:not([type=file]), textarea, select")) {
+    if (pending.has(box.name)) continue;
+    if (box.options) box.selectedIndex = Math.max(0, [...box.options].findIndex((o) => o.defaultSelected));
+    else if (box.matches("[type=checkbox], [type=radio]")) box.checked = box.defaultChecked;
+    else if (box.value !== box.defaultValue) box.value = box.defaultValue;
+  }
 }
 
 // Make `old` like `fresh`. An element that stays keeps its focus, and what is typed in it.
@@ -124,7 +241,7 @@ function warn(message) {
 }
 
 function lost() {
-  warn("scoreform does not answer, so your last change is not kept. Is its window still open?");
+  warn("scoreform does not answer. Start it again, and keep this page open: what you typed is then saved.");
 }
 
 function fitsLimit(form) {
@@ -143,7 +260,10 @@ document.addEventListener("input", ({ target }) => {
 });
 
 for (const type of ["input", "change"]) {
-  document.addEventListener(type, ({ target: { form } }) => {
+  document.addEventListener(type, (event) => {
+    const { form } = event.target;
+    if (form && type === "input") unsent.set(event.target, event);
+    if (event.inputType) lastKey = performance.now();
     if (form && "live" in form.dataset && (form.dataset.live || "input") === type) send(form);
     if (form?.dataset.limit && type === "change") fitsLimit(form);
   });
@@ -170,10 +290,20 @@ document.addEventListener("drop", (event) => {
   if (fitsLimit(form)) form.requestSubmit(form.querySelector("button"));
 });
 
-finishSlowParts().catch(lost);
+// A link may lead to a box in a folded list.
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='#']");
+  const box = link && document.getElementById(link.getAttribute("href").slice(1));
+  box?.closest("details")?.setAttribute("open", "");
+  if (!box?.matches("textarea")) return;
+  event.preventDefault();
+  box.focus();
+});
+
+finishSlowParts();
 
 addEventListener("beforeunload", () => {
-  for (const { form, button, data } of waiting) {
-    if (!button) navigator.sendBeacon(form.getAttribute("action"), new URLSearchParams(data));
-  }
+  const form = document.getElementById("edits");
+  if (!form || !unsentIn(form).length) return;
+  navigator.sendBeacon(form.getAttribute("action"), new URLSearchParams(requestOf(form).data));
 });

@@ -1,0 +1,50 @@
+"""Moving the work on to the latest version of the library score that it builds on."""
+
+from dataclasses import replace
+
+from scoreform.adapting.upgrading import upgrade
+from scoreform.definition.adaptations.applying import lineage
+from scoreform.definition.library import in_library
+from scoreform.formats.xlsx import archive
+from scoreform.system.errors import Problem, ScoreformError
+from scoreform.web.opening import Folder
+from scoreform.web.session import EditSession
+from scoreform.web.sessions import Sessions
+from scoreform.web.versions import next_version
+
+
+def upgraded(session: EditSession, sessions: Sessions) -> EditSession:
+    """A new session. The old one stays as it is, for as long as its version is in use."""
+    state = session.state
+    if any(not place.endswith((":texts", "version:new")) for place in state.problems):
+        raise ScoreformError(Problem("First correct what is listed under “Download”."))
+    first = next(each.score for each in lineage(state.release.definition) if not in_library(each))
+    is_raised = (
+        f"{first.id}@{first.version}" not in state.issued
+        and first is state.release.definition.score
+    )
+    version = first.version if is_raised else next_version(first.id, state.issued)
+    folder = Folder()
+    try:
+        folder.hold(state.revision.files)
+        file = folder.path / f"{first.id}.yaml"
+        keeps_version = not (version or first.version.isdecimal())  # The page then asks for one.
+        moved = upgrade(file, version=first.version if keeps_version else version)
+        files = {**state.revision.files, file.name: file.read_bytes()}
+    except ScoreformError as error:
+        raise ScoreformError(*(_in_the_way(session, p) for p in error.problems)) from None
+    finally:
+        folder.remove()
+    files |= {name: text.encode() for name, text in state.attached.items()}
+    new = sessions.begin(uploads=[("upgraded.zip", archive(files))], issued=state.issued)
+    new.news = (*moved.diff.warnings, *map(str, moved.diff.changes))
+    new.state = replace(new.state, attached=state.attached)
+    new.save()
+    return new
+
+
+def _in_the_way(session: EditSession, problem: Problem) -> Problem:
+    row = session.boxes.row_at(problem.place)
+    cause = f"Your change to “{row.title if row else problem.place}” does not fit the new version."
+    fix = "Put back what it was, move on, and then decide whether to change it again."
+    return Problem(f"{cause} {problem.cause}", fix)
