@@ -3,15 +3,11 @@
 import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from tests.web.serving import serving
 
 _PROGRAMS = {"chromium": ("chromium", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
-_NO_EMULATION = dict.fromkeys(
-    ("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null"
-)
-"""An installed Firefox is driven through WebDriver BiDi, which lacks these."""
 
 
 @pytest.fixture(scope="module", params=_PROGRAMS)
@@ -19,9 +15,16 @@ def browser(request):
     name = request.param
     if not (program := next(filter(None, map(shutil.which, _PROGRAMS[name])), None)):
         pytest.skip(f"{name} is not on PATH")
+    # This channel drives an installed Firefox through WebDriver BiDi.
     channel = "moz-firefox" if name == "firefox" else None
     with sync_playwright() as playwright:
         launched = getattr(playwright, name).launch(executable_path=program, channel=channel)
+        try:
+            launched.new_context().close()
+        except Error as error:
+            if "unknown command" not in error.message:
+                raise
+            pytest.skip(f"Playwright is too new for {name} {launched.version}: {error.message}")
         yield launched
         launched.close()
 
@@ -35,9 +38,9 @@ def server(tmp_path_factory):
 @pytest.fixture
 def page(browser, server):
     """At the list of scores. It must load nothing from elsewhere, and its script must not fail."""
-    expect.set_options(timeout=30_000)
-    context = browser.new_context(viewport={"width": 1366, "height": 650}, **_NO_EMULATION)
-    context.set_default_timeout(60_000)
+    expect.set_options(timeout=15_000)
+    context = browser.new_context(viewport={"width": 1366, "height": 650})
+    context.set_default_timeout(20_000)
     page, errors, requests = context.new_page(), [], []
     page.on("console", lambda message: errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(str(error)))

@@ -14,7 +14,7 @@ from scoreform.program.nodes import Decision, Key
 from scoreform.program.program import Program
 
 _SLIP_FACTOR = 3
-"""A lost point or a doubled digit changes a number by more than this. Few policies do."""
+"""A missing decimal point or a doubled digit changes a number by more than this factor."""
 
 
 def likely_slip(was: Decimal, to: Decimal, usual: Span | None = None) -> str | None:

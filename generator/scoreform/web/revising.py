@@ -123,8 +123,6 @@ class Reviser:
         """The key without whose change the problem goes away. The latest is tried first."""
         names = [name for name in self.boxes.touched(typed) if ":why" not in name]
         keys = dict.fromkeys(map(key_of, reversed(names)))
-        if problem.place in keys:
-            return problem.place
         for key in sorted(keys, key=lambda key: key not in suspected):
             left = self._tried(self._without(key, typed))
             if isinstance(left, Revision) or problem.place not in (p.place for p in left.problems):

@@ -18,7 +18,7 @@ const unsentIn = (form) => [...unsent].filter(([box]) => box.form === form);
 function requestOf(form, button) {
   const typed = unsentIn(form);
   const data = new FormData(form, button);
-  if (form.id === "edits") {
+  if (form.matches("#edits")) {
     // Only what was typed here, or this tab would undo the work of another.
     const names = new Set([button?.name, ...typed.map(([box]) => box.name)]);
     for (const name of new Set(data.keys())) if (!names.has(name)) data.delete(name);
@@ -45,7 +45,7 @@ async function sendWaiting() {
       await post(request);
     } catch {
       lost();
-      if (request.form.id === "edits") {
+      if (request.form.matches("#edits")) {
         waiting.unshift(request);
         await sleep(RETRY);
       }
@@ -58,7 +58,7 @@ async function sendWaiting() {
 }
 
 async function post({ form, button, data, typed }) {
-  if (form.id === "zip") data = new FormData(form); // With the fingerprint of the last edit.
+  if (form.matches("#zip")) data = new FormData(form); // With the fingerprint of the last edit.
   const response = await fetch(form.getAttribute("action"), {
     method: "POST",
     body: form.enctype === "multipart/form-data" ? data : new URLSearchParams(data),
@@ -144,10 +144,8 @@ function notePlace() {
 function placeCard() {
   const { contentDocument: card, contentWindow: view } = paper;
   if (!card) return;
-  const labels = JSON.parse(paper.dataset.results);
-  const count = (table) =>
-    [...table.querySelectorAll(".result")].filter((label) => labels.includes(label.textContent)).length;
-  const [results] = [...card.querySelectorAll("table:has(.result)")].sort((a, b) => count(b) - count(a));
+  const decision = card.querySelector(`.decision[data-name="${paper.dataset.decision}"]`) ?? card;
+  const results = decision.querySelector("table.results") ?? decision.querySelector("[data-result]");
   const { top = 0, bottom = 0 } = results?.getBoundingClientRect() ?? {};
   view.scrollTo(0, chosenPlace ?? view.scrollY + Math.min(top, bottom - paper.offsetHeight + 20));
   placed = view.scrollY;
