@@ -195,10 +195,11 @@ def test_kobos_workbook_has_a_sheet_for_each_repeat(mark):
         ],
     }
     Path("data.xlsx").write_bytes(workbook(sheets))
-    for mapping in None, "sheet: member":
+    named = "columns: {site: g.site, cough: member.tb.cough, weight: member.tb.weight}"
+    for mapping in named, f"sheet: member\n{named}":
         rows = scored("data.xlsx", "g.site", "result", mapping=mapping)
         assert rows == [("Lake", "high"), ("Hill", "low")]
-    counted = report("score.yaml", "data.xlsx")
+    counted = report("score.yaml", "data.xlsx", mapping="map.yaml")
     assert ([row.site for row in counted.rows], counted.left_out) == (["Hill"], {"rejected": 1})
 
 
@@ -212,8 +213,10 @@ def test_an_option_of_a_multiple_choice_is_no_question(mark):
 
 def test_two_fields_of_one_name_that_disagree_are_not_merged(mark):
     data = table("cough,mother-weight,child-weight,meta-instanceID", "no,60,9,uuid:1")
-    with pytest.raises(ScoreformError, match="could be mother-weight or child-weight"):
+    with pytest.raises(ScoreformError, match="no column 'weight'"):
         scored(data)
+    with pytest.raises(ScoreformError, match="could be mother-weight or child-weight"):
+        scored(data, mapping="columns: {weight: {from: weight}}")
     assert scored(data, "total", mapping="columns: {weight: child-weight}") == [("1",)]
 
 

@@ -66,7 +66,10 @@ def test_beside_codes_for_yes_and_no_an_unlisted_zero_is_not_taken_for_no(regist
     ],
 )
 def test_a_blank_cell_is_unknown_in_a_formula(register, recipe, expected):
-    made = register("a,b,kind\n80,0,Dry\n1,,wet\nNA,1,\n", f"columns: {{x: {{{recipe}}}}}")
+    made = register(
+        "a,b,kind\n80,0,Dry\n1,,wet\nNA,1,\n",
+        f"columns: {{kind: {{codes: {{wet: wet}}}}, x: {{{recipe}}}}}",
+    )
     assert values(made, made.text("x")) == expected
 
 

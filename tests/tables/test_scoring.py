@@ -117,11 +117,11 @@ def test_a_blank_optional_answer_is_unknown_and_never_zero(scored, blank):
         ({"pulse_known": "no"}, "pulse: filled in, but pulse_known is no"),
         (
             {"age": "", "age_birth_date": "03/04/2007", "visit_date": "2025-03-15"},
-            "age_birth_date: not a date such as 2025-12-31, which the age needs",
+            "age_birth_date: not a possible date such as 2025-12-31, which the age needs",
         ),
         (
             {"age": "", "age_birth_date": "2007-04-03"},
-            "visit_date: not a date such as 2025-12-31, which the age needs",
+            "visit_date: not a possible date such as 2025-12-31, which the age needs",
         ),
         (
             {"age": "", "age_birth_date": "2026-01-01", "visit_date": "2025-03-15"},

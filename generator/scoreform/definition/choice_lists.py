@@ -6,6 +6,7 @@ from hashlib import sha256
 from io import StringIO
 from pathlib import Path
 from typing import NoReturn
+from unicodedata import normalize
 
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.files import read_text
@@ -23,7 +24,8 @@ def tidy_list(path: Path) -> bytes:
     def refuse(line: int, cause: str, fix: str) -> NoReturn:
         raise ScoreformError(Problem(cause, fix, path, line))
 
-    text = read_text(path, _MAX_BYTES)
+    # An accent can be typed in two ways, which would make two districts of one.
+    text = normalize("NFC", read_text(path, _MAX_BYTES))
     separator = max(",;\t", key=text.partition("\n")[0].count)
     reader = csv.reader(StringIO(text, newline=""), delimiter=separator, strict=True)
     try:

@@ -90,7 +90,7 @@ def _path(file: YamlNode, document: Document, key: Key) -> Path:
 
 
 def _read(path: Path, by: Sequence[str]) -> YamlNode:
-    lines = read_text(path, _MAX_BYTES).splitlines()
+    lines = read_text(path, _MAX_BYTES).splitlines(keepends=True)
     start, separator, header = _header(path, lines, by)
     reader = csv.reader(lines[start:], delimiter=separator, strict=True)
     rows = YamlNode(list, line=(path, start))

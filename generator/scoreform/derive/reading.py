@@ -83,7 +83,8 @@ class _Reader:
         self._check_priors()
         with self._going_on():
             self._check_repeats()
-        outcomes, found = [], []
+        outcomes: list[Floats] = []
+        found: list[tuple[Predictor, Floats]] = []
         for name in options.test or self.roles[:1]:
             with self._going_on():
                 outcomes.append(columns[name].results(options.positive))

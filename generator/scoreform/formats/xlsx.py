@@ -53,14 +53,15 @@ def _fill(sheet: Worksheet, table: _Cells) -> None:
         for column, value in enumerate(values, 1):
             if value is None or value == "":
                 continue
-            cell = sheet.cell(row, column)
             if isinstance(value, Formatted):
-                value, cell.number_format = value
-            cell.value = value
+                cell = sheet.cell(row, column, value.value)
+                cell.number_format = value.number_format
+            else:
+                cell = sheet.cell(row, column, value)
             if isinstance(value, str):
                 cell.data_type = "s"  # Or "=5 points" becomes a formula.
                 cell.alignment = wrapped
-            widths[column] = max(widths.get(column, 0), len(str(value)))
+            widths[column] = max(widths.get(column, 0), len(str(cell.value)))
     for heading in sheet[1]:
         heading.font = Font(bold=True)
         heading.fill = PatternFill("solid", fgColor="DDDDDD")

@@ -180,7 +180,7 @@ def _with_aside_last(
     if len(register.survey.headers) or len(register.survey.totals):
         is_nobody = pl.col(_ASIDE).is_in([Aside.HEADER, Aside.TOTALS]).fill_null(False)
         rows = rows.with_columns(pl.when(~is_nobody).then(name) for name in (*results, PROBLEM))
-    return rows.select(pl.exclude(_ASIDE, _IN_DOUBT), pl.col(_ASIDE).cast(pl.String))
+    return rows.select(pl.exclude(_ASIDE, _IN_DOUBT), _ASIDE)
 
 
 def _renamed_headings(header: Iterable[str], added: Collection[str]) -> list[str]:

@@ -34,12 +34,14 @@ YES_NO_WORDS = {
 }
 YES_WORDS = [word for word, answer in YES_NO_WORDS.items() if answer == YES]
 
+_TO_FULL_WIDTH = 0xFEE0
 _PLAIN_DIGITS = {
     **{
         digit: str(unicodedata.decimal(digit))
-        for digit in map(chr, (*range(0x0660, 0x1C60), *range(0xFF10, 0xFF1A)))
+        for digit in map(chr, range(0x0660, 0x1C60))
         if digit.isdecimal()
     },
+    **{chr(code + _TO_FULL_WIDTH): chr(code) for code in range(ord("!"), ord("~"))},
     "\N{ARABIC DECIMAL SEPARATOR}": ".",
     "\N{MINUS SIGN}": "-",
 }
@@ -68,7 +70,7 @@ def word(cell: pl.Expr) -> pl.Expr:
 
 
 def plain_digits(cell: pl.Expr) -> pl.Expr:
-    """The digits of Arabic, Devanagari, Khmer and other scripts as 0 to 9."""
+    """The digits of Arabic, Devanagari, Khmer and other scripts as 0 to 9, and narrow letters."""
     is_ascii = cell.str.len_bytes() == cell.str.len_chars()
     return pl.when(is_ascii).then(cell).otherwise(cell.str.replace_many(_PLAIN_DIGITS))
 
@@ -102,7 +104,9 @@ def one_of(cell: pl.Expr, spellings: Mapping[str, str], words: pl.Enum) -> Parse
     # Comparing is quicker than looking up, and most questions have two answers.
     for spelling, word in islice(spellings.items(), 2):
         clean = pl.when(cell == spelling).then(pl.lit(word, words)).otherwise(clean)
-    return _parsed(cell, clean, looked_up(plain_digits(tidy(cell))))
+    tidied = tidy(cell)
+    as_typed = looked_up(plain_digits(tidied).str.strip_suffix("."))
+    return _parsed(cell, clean, pl.coalesce(looked_up(tidied), as_typed))
 
 
 def yes_no(cell: pl.Expr) -> ParsedCells:

@@ -11,7 +11,7 @@ import polars as pl
 
 from scoreform.definition.library import ScoreLike, load
 from scoreform.expressions.types import NO, YES
-from scoreform.program.fields import CLIENT_ID
+from scoreform.program.fields import CLIENT_ID, PRACTICE
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.cells import ParsedCells
@@ -78,6 +78,9 @@ class Register:
         self._digits: dict[str, list[int]] = {}
         self.survey = Survey(self.table, self._id_column())
         self._map_columns()
+        if not self.has(PRACTICE) and (found := self.headings.for_mapping.get(PRACTICE)):
+            advice = f"If it marks practice records, write '{PRACTICE}: {found[0]}' in a mapping."
+            self.notes += (f"'{found[0]}' was not read. {advice}",)
 
     @classmethod
     def of_lab(

@@ -16,7 +16,7 @@ from polars.io.plugins import register_io_source
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables.source import TableSource
 
-BLOCK_BYTES = 2_000_000
+BLOCK_BYTES = 5_000_000
 """How much is read at a time. No row may be longer."""
 _LAST_BYTES = 100_000
 _SEPARATORS = ",;\t|"

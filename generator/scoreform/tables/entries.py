@@ -204,6 +204,12 @@ class Entries:
         self.read[name] = expression
         return pl.col(name)
 
+    def parsed(self, column: str, reading: cells.ParsedCells) -> cells.ParsedCells:
+        """Keep a column's values. Which cells are unreadable follows, with no second parsing."""
+        value, text = self.keep(reading.value), self.keep(self.register.text(column))
+        is_unreadable = pl.when(value.is_null() & text.is_not_null()).then(~cells.is_blank(text))
+        return cells.ParsedCells(value, is_unreadable.otherwise(False))
+
     def heading(self, field: str) -> str:
         return self.register.column(field).heading if self.register.has(field) else field
 
@@ -215,7 +221,7 @@ class Entries:
 
     def answer(self, name: str, question: Question, heading: str) -> Iterator[RowFault]:
         reading = cells.one_of(self.register.text(name), spellings(question), self.words)
-        answer, unreadable = map(self.keep, reading)
+        answer, unreadable = self.parsed(name, reading)
         self.fields[name] = answer.fill_null(self.word(UNKNOWN)) if question.optional else answer
         is_choice = isinstance(question, Choice)
         cause = f"not one of {', '.join(question.answers)}" if is_choice else NOT_YES_NO
@@ -241,7 +247,7 @@ class Entries:
             if register.has(box):
                 suffixes = [u for u, code in units.items() if box == name or code == unit]
                 reading = cells.number(register.text(box), register.mark_of(box), suffixes)
-                numbers[unit], unreadable = map(self.keep, reading)
+                numbers[unit], unreadable = self.parsed(box, reading)
                 if offered:
                     beyond.append(self.word_in(box, offered))
                     unreadable &= beyond[-1].is_null()
@@ -287,7 +293,7 @@ class Entries:
         # A mapping's formula gives the main unit, whatever the table's own number was in.
         if register.has(field) and not register.is_computed(name):
             reading = cells.one_of(register.text(field), units, self.words)
-            stated, unreadable = map(self.keep, reading)
+            stated, unreadable = self.parsed(field, reading)
             if clues:
                 cause = f"its unit is not that in {self.heading(field)}"
                 yield RowFault(clues[0] != stated, f"{self.heading(name)}: {cause}")
@@ -347,7 +353,7 @@ class Entries:
         missing = fields.missing_field(self.program, question.name)
         if register.has(known):
             reading = cells.one_of(register.text(known), cells.YES_NO_WORDS | _BEYOND, self.words)
-            (said, unreadable), column = map(self.keep, reading), self.heading(known)
+            (said, unreadable), column = self.parsed(known, reading), self.heading(known)
             yield RowFault(unreadable, f"{column}: {NOT_YES_NO}")
             yield RowFault((said == YES) & ~is_given, f"{heading}: blank, but {column} is yes")
             yield RowFault((said == NO) & is_given, f"{heading}: filled in, but {column} is no")

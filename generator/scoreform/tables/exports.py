@@ -1,6 +1,6 @@
 """An export of a score's form, scored again. A server stores what it is sent and checks nothing."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
@@ -13,7 +13,6 @@ from scoreform.definition.versions import versions_of
 from scoreform.expressions.nodes import RESULT
 from scoreform.program import fields
 from scoreform.program.program import Program
-from scoreform.releasing.release import EARLIER_DEFINITIONS, prepare
 from scoreform.system.errors import ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.columns import Register
@@ -41,10 +40,16 @@ def is_scored_export(register: Register, program: Program) -> bool:
 
 def definitions_named(register: Register, given: Definition, builds: Path) -> dict[str, Definition]:
     """The definition for each of the export's fingerprints, from builds or the library."""
+    # Translations take long to import, and a plain table needs none.
+    from scoreform.releasing.release import EARLIER_DEFINITIONS, prepare
+
     first = register.first_sent
     named = first.collect(first.frame.select(fingerprint_in(first).unique().drop_nulls()))
     wanted = set(named.to_series())
-    kept = {path.stem: path for path in _kept_definitions(given, builds) if path.stem in wanted}
+    # `builds` may be the score's own build folder, and the score's file may lie in that.
+    folders = builds / given.score.id, builds, Path(given.document.file).parent
+    files = (path for folder in folders for path in (folder / EARLIER_DEFINITIONS).glob("*.yaml"))
+    kept = {path.stem: path for path in files if path.stem in wanted}
     found = {mark: load(path) for mark, path in sorted(kept.items())}
     earlier = versions_of(given.score.id).values() if in_library(given) else ()
     scores: list[ScoreLike] = [given, *earlier]
@@ -54,12 +59,6 @@ def definitions_named(register: Register, given: Definition, builds: Path) -> di
             if wanted - found.keys() and (own := prepare(score, languages)).fingerprint in wanted:
                 found[own.fingerprint] = own.definition
     return found
-
-
-def _kept_definitions(given: Definition, builds: Path) -> Iterator[Path]:
-    """`builds` may be the score's own build folder, and the score's file may lie in that."""
-    for folder in builds / given.score.id, builds, Path(given.document.file).parent:
-        yield from (folder / EARLIER_DEFINITIONS).glob("*.yaml")
 
 
 def scored_again(

@@ -143,8 +143,11 @@ def empty_columns(columns: Mapping[str, bool]) -> dict[str, pl.Expr]:
 
 
 def joined(*problems: pl.Expr) -> pl.Expr:
-    listed = problems or [pl.lit("")]
-    return pl.concat_str(listed, separator=BETWEEN_PROBLEMS, ignore_nulls=True).replace("", None)
+    listed = problems or [pl.lit(None, pl.String)]
+    # Most rows have none, and joining is slow.
+    return pl.when(pl.any_horizontal(problem.is_not_null() for problem in listed)).then(
+        pl.concat_str(listed, separator=BETWEEN_PROBLEMS, ignore_nulls=True)
+    )
 
 
 def _problems(coverage: Coverage, logic: Logic, entries: Entries) -> Iterator[pl.Expr]:

@@ -13,7 +13,7 @@ import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import datetime, time
+from datetime import date, datetime
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -151,9 +151,9 @@ class Workbook:
 
 
 def _date_cell(cell: object) -> Formatted | None:
-    if not isinstance(cell, datetime) or cell.year <= 1900:
+    if not isinstance(cell, date) or cell.year <= 1900:
         return None
-    return Formatted(cell, "yyyy-mm-dd" if cell.time() == time() else "yyyy-mm-dd hh:mm:ss")
+    return Formatted(cell, "yyyy-mm-dd hh:mm:ss" if isinstance(cell, datetime) else "yyyy-mm-dd")
 
 
 def _with_hours(text: pl.Series) -> pl.Series:

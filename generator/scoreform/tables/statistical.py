@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from io import BytesIO
+from typing import Any
 
 import polars as pl
 
@@ -41,7 +42,7 @@ def read_statistical(source: TableSource) -> pl.DataFrame:
     )
 
 
-def _as_shown(column: pl.Series, kind: str, labels: Mapping[float | str, str]) -> pl.Series:
+def _as_shown(column: pl.Series, kind: str, labels: Mapping[Any, str]) -> pl.Series:
     stored = column
     if column.dtype.is_float():
         column = column.fill_nan(None)

@@ -11,7 +11,7 @@ REVIEW_STATES = "ReviewState", "_validation_status", "_submission__validation_st
 REJECTED = "rejected", "validation_status_not_approved", "not approved"
 """In Central's words, and in Kobo's."""
 
-_TOTAL = r"(sub-?|sous-)?(totals?|totaux|totale?s|totais)|tổng( cộng)?|المجموع|សរុប"
+_TOTAL = r"(?i:(sub-?|sous-)?(totals?|totaux|totale?s|totais)|tổng( cộng)?|المجموع|សរុប)"
 _LABEL_COLUMNS = 3
 """The word "total" is looked for in the first filled cell of so many."""
 _FEWEST_SUMMED = 3
@@ -20,6 +20,7 @@ _NUMBER = r"^[-+]?[\d.,\s]+%?$|^=|^#"
 """Also a formula that was never worked out, or that failed."""
 _OF_ONE_EXPORT = "_index", "_id", "_submission_time", "SubmissionDate", *REVIEW_STATES
 """Columns in which two copies of one record may differ."""
+_NO_ROWS = pl.Series(dtype=pl.get_index_type())
 
 
 class Survey:
@@ -37,15 +38,19 @@ class Survey:
     @cached_property
     def _signs(self) -> pl.DataFrame:
         """For each row, whether it needs a closer look, and a short form of its ID."""
-        headings = (self._headings[name] for name in self._columns[:_LABEL_COLUMNS])
-        words = [_TOTAL, *(f"{pl.escape_regex(heading)}$" for heading in headings if heading)]
-        signs = {"is_odd": self._label.str.contains(f"(?i){'|'.join(words)}").fill_null(False)}
+        if not self._columns:
+            return pl.DataFrame({"is_odd": []}, {"is_odd": pl.Boolean})
+        first, heading = pl.col(self._columns[0]).cast(pl.String), self._headings[self._columns[0]]
+        is_odd = (first == "") | first.str.ends_with(heading or " ") | first.str.contains(_TOTAL)
+        signs = {"is_odd": is_odd.fill_null(True)}
         signs |= {"id": pl.col(self._id).hash()} if self._id else {}
         return self._table.collect(self._table.glance.with_columns(**signs).select(*signs))
 
     @cached_property
     def headers(self) -> pl.Series:
         """Where files were pasted together, or a register starts a new page."""
+        if not self._signs["is_odd"].any():
+            return _NO_ROWS
         # A file that was pasted in may have brought its byte order mark.
         agrees = (
             _text(name).fill_null("").str.strip_prefix("\ufeff") == self._headings[name]
@@ -57,6 +62,13 @@ class Survey:
     @cached_property
     def totals(self) -> pl.Series:
         """Rows of numbers that are labelled as totals, and a last row that adds up the others."""
+        labelled = self._labelled_totals() if self._signs["is_odd"].any() else _NO_ROWS
+        last = len(self._signs) - 1
+        if last not in labelled and self._last_row_adds_up():
+            return pl.concat([labelled, pl.Series([last], dtype=labelled.dtype)])
+        return labelled
+
+    def _labelled_totals(self) -> pl.Series:
         texts = [_text(name) for name in self._columns]
         is_worded = (~t.str.contains(_NUMBER) & ~cells.is_blank(t) for t in texts)
         # A merged label stands in several cells.
@@ -71,11 +83,7 @@ class Survey:
         # "Total" could also be a clinic's name or an answer, which then stands in full rows.
         is_no_answer = (~pl.col("has_words") & (label.is_unique() | pl.col("has_gap"))).all()
         is_labelled = label.str.contains(rf"^(grand )?({_TOTAL})\b|\b({_TOTAL})\W*$")
-        labelled = rows.filter(is_labelled & is_no_answer.over(label))["place"]
-        last = len(self._signs) - 1
-        if last not in labelled and self._last_row_adds_up():
-            return labelled.append(pl.Series([last], dtype=labelled.dtype))
-        return labelled
+        return rows.filter(is_labelled & is_no_answer.over(label))["place"]
 
     @cached_property
     def repeated(self) -> pl.Series:
@@ -85,7 +93,7 @@ class Survey:
         that was rejected.
         """
         if not self._id or self._signs["id"].n_unique() == len(self._signs):
-            return pl.Series(dtype=pl.get_index_type())
+            return _NO_ROWS
         own = (name for name in self._columns if name not in _OF_ONE_EXPORT)
         reviews = (cells.tidy(_text(name)) for name in self._columns if name in REVIEW_STATES)
         has_edits = self._id == "KEY" and "Edits" in self._columns
@@ -102,11 +110,9 @@ class Survey:
 
     def _rows(self, chosen: pl.Series, **read: pl.Expr) -> pl.DataFrame:
         """`read` for the `chosen` rows, and the `place` of each."""
-        places = chosen.arg_true()
-        frame = self._table.numbered if len(places) else self._table.numbered.clear()
-        place = pl.col(self._table.place_column)
-        found = frame.filter(place.is_in(places.implode())).select(place=place, **read)
-        return self._table.collect(found)
+        table, place = self._table, pl.col(self._table.place_column)
+        rows = table.numbered.filter(place.is_in(chosen.arg_true().implode()))
+        return table.collect(rows.select(place=place, **read))
 
     def _last_row_adds_up(self) -> bool:
         """Whatever its label. At least two of its numbers, and half of them, must be sums."""
