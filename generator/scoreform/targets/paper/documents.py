@@ -44,7 +44,7 @@ _CHART_PANELS = {"A3": 1, "A2": 1, "A1": 2, "A0": 3}
 """A long chart is set as pages that stand side by side, on paper that lies on its side."""
 _CHART_AIR = (0, 0.12, 0.35)
 """More room above and below each line, in ems, so that a short chart fills its page."""
-_BACK = {"slip": "head", "is_back": True}
+_BACK = {"slip": "head", "is_back": True, "dense": False}
 _REGISTER_TYPE = 7
 _REGISTER_ROWS = (6, 9, 12, 15)
 

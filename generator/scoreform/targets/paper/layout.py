@@ -22,13 +22,15 @@ _LETTER = r"(?:&#?\w+;|[^\s&/\u0900-\u17ff-])"
 _LONG_WORD = re.compile(f"{_LETTER}{{25,}}")
 _NEW_LINE = re.compile(r'<div class="nested">|</div>\s*</div>\s*</div>')
 """Where a list within a list of signs starts and ends."""
+_BEFORE_A_MARK = re.compile(r"(?<=\w) (?=[:?][^<>]*<)")
+"""A space, as French has there."""
 _CORNER_WIDTHS = 7, 26
 _CELL_PADDING = 0.55
 _SIDE_BY_SIDE = 20
 _SMALL_COLUMN = 3.4
 _SHARES_OF_SIGNS = (28, 36, 46)
 _SHAPE_WIDTH = 4
-_DENSE_SHARES, _USUAL = (25, 30, 36, 42, 48, 54, 60), 36
+_DENSE_SHARES, _USUAL = (30, 36, 42, 48, 54, 60), 36
 _CONDENSED = 0.78
 """The width of dense type, as a share of the usual."""
 _LETTERS_PER_LINE = 45
@@ -41,7 +43,7 @@ class TableRow(NamedTuple):
 
 
 def with_breaks(html: str) -> str:
-    """Lets a line break inside a word that is too long for any column."""
+    """Lets a line break inside a word that is too long for any column, but not before a colon."""
 
     def in_pieces(word: re.Match[str]) -> str:
         return MAY_BREAK.join(re.findall(f"{_LETTER}{{1,8}}", word[0]))
@@ -50,7 +52,7 @@ def with_breaks(html: str) -> str:
         return _LONG_WORD.sub(in_pieces, text[0])
 
     head, tag, body = html.partition("<body>")
-    return head + tag + re.sub("(?<=>)[^<]{25,}", in_text, body)
+    return head + tag + re.sub("(?<=>)[^<]{25,}", in_text, _BEFORE_A_MARK.sub("\xa0", body))
 
 
 def corner_width(rows: Sequence[TableRow]) -> int:
