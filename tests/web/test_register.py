@@ -88,7 +88,7 @@ def test_outcomes_above_the_cut_off_alone_say_nothing_of_who_is_missed(page):
     blind = re.sub(r"(?m)^(SECRET,2,\d+,).", r"\1", CSV)
     page.upload(register=blind).post("match", MATCHED)
     assert "No sensitivity can be stated" in page.text
-    assert re.search("The score as it stands .*Not known “Tested”", page.text)
+    assert re.search("The score as it stands .*Not known “Flagged”", page.text)
 
 
 def test_a_lab_file_and_a_mapping_file_are_used(page):

@@ -13,6 +13,7 @@ from scoreform.accuracy.assessment import review
 from scoreform.accuracy.findings import Cutoff
 from scoreform.accuracy.intervals import Estimate
 from scoreform.accuracy.scale import Scale
+from scoreform.accuracy.terms import PLAIN_WORD
 from scoreform.adapting.moves import Classified, MoveCounts, Ranking
 from scoreform.definition.loading import Definition
 from scoreform.expressions.nodes import RESULT
@@ -49,14 +50,14 @@ class LocalAccuracy:
     in_force: Cutoff
     cautions: tuple[str, ...]
 
-    def figures(self) -> dict[str, str]:
+    def figures(self, word: str) -> dict[str, str]:
         """Each in words, with its 95% interval."""
         cutoff, shown = self.in_force, wording.with_interval
         return {
             "People with a known outcome": f"{self.n:,}",
             "Cases found among them": wording.value(cutoff.true_positives, "{:,}".format),
             "Cases missed among them": wording.value(cutoff.false_negatives, "{:,}".format),
-            "Tested per 1,000": shown(cutoff.tested, wording.per_1000),
+            f"People {word} per 1,000": shown(cutoff.tested, wording.per_1000),
             "Missed per 1,000": shown(cutoff.missed, wording.per_1000),
             "Sensitivity": shown(cutoff.sensitivity, wording.percent),
             "Specificity": shown(cutoff.specificity, wording.percent),
@@ -73,12 +74,14 @@ class Effect:
     tested: int
     """The undecided count as tested if they could have that result."""
     accuracy: LocalAccuracy | None
+    word: str
+    """The score's own word for what is done for them."""
 
-    def figures(self) -> dict[str, str]:
+    def figures(self, word: str) -> dict[str, str]:
         return {
-            "Counted as tested": f"{self.tested_from} or above",
-            "People tested": f"{self.tested:,}",
-            **(self.accuracy.figures() if self.accuracy else {}),
+            f"Counted as {word}": f"{self.tested_from} or above",
+            f"People {word}": f"{self.tested:,}",
+            **(self.accuracy.figures(word) if self.accuracy else {}),
         }
 
 
@@ -91,8 +94,9 @@ class People:
     cautions: tuple[str, ...]
 
     def figures(self) -> Iterator[tuple[str, str, str]]:
-        after = self.after.figures()
-        return ((name, was, after[name]) for name, was in self.before.figures().items())
+        word = self.after.word if self.after.word == self.before.word else PLAIN_WORD
+        after = self.after.figures(word)
+        return ((name, was, after[name]) for name, was in self.before.figures(word).items())
 
 
 def compare_people(
@@ -180,4 +184,5 @@ def _effect(definition: Definition, rows: pl.DataFrame, patients: Patients) -> E
         )
         overall = found.overall
         accuracy = LocalAccuracy(overall.n, overall.auroc, overall.in_force, found.cautions)
-    return Effect(definition.score.results[scale.tested_from].label, tested, accuracy)
+    label = definition.score.results[scale.tested_from].label
+    return Effect(label, tested, accuracy, scale.terms.word)
