@@ -168,6 +168,9 @@ def _of_rows(analysis: Analysis) -> Iterator[str]:
         if (rows := intake.count(status)) > _MANY_LEFT_OUT * intake.rows:
             yield f"The figures leave out {rows:,} of the {intake.rows:,} rows because {why}."
     for question, rows in intake.unasked.items():
+        if rows == analysis.people():
+            yield f"Nobody was asked '{question}'. That answer is unknown, so the total is a range."
+            continue
         yield (
             f"A version of the form that did not ask '{question}' gave {counted(rows, 'row')}. "
             "That answer is unknown there, so the total is a range. To see how that version did, "

@@ -36,6 +36,7 @@ class Patients:
     lab: SourceLike | None = None
     encoding: str | None = None
     lab_encoding: str | None = None
+    lab_mapping: MappingLike | None = None
 
     @property
     def has_outcomes(self) -> bool:
@@ -178,6 +179,7 @@ def _effect(definition: Definition, rows: pl.DataFrame, patients: Patients) -> E
             outcome,
             mapping=patients.mapping,
             lab=patients.lab,
+            lab_mapping=patients.lab_mapping,
             encoding=patients.encoding,
             lab_encoding=patients.lab_encoding,
             by=(),

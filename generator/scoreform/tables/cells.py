@@ -75,6 +75,11 @@ def plain_digits(cell: pl.Expr) -> pl.Expr:
     return pl.when(is_ascii).then(cell).otherwise(cell.str.replace_many(_PLAIN_DIGITS))
 
 
+def without_leading_zeros(cell: pl.Expr) -> pl.Expr:
+    """`007` is `7`, and `000` is `0`."""
+    return cell.str.strip_chars().str.replace(r"^0+(.)", "${1}")
+
+
 def is_blank(cell: pl.Expr) -> pl.Expr:
     """Empty, or a word such as `unknown` or `NA`."""
     return cell.is_null() | tidy(cell).is_in(BLANKS)

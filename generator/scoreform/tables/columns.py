@@ -59,7 +59,9 @@ class Register:
         score_id = definition.score.id if definition else ""
         self.document, self.mapping = read_mapping(mapping)
         likely = [*expected, *self.mapping.headings(), EMBEDDED + score_id]
-        self.table = read_table(TableSource.of(table, encoding), likely, self.mapping.sheet)
+        source = TableSource.of(table, encoding)
+        source = TableSource.of(source, source.encoding or self.mapping.encoding)
+        self.table = read_table(source, likely, self.mapping.sheet)
         self.frame, self.collect = self.table.numbered, self.table.collect
         self.notes = tuple(f"{self.table.path.name}: {note}" for note in self.table.notes)
         """What a summary must say, so that no row is passed over in silence."""
@@ -259,6 +261,8 @@ class Register:
         for name, recipe in self.mapping.columns.items():
             try:
                 column = decoded(self._source(name, recipe), recipe.codes)
+                if recipe.leading_zeros:
+                    column = column._replace(text=cells.without_leading_zeros(column.text))
             except InvalidValueError as error:
                 problems.append(self.document.problem(("columns", name), error.cause, error.fix))
                 column = Column(pl.lit(None, pl.String), name)

@@ -38,6 +38,9 @@ class Recipe(Part):
     formula: Formula | None = key("A formula or a condition over other columns.", None)
     cases: tuple[Case, ...] = key("The first case that holds wins.", (), max_length=MAX_BRANCHES)
     always: Verbatim | None = key("The same answer for every row, such as unknown.", None)
+    leading_zeros: Annotated[str, one_of("ignore")] | None = key(
+        "Of an ID: 'ignore' reads 007 as 7.", None
+    )
     shown: Mapping[Verbatim, Verbatim] = key(
         "Of a form's result: the result that each note stands for.", {}, max_length=MAX_ENTRIES
     )
@@ -82,6 +85,7 @@ def _heading_alone(recipe: Any) -> Any:
 class ColumnMapping(Part):
     format: Format = key("The version of this file format: 1.")
     sheet: Verbatim | None = key("The sheet of a spreadsheet that holds the table.", None)
+    encoding: Verbatim | None = key("The encoding of a text file that is not UTF-8.", None)
     dates: Annotated[DateOrder, one_of(*get_args(DateOrder))] | None = key(
         "How to read a date such as 03/04/2025: day_first or month_first.", None
     )

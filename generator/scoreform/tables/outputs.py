@@ -8,6 +8,7 @@ from typing import Self
 import polars as pl
 
 from scoreform.expressions.nodes import PROBABILITY, RESULT
+from scoreform.expressions.types import UNKNOWN
 from scoreform.program import fields
 from scoreform.program.nodes import Decision
 from scoreform.program.program import Program
@@ -85,13 +86,21 @@ class Coverage:
     @classmethod
     def of(cls, program: Program, register: Register, only: str | None = None) -> Self:
         absent = frozenset(absent_questions(program, register))
-        return cls(program, absent.difference(absent_follow_ups(program, register)), only)
+        coverage = cls(program, absent.difference(absent_follow_ups(program, register)), only)
+        never_asked = (
+            name
+            for name, recipe in register.mapping.columns.items()
+            if recipe.always == UNKNOWN and name in program.questions
+            if not program.questions[name].optional
+        )
+        return coverage.allowing_for(dict.fromkeys(never_asked, pl.lit(True)))
 
     def allowing_for(self, unasked: Mapping[str, pl.Expr]) -> Self:
         """These questions become optional, so that a total without them is a range."""
         nodes = {name: replace(self.program.questions[name], optional=True) for name in unasked}
         program = replace(self.program, nodes={**self.program.nodes, **nodes})
-        return replace(self, program=program, unasked=unasked) if unasked else self
+        both = {**unasked, **self.unasked}
+        return replace(self, program=program, unasked=both) if unasked else self
 
     def _waited_for(self, decision: str) -> set[str]:
         """The decision and all that it waits for, through other decisions too."""

@@ -19,6 +19,7 @@ MAX_COLUMNS = 5_000
 TOP_ROWS = 50
 """The header is looked for in these rows."""
 _SIGNATURE_BYTES = 16
+_SPREADSHEETS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 Row = Sequence[str | None]
 
@@ -38,9 +39,22 @@ def read_table(
         parts = {member.filename: replace(source, member=member) for member in members}
         tables = {name: _delimited(part, expected) for name, part in parts.items()}
         return entries_with_parents(tables, expected, sheet)
-    if top.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if top.startswith(_SPREADSHEETS):
         return _spreadsheet(source, expected, sheet)
     return _delimited(source, expected)
+
+
+def sheet_names(source: TableSource) -> list[str]:
+    """What `sheet` can be: a spreadsheet's filled sheets, or the CSV files in a zip."""
+    top = source.read(_SIGNATURE_BYTES)
+    if top.startswith(b"PK") and (members := _csv_files_in(source)):
+        return [member.filename for member in members]
+    if not top.startswith(_SPREADSHEETS):
+        return []
+    from scoreform.tables.sheets import Workbook
+
+    book = Workbook(source, None)
+    return [*book.sheets, *book.hidden]
 
 
 def _csv_files_in(source: TableSource) -> list[ZipInfo]:
