@@ -23,6 +23,8 @@ from scoreform.program.nodes import UNDECIDED
 _LOW, _HIGH, _MUST, _MAY = map(pl.col, ("low", "high", "must_test", "may_test"))
 _HAS_VALUE = _HIGH.is_finite()
 _IS_EXACT = _HAS_VALUE & (_LOW == _HIGH)
+_IS_OPEN_BY_RULE = _IS_EXACT & pl.col(RESULT).eq(UNDECIDED) & ~_MUST
+"""The total is known, but an unknown answer may bring in a rule that overrides it."""
 _POSITIVE = pl.col("is_positive")
 UNSPOKEN_FOR = pl.col("stands_for").is_infinite()
 """Nobody in their stratum has an outcome."""
@@ -82,10 +84,12 @@ class Analysis:
             return Blindness.NONE_BELOW
         if self.cells["is_used"].all():
             return None
+        many = max(OUTCOMES_DUE, _TOO_MANY_UNSEEN * people)
         # The programme may have worked to a lower cut-off than that of the score under review.
-        if self.people(self.is_below_every_outcome) * n / people >= OUTCOMES_DUE:
+        lowest = self.people(self.is_below_every_outcome)
+        if lowest >= many and lowest * n / people >= OUTCOMES_DUE:
             return Blindness.NONE_OF_LOWEST
-        if self.people(below & UNSPOKEN_FOR) >= max(OUTCOMES_DUE, _TOO_MANY_UNSEEN * people):
+        if self.people(below & UNSPOKEN_FOR) >= many:
             return Blindness.NONE_OF_SOME
         if self.counts.positive.all():
             return Blindness.ONLY_POSITIVES
@@ -132,7 +136,8 @@ class Analysis:
         )
 
     def cutoff_at(self, value: float) -> Cutoff:
-        row = self.cutoff(self.scale.from_text(value), value, _LOW.ge(value), _HIGH.ge(value))
+        must = _LOW.ge(value) & ~_IS_OPEN_BY_RULE
+        row = self.cutoff(self.scale.from_text(value), value, must, _HIGH.ge(value))
         return replace(row, caution=self.scale.caution_at(value))
 
     def cutoff(self, label: str, from_: float | None, must: pl.Expr, may: pl.Expr) -> Cutoff:
