@@ -18,11 +18,11 @@ changes:
 RETITLED = "  - {set: title, was: A made-up score, to: Another title, why: Made up.}\n"
 
 
-def encrypt(office, key=KEY, version="by-hand", release=True):
-    xml = re.sub(r'(<data [^>]*version=")[^"]*', rf"\g<1>{version}", office.xml("made-up"))
+def encrypt(office, key=KEY, version="by-hand", release=True, form_id="made-up"):
+    xml = re.sub(r'(<data [^>]*version=")[^"]*', rf"\g<1>{version}", office.xml(form_id))
     xml = re.sub("<submission [^>]*>", "", xml)
     submission = f'<submission method="post" base64RsaPublicKey="{key}"/>'
-    office.upload("made-up", xml.replace("<instance>", f"{submission}<instance>", 1), release)
+    office.upload(form_id, xml.replace("<instance>", f"{submission}<instance>", 1), release)
 
 
 def keys(office):
@@ -167,3 +167,47 @@ def test_a_dry_run_knows_that_a_viewer_cannot_upload(publish, central):
     central.is_manager = False
 
     assert "make this user a manager" in publish("--dry-run").err
+
+
+@pytest.mark.parametrize("change", ["", RETITLED])
+def test_an_adaptation_of_an_encrypted_form_in_the_trash_needs_a_key(
+    publish, office, tmp_path, change
+):
+    (tmp_path / "ourland.yaml").write_text(ADAPTATION + change)
+    publish("--release")
+    encrypt(office)
+    office.do("DELETE", "forms/made-up")
+
+    for options in [], ["--release", "--follow-up", "--beside", "made-up", "--accept-losses"]:
+        assert "Restore 'made-up'" in publish(*options, score="ourland.yaml").err
+    assert office.do("GET", "forms").json() == []
+
+
+def test_an_adaptations_follow_up_form_keeps_the_key_of_the_bases(publish, office, tmp_path):
+    (tmp_path / "ourland.yaml").write_text(ADAPTATION + RETITLED)
+    options = "--release", "--follow-up", "--beside", "made-up"
+    publish("--release", "--follow-up")
+    encrypt(office, form_id="made-up-follow-up")
+
+    assert publish(*options, score="ourland.yaml").status == 0
+    assert (keys(office)["ourland"], keys(office)["ourland-follow-up"]) == ("", KEY)
+
+
+def test_of_the_keys_of_two_relatives_neither_is_chosen(publish, office, tmp_path):
+    (tmp_path / "ourland.yaml").write_text(ADAPTATION)
+    (tmp_path / "third.yaml").write_text(ADAPTATION.replace("ourland", "third"))
+    publish("--release")
+    publish("--release", "--beside", "made-up", score="ourland.yaml")
+    encrypt(office)
+    encrypt(office, OTHER_KEY, form_id="ourland")
+
+    assert "have different keys" in publish(score="third.yaml").err
+
+
+def test_a_base_notices_its_adaptation_under_another_title(publish, office, tmp_path):
+    (tmp_path / "ourland.yaml").write_text(ADAPTATION + RETITLED)
+    publish("--release", score="ourland.yaml")
+
+    assert "'ourland', which is adapted from this score" in publish("--release").err
+    assert list(office.released()) == ["ourland"]
+    assert publish("--release", edits={"A made-up score": "A made-up"}).status == 0

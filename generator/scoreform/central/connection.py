@@ -69,6 +69,10 @@ class Project:
                 raise
             return None
 
+    def trash(self) -> Any:
+        """The deleted forms. Central lists them, but does not give out their XML."""
+        return self.ask("GET", "forms", params={"deleted": "true"}).json()
+
     def xml(self, *steps: str) -> str:
         return self.ask("GET", *steps[:-1], f"{steps[-1]}.xml").content.decode(errors="replace")
 

@@ -23,6 +23,8 @@ class UploadPlan:
     """With the key that it has on Central."""
     version: str
     exists: bool = True
+    was_released: bool = False
+    """Some version of it has gone to phones."""
     is_live: bool = False
     """Phones already get this very form."""
     is_draft: bool = False
@@ -40,8 +42,7 @@ class UploadPlan:
 
 def plan(project: Project, form: Form, key_if_new: str = "") -> UploadPlan:
     known = project.find("forms", form.form_id)
-    listed = project.ask("GET", "forms", params={"deleted": "true"}).json()
-    trashed = [old for old in listed if old["xmlFormId"] == form.form_id]
+    trashed = [old for old in project.trash() if old["xmlFormId"] == form.form_id]
     if known is None:
         planned = _plan_first_upload(_encrypted(form, key_if_new), trashed)
     else:
@@ -50,7 +51,8 @@ def plan(project: Project, form: Form, key_if_new: str = "") -> UploadPlan:
     if xform.own_key_of(planned.form.xml) and not xform.own_key_of(form.xml):
         notes += ("It is encrypted with the key that is in use on Central.",)
     refusals = () if planned.is_live else (*planned.refusals, *_absent_files(project, planned))
-    return replace(planned, notes=notes, refusals=refusals)
+    was_released = bool(known and known["publishedAt"])
+    return replace(planned, was_released=was_released, notes=notes, refusals=refusals)
 
 
 def _plan_first_upload(form: Form, trashed: Sequence[Any]) -> UploadPlan:

@@ -11,7 +11,7 @@ from scoreform.central.config import read_account
 from scoreform.central.connection import TIMEOUT, Project, connect
 from scoreform.central.hosts import tested_host
 from scoreform.central.planning import UploadPlan, plan
-from scoreform.central.relatives import relatives_of
+from scoreform.central.relatives import Relatives, relatives_of
 from scoreform.central.xform import own_key_of
 from scoreform.crosstest.run import CrossTest, Run
 from scoreform.definition.library import ScoreLike, later_versions
@@ -168,19 +168,37 @@ def _planned(
 ) -> tuple[list[UploadPlan], CaseList | None]:
     bases = [origin.id for origin in prepared.definition.score.adapted_from]
     relatives = relatives_of(central, forms[0], bases, beside)
-    first = plan(central, forms[0], relatives.key)
+    first = _plan_with_key(central, forms[0], relatives)
     first = replace(
         first,
         refusals=first.refusals + (relatives.refusals if release else ()),
         notes=first.notes + relatives.on_phones,
     )
-    # A follow-up form holds IDs and laboratory results, so it is no less secret.
-    plans = [first, *(plan(central, form, own_key_of(first.form.xml)) for form in forms[1:])]
+    plans = [first]
+    for form in forms[1:]:
+        theirs = relatives_of(central, form, [f"{base}-follow-up" for base in bases], ())
+        # A follow-up form holds IDs and laboratory results, so it is no less secret.
+        plans.append(_plan_with_key(central, form, theirs, own_key_of(first.form.xml)))
     program = prepared.definition.program
     if not (program.follow_up and first.form.entity_list):
         return plans, None
     keyed = [each.form for each in plans]
     return plans, plan_list(central, program, program.follow_up.seen_by, keyed)
+
+
+def _plan_with_key(central: Project, form: Form, relatives: Relatives, key: str = "") -> UploadPlan:
+    """A new form that follows an encrypted one gets its key, or is refused."""
+    if not key and len(relatives.keys) == 1:
+        (key,) = relatives.keys
+    planned = plan(central, form, key)
+    if own_key_of(planned.form.xml):
+        return planned
+    if not planned.was_released:
+        return replace(planned, refusals=planned.refusals + relatives.key_problems(form.form_id))
+    if relatives.keys or relatives.trashed:
+        note = "It is not encrypted with a key of its own, though a form that it follows is."
+        return replace(planned, notes=(*planned.notes, note))
+    return planned
 
 
 def _obstacles(plan: UploadPlan | CaseList, name: str, accept_losses: bool) -> Iterator[Problem]:

@@ -33,6 +33,23 @@ def title_of(xml: str) -> str:
     return ElementTree.fromstring(xml).findtext("{*}head/{*}title", "")
 
 
+def is_adapted_from(xml: str, base: str) -> bool:
+    """Whether a form's note about its score has the base's title under a heading.
+
+    That is its line "Adapted from", in any language. Central holds no other sign of it.
+    """
+    titles = "|".join(re.escape(note[0].strip("*")) for note in _about(base))
+    named = re.compile(rf"\*\*[^*]+\*\*\W+(?:{titles})\W*")
+    return bool(titles) and any(named.fullmatch(line) for note in _about(xml) for line in note[1:])
+
+
+def _about(xml: str) -> Iterator[list[str]]:
+    """The paragraphs of that note in each language. The first is the score's title."""
+    for text in ElementTree.fromstring(xml).iterfind(".//{*}translation/{*}text"):
+        if text.get("id", "").endswith("note__about:label"):
+            yield text.findtext("{*}value", "").split("\n\n")
+
+
 def languages_of(xml: str) -> set[str]:
     return set(re.findall(r'<translation lang="[^"]*\(([\w-]+)\)"', xml))
 
