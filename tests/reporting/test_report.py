@@ -149,7 +149,7 @@ def test_the_registers_own_outcomes_count_beside_the_lab_file(counts):
         (["A,2025-01-05", "A,2025-03-05"], ",", [0, 0]),
         (["A,2025-01-05", "B,2025-03-05"], ",2025-03-06", [0, 0]),
         (["A,2025-01-05", "B,2025-03-05"], "a,2025-03-06", [1, 0]),
-        (["A,2025-01-05"], "Laboratory,2024-01-01", [1]),
+        (["A,2025-01-05"], "Laboratory,2025-01-05", [1]),
     ],
 )
 def test_a_result_goes_to_one_visit_or_is_said_to_fit_several(run, visits, lab, positive):

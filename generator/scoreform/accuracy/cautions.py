@@ -179,6 +179,7 @@ def _of_rows(analysis: Analysis) -> Iterator[str]:
             "may not hold the answers of the visit. 'scoreform download' gets their first versions."
         )
     lab = intake.lab
+    yield from lab.cautions() if lab else ()
     if lab and lab.unmatched_ids > _MANY_LEFT_OUT * (lab.matched_ids + lab.unmatched_ids):
         yield f"The register lacks {counted(lab.unmatched_ids, 'ID')} of the lab file."
     if lab and (close := lab.unmatched_but_for_zeros):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from scoreform.accuracy.circular import answers_as_outcome
-from scoreform.accuracy.linking import Linkage, join_lab, keys_of
+from scoreform.accuracy.linking import FOLLOW_UP_DATE, Linkage, join_lab, keys_of, read_dates
 from scoreform.accuracy.outcomes import (
     KNOWN,
     STATUSES,
@@ -20,6 +20,7 @@ from scoreform.accuracy.weights import with_strata
 from scoreform.definition.loading import Definition
 from scoreform.expressions.nodes import PROBABILITY, RESULT
 from scoreform.program import fields
+from scoreform.program.answers import VISIT_DATE
 from scoreform.program.nodes import DRAWS, NOT_APPLICABLE, UNDECIDED, Decision
 from scoreform.program.program import Program
 from scoreform.system.errors import Problem, ScoreformError
@@ -96,6 +97,7 @@ def read_cohort(
     *,
     lab: Register | None,
     id_column: str,
+    days_before: int,
     by: Sequence[str],
     other: Definition | None,
     tested_from: str | None,
@@ -116,6 +118,8 @@ def read_cohort(
     kept["is_rewritten"] = is_rewritten(register)
     kept |= keys_of(register, id_column, is_required=bool(lab))
     kept |= {} if lab else {"outcome": outcome_in(register, outcome)}
+    if lab and lab.has(FOLLOW_UP_DATE) and register.has(VISIT_DATE):
+        kept["date"] = register.text(VISIT_DATE)
     # An ID or an outcome may be corrected later. The answers count as they were at the visit.
     register = register.first_sent
     kept |= _draw_columns(register, None if lab else outcome)
@@ -144,7 +148,12 @@ def read_cohort(
 
     real_id = pl.when(pl.col("aside").is_null()).then("id")
     rows = rows.with_columns(is_repeated=real_id.is_not_null() & real_id.is_duplicated())
-    rows, linkage = join_lab(rows, lab, outcome, id_column) if lab else (rows, None)
+    linkage = None
+    if lab:
+        rows = read_dates(rows, register, VISIT_DATE) if "date" in kept else rows
+        rows, linkage = join_lab(
+            rows, lab, program, outcome=outcome, id_column=id_column, days_before=days_before
+        )
     doubtful = pl.col("doubtful") if lab else pl.lit(None, STATUSES)
     rows = rows.with_columns(
         status=_status(doubtful, scale), outcome=pl.coalesce(doubtful, "outcome")

@@ -8,26 +8,36 @@ import polars as pl
 from scoreform.accuracy.linking import Linkage
 from scoreform.accuracy.outcomes import RowStatus
 from scoreform.accuracy.wording import counted
-from scoreform.reporting.visits import EVER_POSITIVE, Visits
+from scoreform.reporting.visits import EVER_POSITIVE, HAS_DIED, Visits
 from scoreform.tables.exports import NO_DEFINITION
 from scoreform.tables.outputs import PROBLEM
 
 
 def cautions(visits: Visits, shown: pl.DataFrame, has_laboratory: bool) -> tuple[str, ...]:
     """`shown` are the visits of the months that were asked for."""
-    of_outcomes = _of_outcomes(shown) if has_laboratory else ()
+    of_outcomes = _of_outcomes(shown, bool(visits.linkage)) if has_laboratory else ()
     of_lab = _of_lab(visits.linkage, visits.edited_outcomes, shown) if visits.linkage else ()
     return (*visits.notes, *of_outcomes, *of_lab, *_of_records(visits.rows, shown))
 
 
-def _of_outcomes(rows: pl.DataFrame) -> Iterator[str]:
-    if rows["tested"].has_nulls():
+def _of_outcomes(rows: pl.DataFrame, has_lab: bool) -> Iterator[str]:
+    if rows["tested"].has_nulls() and has_lab:
+        yield (
+            "The lab file has no result for any of these visits, so the numbers tested and "
+            "positive are not known."
+        )
+    elif rows["tested"].has_nulls():
         yield (
             "No laboratory result was given, so the numbers tested and positive are not known. "
             "Give the follow-up records or a lab file with --lab."
         )
     elif rows["treated"].has_nulls():
-        yield "No record says whether treatment was started, so the number treated is not known."
+        yield "No visit has a yes or no for treatment, so the number treated is not known."
+    if died := len(rows.filter("positive", ~pl.col("treated").fill_null(False), HAS_DIED)):
+        yield (
+            f"Of those who are positive with no treatment, {died:,} died. They are in that count, "
+            "but not on the waiting list."
+        )
     if both := len(rows.filter(outcome=RowStatus.CONFLICTING.lit)):
         yield (
             f"{counted(both, 'person has', 'people have')} both a positive and a negative result. "
@@ -41,6 +51,7 @@ def _of_outcomes(rows: pl.DataFrame) -> Iterator[str]:
 
 
 def _of_lab(lab: Linkage, edited: int, rows: pl.DataFrame) -> Iterator[str]:
+    yield from lab.cautions()
     if lab.unmatched_ids:
         zeros = lab.unmatched_but_for_zeros
         yield (
@@ -78,6 +89,11 @@ def _of_records(everyone: pl.DataFrame, rows: pl.DataFrame) -> Iterator[str]:
         yield (
             f"The definition of {counted(unchecked, 'record')} was not found. The stored results "
             "are counted, but not the missing answers. Give the build folder with --builds."
+        )
+    if moved := rows["case_site"].count():
+        yield (
+            f"The site of {counted(moved, 'case')} was corrected on the server. Each counts at the "
+            "new site, but stays on the old site's phones until it is closed there."
         )
     if not rows["site"].count():
         yield "No visit has a site. If a column holds it, name that in a mapping file as 'site'."

@@ -42,6 +42,7 @@ def report(
     lab_encoding: str | None = None,
     outcome: str = fields.LAB_RESULT,
     id_column: str = fields.CLIENT_ID,
+    days_before: int = 0,
     needs_test: Collection[str] = (),
     first_month: str | None = None,
     last_month: str | None = None,
@@ -74,11 +75,12 @@ def report(
         lab=Register.of_lab(lab, lab_mapping, followed, definition, lab_encoding),
         outcome=outcome,
         id_column=id_column,
+        days_before=days_before,
         needs_test=needs_test,
         builds=Path(builds),
     )
     counted = monthly_report(visits, months, Path(data), Path(lab) if lab else None)
-    people = waiting_list(months.of(visits.rows), Path(data)) if list_output else None
+    people = waiting_list(months.of(visits.rows), Path(data), bool(lab)) if list_output else None
     progress("Counting", 1, 1)
 
     progress("Writing the report", 0, None)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from scoreform.accuracy.linking import Linkage, join_lab, keys_of
+from scoreform.accuracy.linking import NEAR_MISSES, Linkage, join_lab, keys_of, read_dates
 from scoreform.accuracy.outcomes import (
     STATUSES,
     RowStatus,
@@ -17,7 +17,7 @@ from scoreform.accuracy.outcomes import (
 from scoreform.definition.loading import Definition
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE
-from scoreform.program.follow_up import STOP_REASON, STOP_REASONS
+from scoreform.program.follow_up import CASE_ID, STOP_REASON, STOP_REASONS
 from scoreform.reporting.screening import Screening, read_screening
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables import cells
@@ -27,7 +27,10 @@ from scoreform.tables.records import is_edited
 EVER_POSITIVE = [RowStatus.POSITIVE.value, RowStatus.CONFLICTING.value]
 """A negative result, earlier or later, does not erase a positive one."""
 _TESTED = [*EVER_POSITIVE, RowStatus.NEGATIVE.value, RowStatus.INDETERMINATE.value]
-_STOP_REASONS = pl.Enum(STOP_REASONS)
+_UNPLACED = "doubtful", *NEAR_MISSES
+_STOP_REASONS = pl.Enum(STOP_REASONS[::-1])
+"""Of several reasons the greatest counts, so a death is the last and a double entry the first."""
+HAS_DIED = pl.col("stopped").eq_missing("died")
 _LONGEST_SITE = 120
 
 
@@ -35,7 +38,8 @@ _LONGEST_SITE = 120
 class Visits:
     rows: pl.DataFrame
     """The real records. To `Screening.rows` they add `written_id`, `site`, `date`, `period`,
-    `outcome`, `doubtful`, `stopped`, `tested`, `positive` and `treated`. Null is not known."""
+    `outcome`, `doubtful`, the `NEAR_MISSES`, `stopped`, `tested`, `positive` and `treated`.
+    Null is not known. `case_site` is the site whose phones have the case, if that is another."""
     screening: Screening
     left_out: pl.DataFrame
     """The `aside` and the `period` of the other rows."""
@@ -53,6 +57,7 @@ def read_visits(
     lab: Register | None,
     outcome: str,
     id_column: str,
+    days_before: int,
     needs_test: Collection[str],
     builds: Path,
 ) -> Visits:
@@ -69,6 +74,7 @@ def read_visits(
     keep = keys_of(register, id_column, is_required=bool(lab)) | {
         "written_id": text(id_column),
         "site": text(fields.SITE),
+        "case_site": _case_site(definition, register),
         "date": register.text(VISIT_DATE),
         "aside": set_aside(register),
         "own__outcome": outcome_in(register, outcome) if has_own else RowStatus.NO_OUTCOME.lit,
@@ -77,7 +83,7 @@ def read_visits(
     screening = read_screening(definition, register, keep, needs_test, builds)
     # A row with no date and no result, such as a footnote, has no place in any count.
     is_no_visit = pl.col("date").is_null() & screening.is_unscored & ~pl.col("is_rewritten")
-    rows = _with_dates(screening.rows, register).with_columns(
+    rows = read_dates(screening.rows, register, VISIT_DATE).with_columns(
         period=pl.col("date").dt.month_start(),
         aside=pl.coalesce("aside", pl.when(is_no_visit).then(RowStatus.UNREADABLE.lit)),
     )
@@ -85,10 +91,20 @@ def read_visits(
     linkage = None
     if lab:
         theirs = _what_followed(lab, outcome) | {"is_edited": is_edited(lab)}
-        rows, linkage = join_lab(rows, lab, outcome, id_column, theirs)
+        rows, linkage = join_lab(
+            rows,
+            lab,
+            definition.program,
+            outcome=outcome,
+            id_column=id_column,
+            days_before=days_before,
+            choose_by_date=True,
+            more=theirs,
+        )
     else:
         same = {name: f"own__{name}" for name in (*own, "outcome")}
-        rows = rows.with_columns(**same, doubtful=pl.lit(None, STATUSES), is_edited=False)
+        unplaced = dict.fromkeys(_UNPLACED, pl.lit(None, STATUSES))
+        rows = rows.with_columns(**same, **unplaced, is_edited=False)
     real = rows.filter(pl.col("aside").is_null())
     for source, column in (register, "own__outcome"), (lab or register, "outcome"):
         refuse_unreadable(_outcome_counts(real[column]), source, outcome)
@@ -100,6 +116,17 @@ def read_visits(
         edited_outcomes=int(real["is_edited"].sum()),
         notes=(*register.notes, *(lab.notes if lab else ())),
     )
+
+
+def _case_site(definition: Definition, register: Register) -> pl.Expr:
+    """Central makes a case from a record as it was first sent. An edit does not move it."""
+    follow_up = definition.program.follow_up
+    is_by_site = follow_up and follow_up.seen_by == "site"
+    if not (is_by_site and register.has(fields.SITE) and register.has(CASE_ID)):
+        return pl.lit(None, pl.String)
+    first, latest = (each.text(fields.SITE) for each in (register.first_sent, register))
+    has_case = ~cells.is_blank(register.first_sent.text(CASE_ID))
+    return pl.when(has_case & (site_key(first) != site_key(latest))).then(first)
 
 
 def _what_followed(register: Register, outcome: str | None) -> dict[str, pl.Expr]:
@@ -128,28 +155,13 @@ def _with_steps(rows: pl.DataFrame, followed: Collection[str]) -> pl.DataFrame:
     """The register's own columns and the lab file count alike. What neither says is unknown."""
     either = pl.col("own__outcome"), pl.col("outcome")
     rows = rows.with_columns(pl.max_horizontal(name, f"own__{name}") for name in followed)
-    is_known = pl.col("has_outcome").any() | pl.col("doubtful").is_not_null().any()
+    is_known = pl.col("has_outcome").any() | pl.coalesce(_UNPLACED).is_not_null().any()
     return rows.with_columns(
         tested=pl.when(is_known).then(pl.any_horizontal(o.is_in(_TESTED) for o in either)),
         positive=pl.when(is_known).then(pl.any_horizontal(o.is_in(EVER_POSITIVE) for o in either)),
         treated=pl.when(pl.col("treated").count() > 0).then(pl.col("treated").fill_null(False)),
         outcome=pl.when(either[1] == RowStatus.NO_OUTCOME.lit).then(either[0]).otherwise(either[1]),
     )
-
-
-def _with_dates(rows: pl.DataFrame, register: Register) -> pl.DataFrame:
-    """Each way that a date is written is read once."""
-    text = pl.col("date")
-    date, unreadable = cells.date(text, register.mapping.dates)
-    is_ambiguous = unreadable & cells.date(text, "day_first").value.is_not_null()
-    written = rows.group_by("date").agg(is_real=pl.col("aside").is_null().any())
-    written = written.with_columns(read=date, is_ambiguous=is_ambiguous & pl.col("is_real"))
-    if written["is_ambiguous"].any() and not register.mapping.dates:
-        cause = "Its dates are written as in 03/04/2025, which could be in March or in April."
-        fix = "Write 'dates: day_first' or 'dates: month_first' in a mapping file."
-        raise ScoreformError(Problem(cause, fix, register.table.path, place=f"column {VISIT_DATE}"))
-    dated = rows.join(written["date", "read"], on="date", how="left", maintain_order="left")
-    return dated.drop("date").rename({"read": "date"})
 
 
 def site_key(name: pl.Expr) -> pl.Expr:

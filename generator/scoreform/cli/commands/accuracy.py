@@ -62,6 +62,10 @@ def accuracy(
     id_column: Annotated[
         str, _option("--id", "COLUMN", "The ID in both files.", _INPUT)
     ] = "client_id",
+    days_before: Annotated[
+        int,
+        _option("--days-before", "N", "Count a lab result from N days before the visit.", _INPUT),
+    ] = 0,
     out: Annotated[
         Path | None, _option("--out", "DIR", "Where to write. By default build/<id>-review.")
     ] = None,
@@ -123,6 +127,7 @@ def accuracy(
             encoding=encoding,
             lab_encoding=lab_encoding,
             id_column=id_column,
+            days_before=days_before,
             prevalence=prevalence,
             by=by,
             compare=compare,
@@ -142,7 +147,9 @@ def accuracy(
         typer.echo("\n".join(f"Wrote {file}" for file in report.files))
     if report.why_no_pdf:
         typer.echo(f"There is no PDF. {report.why_no_pdf} Print the page instead.", err=True)
-    raise typer.Exit(1 if reviewed.overall.is_blind else 0)
+    if reviewed.overall.is_blind:
+        typer.echo(f"The review is incomplete (exit status 1). {reviewed.cautions[0]}", err=True)
+        raise typer.Exit(1)
 
 
 def _describe(review: "CutoffReview") -> None:

@@ -51,6 +51,9 @@ def report(
         str, _option("--outcome", "COLUMN", "Who was positive, in DATA or in the lab file.")
     ] = "lab_result",
     id_column: Annotated[str, _option("--id", "COLUMN", "The ID in both files.")] = "client_id",
+    days_before: Annotated[
+        int, _option("--days-before", "N", "Count a lab result from N days before the visit.")
+    ] = 0,
     builds: Annotated[
         Path, _option("--builds", "DIR", "Where an export's forms were built.")
     ] = Path("build"),
@@ -91,6 +94,7 @@ def report(
             lab_encoding=lab_encoding,
             outcome=outcome,
             id_column=id_column,
+            days_before=days_before,
             needs_test=needs_test or (),
             first_month=first_month,
             last_month=last_month,
