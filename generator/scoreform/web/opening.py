@@ -30,8 +30,8 @@ MAX_BYTES = 20_000_000
 BUILD = "build"
 """The zip's folder of outputs, which are made afresh and never opened."""
 
-MAPPING = "mapping.yaml"
-ATTACHED = (MAPPING,)
+MAPPING, LAB_MAPPING = "mapping.yaml", "lab-mapping.yaml"
+ATTACHED = MAPPING, LAB_MAPPING
 """The files of a zip that belong to a step of the page, and not to the score."""
 
 _APPROVALS = "approvals"

@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import Generic, TypeVar
 
 from scoreform.accuracy.assessment import CutoffReview, review
+from scoreform.accuracy.scale import Scale
 from scoreform.adapting.diff import Diff, diff
 from scoreform.adapting.pack import pack
 from scoreform.building.bundle import DEFINITION, bundles
@@ -21,13 +22,16 @@ from scoreform.engines.workers import workers
 from scoreform.expressions.numbers import parse_number
 from scoreform.formats.html import render
 from scoreform.formats.xlsx import archive
-from scoreform.program.fields import DRAW, LAB_RESULT
+from scoreform.program.fields import DRAW
 from scoreform.releasing.release import Release
+from scoreform.reporting.monthly import MonthlyReport
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.targets.xlsform.forms import score_form
-from scoreform.web.boxes import Boxes, Typed, token
-from scoreform.web.matching import Matching
-from scoreform.web.opening import ATTACHED, BUILD, Folder
+from scoreform.web import monthly
+from scoreform.web.adopting import Adoption, adoption
+from scoreform.web.boxes import Boxes, Typed, key_of, token
+from scoreform.web.matching import LAB, REGISTER, Matched, Matching
+from scoreform.web.opening import ATTACHED, BUILD, LAB_MAPPING, MAPPING, Folder
 from scoreform.web.phone import PhoneForm, PhoneScreen, screen_of
 from scoreform.web.revising import Problems, Reviser, Revision
 from scoreform.web.saving import SavedWork, Work
@@ -35,6 +39,7 @@ from scoreform.web.versions import Issued, name_of, version_problem
 
 T = TypeVar("T")
 
+MAPPING_OF = {REGISTER: MAPPING, LAB: LAB_MAPPING}
 _QUICK_SECONDS = 0.15
 _MOST_PHONES = 20
 _CHANGED = "The score has changed in another tab. This page now shows it as it is."
@@ -139,7 +144,7 @@ class EditSession:
         """What moving to a later version of the base has changed."""
         self._lock = RLock()
         self._diff = LastResultCache[Diff]()
-        self._reviews = LastResultCache[CutoffReview](), LastResultCache[CutoffReview]()
+        self._forget_patients()
         self._on_disk = work
         if work:
             self._resume(work)
@@ -202,34 +207,91 @@ class EditSession:
             state.revision.logic | state.revision.actions, lambda: diff(*definitions), can_wait
         )
 
-    def match(self, matching: Matching | None) -> None:
+    def match(self, change: Callable[[Matching], Matching]) -> None:
+        """Change the files or the choices. Once a file is wholly matched, its mapping is saved."""
         with self._lock:
-            if not matching:  # The caches' keys would keep the patients' rows in memory.
-                self._reviews = LastResultCache(), LastResultCache()
-            self.state = replace(self.state, matching=matching)
+            before = self.state.matching or Matching()
+            matching = change(before)
+            if matching.tables != before.tables:
+                self._forget_patients()
+            self.state = replace(self.state, matching=matching if matching.tables else None)
+            matched = self.matched(self.state)
+            for role, file in matched.files.items() if matched else ():
+                if file.is_ready:
+                    self.attach(MAPPING_OF[role], file.text)
+
+    def _forget_patients(self) -> None:
+        """The caches' keys would keep the rows of a removed file in memory."""
+        self._matched = LastResultCache[Matched]()
+        self._reviews = LastResultCache[CutoffReview](), LastResultCache[CutoffReview]()
+        self._adoption = LastResultCache[Adoption | bool]()
+        self._counts = LastResultCache[MonthlyReport]()
+
+    def matched(self, state: State) -> Matched | None:
+        if not (matching := state.matching):
+            return None
+        programs = self.boxes.base.program, state.release.definition.program
+        key = *matching.tables.values(), *matching.chosen.items(), state.revision.logic
+        found = self._matched.get(key, lambda: Matched(matching, programs), can_wait=True)
+        if isinstance(found, ScoreformError):
+            raise found
+        return found
 
     def reviewed(self, state: State, can_wait: bool) -> list[CutoffReview | ScoreformError | None]:
         """The cut-off review of the edited score and, if its logic is changed, of its base."""
-        if not (state.matching and (patients := state.matching.patients)):
+        matched = self.matched(state)
+        if not (matched and (patients := matched.patients) and patients.has_outcomes):
             return []
-        percent = state.matching.chosen.get("prevalence", "").strip()
-        key = state.matching.upload, repr(patients.mapping), patients.outcome, percent
+        percent = matched.chosen.get("prevalence", "").strip()
+        key = matched.key, matched.classification, percent
 
         def of(definition: Definition) -> Callable[[], CutoffReview]:
             return lambda: review(
                 definition,
                 patients.data,
-                patients.outcome or LAB_RESULT,
+                classification=matched.classification,
                 mapping=patients.mapping,
                 lab=patients.lab,
+                lab_mapping=patients.lab_mapping,
                 prevalence=_share(percent) if percent else None,
                 by=(),
             )
 
         now, before = self._reviews
-        logic = state.sound.logic
+        logic = state.revision.logic
         found = [now.get((key, logic), of(state.release.definition), can_wait)]
         return [*found, before.get(key, of(self.boxes.base), can_wait)] if logic else found
+
+    def adoptable(
+        self, state: State, scale: Scale, cutoff: float, can_wait: bool
+    ) -> Adoption | ScoreformError | bool | None:
+        """How to give the score this cut-off. It is tried first, and is False if it is refused."""
+        if not ((matched := self.matched(state)) and (patients := matched.patients)):
+            return False
+
+        def tried() -> Adoption | bool:
+            if not (found := adoption(scale, cutoff, self.boxes, patients)):
+                return False
+            with self._lock:
+                trial = self._reviser.revise(
+                    self.boxes.merged(state.typed, {found.box: found.number})
+                )
+                self._revised(self.state, self.state.typed)  # It puts the folder's files back.
+            return set(trial.faulty) <= {*state.revision.faulty} - {key_of(found.box)} and found
+
+        key = matched.key, scale.name, cutoff, state.revision.logic, state.revision.faulty
+        return self._adoption.get(key, tried, can_wait)
+
+    def counted(self, state: State, can_wait: bool) -> MonthlyReport | ScoreformError | None:
+        """The monthly counts, once they are asked for and their columns are matched."""
+        matched, definition = self.matched(state), state.release.definition
+        if not (matched and monthly.can_count(matched) and (patients := matched.patients)):
+            return None
+        results = monthly.needs_test(definition.program, matched.chosen)
+        key = matched.key, results, state.release.fingerprint
+        return self._counts.get(
+            key, lambda: monthly.counted(definition, patients, results), can_wait
+        )
 
     def show_screen(self, tab: str, language: str, answers: Mapping[str, str], wanted: int) -> None:
         """The answers so far are entered again, also in a form that has changed since."""
@@ -256,14 +318,21 @@ class EditSession:
             raise ScoreformError(Problem("Something above needs correcting first."))
         reviews = self.reviewed(state, can_wait=True)
         has_figures = reviews and all(isinstance(found, CutoffReview) for found in reviews)
-        patients = state.matching.patients if state.matching and has_figures else None
+        matched = self.matched(state)
+        patients = matched.patients if matched and has_figures and matched.is_for_pack else None
         with _BUILDING:
             (bundle,) = bundles([release])
             papers = pack(bundle, patients=patients)
         id = release.definition.score.id
         kept = release.kept_as
         outputs = {**bundle.files, kept: bundle.files[DEFINITION]}
-        guide = render("web/read-me.txt", id=id, release=release, pack=papers.file_name)
+        guide = render(
+            "web/read-me.txt",
+            id=id,
+            release=release,
+            pack=papers.file_name,
+            attached=state.attached,
+        )
         self._issue(state)
         return archive(
             {

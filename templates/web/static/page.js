@@ -71,6 +71,8 @@ async function post({ form, button, data, typed }) {
   await clickEnded();
   if (response.ok) for (const [box, event] of typed) if (unsent.get(box) === event) unsent.delete(box);
   const isOvertaken = waiting.some((later) => later.form === form);
+  // A file that is sent as it is chosen must not go again, and may be chosen again once corrected.
+  if (form.dataset.live && form.enctype === "multipart/form-data") form.reset();
   if ((isOvertaken && !button) || !show(html) || !button) return;
   if (response.ok && form.enctype === "multipart/form-data") form.reset();
   const then = document.getElementById(button.dataset.then);
