@@ -1,6 +1,7 @@
 """Fixtures for the page in real browsers, on a small laptop's screen."""
 
 import shutil
+from zipfile import ZipFile, is_zipfile
 
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
@@ -10,15 +11,22 @@ from tests.web.serving import serving
 _PROGRAMS = {"chromium": ("chromium", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
 
 
+@pytest.fixture(scope="module")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
 @pytest.fixture(scope="module", params=_PROGRAMS)
-def browser(request):
+def browser(request, downloads):
     name = request.param
     if not (program := next(filter(None, map(shutil.which, _PROGRAMS[name])), None)):
         pytest.skip(f"{name} is not on PATH")
     # This channel drives an installed Firefox through WebDriver BiDi.
     channel = "moz-firefox" if name == "firefox" else None
     with sync_playwright() as playwright:
-        launched = getattr(playwright, name).launch(executable_path=program, channel=channel)
+        launched = getattr(playwright, name).launch(
+            executable_path=program, channel=channel, downloads_path=downloads
+        )
         try:
             launched.new_context().close()
         except Error as error:
@@ -67,6 +75,18 @@ def start(page, score):
         page.get_by_role("button", name="Open", exact=True).click()
     page.wait_for_url("**/score/*")
     settle(page)
+
+
+def download(page, downloads):
+    """Firefox's driver has no event for a file that a script saves, so the folder is watched."""
+    earlier = set(downloads.iterdir())
+    page.get_by_role("button", name="Download the zip").click()
+    for _ in range(600):
+        for file in set(downloads.iterdir()) - earlier:
+            if file.suffix in ("", ".zip") and is_zipfile(file):
+                return ZipFile(file)
+        page.wait_for_timeout(200)
+    pytest.fail("Nothing was downloaded.")
 
 
 def box(page, name):

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 import pytest
 
 from scoreform.web.app import application
-from tests.web.browsing import browser, page, server  # noqa: F401
+from tests.web.browsing import browser, downloads, page, server  # noqa: F401
 
 
 class Page:

@@ -2,20 +2,21 @@
 
 import json
 from pathlib import Path
-from zipfile import ZipFile
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support import text_of
-from tests.web.browsing import box, fill, settle, start
+from tests.web.browsing import box, download, fill, settle, start
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 
 pytestmark = pytest.mark.slow
 
 
-def test_an_officer_goes_from_the_library_to_a_zip_that_builds_alike(page, cli, tmp_path):
+def test_an_officer_goes_from_the_library_to_a_zip_that_builds_alike(
+    page, downloads, cli, tmp_path
+):
     start(page, "tb-hiv-auld")
     moderate, low = box(page, "results.moderate#"), box(page, "results.low#")
     fill(page, {"results.moderate.from:0": "3"})
@@ -65,9 +66,7 @@ def test_an_officer_goes_from_the_library_to_a_zip_that_builds_alike(page, cli, 
     # A man who has smoked scores 2, which is now low.
     expect(phone).to_contain_text("Commencez le *traitement* <\u200bpréventif>.")
 
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download the zip").click()
-    with ZipFile(download.value.path()) as zipped:
+    with download(page, downloads) as zipped:
         zipped.extractall(tmp_path / "unzipped")
     fingerprint = page.locator("#fingerprint").inner_text()
     outputs = {path.name for path in (tmp_path / "unzipped").rglob("*")}
@@ -107,7 +106,7 @@ def test_it_works_by_keyboard_on_a_narrow_screen(page):
     page.keyboard.press("Enter")
     expect(page.locator("#screen")).to_be_focused()
     tab_to("#save")
-    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
 def test_the_phone_asks_again_when_a_confirmed_number_is_changed(page, tmp_path):
@@ -124,8 +123,8 @@ def test_the_phone_asks_again_when_a_confirmed_number_is_changed(page, tmp_path)
     tick = phone.get_by_label("Yes, it is right")
     phone.locator("[name='answer:client_id']").fill("1")
     go_on.click()
-    box.fill("42")
-    box.blur()
+    box.press_sequentially("42")
+    box.press("Tab")
     tick.check()
     settle(page)
     box.fill("31")

@@ -1,14 +1,13 @@
 """What an officer types is kept, checked and explained, in real browsers."""
 
 from urllib.parse import urlsplit
-from zipfile import ZipFile
 
 import pytest
 from playwright.sync_api import expect
 
 from scoreform.definition.library import load
 from tests.support import MADE_UP, text_of
-from tests.web.browsing import box, fill, settle, start
+from tests.web.browsing import box, download, fill, settle, start
 from tests.web.serving import serving
 from tests.web.test_media import CHOSEN
 
@@ -82,7 +81,7 @@ def test_work_outlasts_the_server_with_what_was_typed_while_it_was_down(page, tm
         settle(page)
 
 
-def test_a_reopened_change_needs_its_own_reason_and_version(page, tmp_path):
+def test_a_reopened_change_needs_its_own_reason_and_version(page, downloads, tmp_path):
     change = {"key": "results.hot.if", "was": "temp > 38 and cough", "to": "temp > 39 and cough"}
     files = {"base.yaml": FEVER, "ours.yaml": MINISTRY.format(adapts="base.yaml", **change)}
     start_with(page, tmp_path, files)
@@ -92,9 +91,7 @@ def test_a_reopened_change_needs_its_own_reason_and_version(page, tmp_path):
     press(page, "The reason still holds")
     expect(page.locator("#save")).to_be_disabled()
     press(page, "Make it version 2")
-    with page.expect_download() as download:
-        page.locator("#save").click()
-    ZipFile(download.value.path()).extractall(tmp_path / "new")
+    download(page, downloads).extractall(tmp_path / "new")
     adaptation = load(tmp_path / "new/ours.yaml").adaptation
     assert adaptation.version == "2"
     assert [change.why for change in adaptation.changes] == ["Too few tests.", "No delay."]
@@ -137,11 +134,11 @@ def test_a_prevalence_is_in_percent_and_lost_results_are_named(page):
 def test_a_text_in_doubt_leads_to_its_box(page):
     start(page, "tb-hiv-auld")
     fill(page, {"points.anaemia.if:0": "9"})
-    page.get_by_role("link", name="Reword it").click()
+    (link := page.get_by_role("link", name="Reword it").and_(page.locator("[href$=label]"))).click()
     expect(box(page, "points.anaemia.label")).to_be_focused()
     fill(page, {"points.anaemia.label": "Low blood"})
     expect(page.frame_locator("iframe").locator("body")).to_contain_text("Low blood")
-    expect(page.get_by_role("link", name="Reword it")).to_have_count(0)
+    expect(link).to_have_count(0)
 
 
 def test_the_people_and_the_cards_results_are_in_view_beside_the_box(page):

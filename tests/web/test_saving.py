@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from scoreform.definition.library import load
 from scoreform.formats.xlsx import archive
 from scoreform.web.app import application
 from tests.support import text_of
@@ -104,3 +105,13 @@ def test_the_zip_keeps_a_language_that_is_not_ticked(auld, opened):
     auld.type({f"{action}@fr": "Rentrez."}).type({"language:fr": ""})
     again = opened({"ours.zip": auld.download().fp.getvalue()}).type({"language:fr": "yes"})
     assert (again.value(f"{action}@fr"), again.beside(f"{action}@fr")) == ("Rentrez.", None)
+
+
+def test_a_change_that_does_not_fit_a_later_version_is_named(opened):
+    old = load("tb-hiv-auld@1").score.results["low"].action
+    change = {"set": "results.low.action", "was": old, "to": "Go home.", "why": "Ours."}
+    keys = {"format": 1, "id": "ours", "version": 1, "adapts": "tb-hiv-auld", "changes": [change]}
+    page = opened({"ours.yaml": json.dumps(keys)}).post("upgrade", {})
+    assert "Your change to “Low risk” does not fit" in page.beside("upgrade")
+    page.type({"results.low.action": old}).post("upgrade", {})
+    assert "You have moved to the latest version" in page.text

@@ -35,7 +35,7 @@ def register_view(
         place = "prevalence" if error.problems[0].place == "prevalence" else "matching"
         problems[place] = list(error.problems)
     now = _review_in(reviews[:1])
-    values = {
+    values: dict[str, object] = {
         "review": now,
         "review_before": _review_in(reviews[1:]),
         "is_reviewing": None in reviews,

@@ -94,9 +94,9 @@ class Reviser:
             if not self.boxes.touched(typed):
                 raise revision
             problem = revision.problems[0]
-            key = self._culprit(problem, typed, suspected)
-            faults[key or GENERAL] = [self._worded(problem, key)]
-            typed = self._without(key, typed) if key else self.boxes.initial
+            culprit = self._culprit(problem, typed, suspected)
+            faults[culprit or GENERAL] = [self._worded(problem, culprit)]
+            typed = self._without(culprit, typed) if culprit else self.boxes.initial
         self.folder.hold(revision.files)
         others = {place: found for place, found in revision.problems.items() if place not in faults}
         return replace(revision, problems=faults | others, faulty=tuple(faults))

@@ -1,7 +1,6 @@
 """One opened score, with all that has been typed and uploaded for it."""
 
 from collections.abc import Callable, Hashable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from math import inf
 from threading import Lock, RLock
@@ -146,9 +145,14 @@ class EditSession:
 
     def catch_up(self) -> None:
         """Take in what a second scoreform has saved, which would otherwise be written over."""
-        with self._lock, suppress(ScoreformError):
-            if (work := self._saved.read()) and work != self._on_disk:
-                self._resume(work)
+        if self._lock.acquire(blocking=False):  # The card need not wait for the phone.
+            try:
+                if (work := self._saved.read()) and work != self._on_disk:
+                    self._resume(work)
+            except ScoreformError as error:
+                self.unsaved = error.problems
+            finally:
+                self._lock.release()
 
     def _resume(self, work: Work) -> None:
         self._on_disk = work
@@ -184,6 +188,7 @@ class EditSession:
     def edit(self, sent: Typed) -> None:
         """Boxes that are not sent stay as they are, so two tabs add to each other's work."""
         with self._lock:
+            self.catch_up()
             state = replace(self.state, card_language=sent.get("card", self.state.card_language))
             typed = self.boxes.merged(state.typed, sent)
             self.state = state if typed == state.typed else self._revised(state, typed)

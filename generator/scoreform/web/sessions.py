@@ -1,6 +1,6 @@
 """Every score that is open on the page, or saved from an earlier day."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from secrets import token_hex
@@ -20,24 +20,21 @@ class Sessions:
         self._open: dict[str, EditSession] = {}
         self._lock = Lock()
 
-    def begin(
-        self, library: str = "", uploads: Uploads = (), issued: Mapping[str, str] | None = None
-    ) -> EditSession:
+    def begin(self, library: str, uploads: Uploads, work: Work | None = None) -> EditSession:
         """With a library score, or else with uploaded files."""
-        work = None if issued is None else Work(issued=issued)
         return self._opened(SavedWork(self.folder / token_hex(8)), library, uploads, work)
 
     def find(self, key: str) -> EditSession | None:
-        if not is_key(key):
-            return None
+        if session := self._open.get(key):
+            session.catch_up()
+            return session
         saved = SavedWork(self.folder / key)
-        with self._lock:
-            if session := self._open.get(key):
-                session.catch_up()
-            elif work := saved.read():
-                uploads = [] if work.library else [saved.opened_zip()]
-                session = self._opened(saved, work.library, uploads, work)
-        return session
+        with self._lock:  # Several tabs may ask for it at once.
+            if is_key(key) and key not in self._open and (work := saved.read()):
+                self._opened(
+                    saved, work.library, [] if work.library else [saved.opened_zip()], work
+                )
+        return self._open.get(key)
 
     def remove(self, key: str) -> None:
         if is_key(key):

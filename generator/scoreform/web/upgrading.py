@@ -1,13 +1,12 @@
 """Moving the work on to the latest version of the library score that it builds on."""
 
-from dataclasses import replace
-
 from scoreform.adapting.upgrading import upgrade
 from scoreform.definition.adaptations.applying import lineage
 from scoreform.definition.library import in_library
 from scoreform.formats.xlsx import archive
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.web.opening import Folder
+from scoreform.web.saving import Work
 from scoreform.web.session import EditSession
 from scoreform.web.sessions import Sessions
 from scoreform.web.versions import next_version
@@ -18,27 +17,25 @@ def upgraded(session: EditSession, sessions: Sessions) -> EditSession:
     state = session.state
     if any(not place.endswith((":texts", "version:new")) for place in state.problems):
         raise ScoreformError(Problem("First correct what is listed under “Download”."))
-    first = next(each.score for each in lineage(state.release.definition) if not in_library(each))
-    is_raised = (
-        f"{first.id}@{first.version}" not in state.issued
-        and first is state.release.definition.score
-    )
-    version = first.version if is_raised else next_version(first.id, state.issued)
+    own = [each.score for each in lineage(state.release.definition) if not in_library(each)]
+    first = own[0]
+    name = f"{first.id}@{first.version}"
+    is_used = bool(own[1:]) or name in state.issued
+    # Where no version follows by counting, the page asks for one afterwards.
+    version = (is_used and next_version(first.id, [name, *state.issued])) or first.version
     folder = Folder()
     try:
         folder.hold(state.revision.files)
         file = folder.path / f"{first.id}.yaml"
-        keeps_version = not (version or first.version.isdecimal())  # The page then asks for one.
-        moved = upgrade(file, version=first.version if keeps_version else version)
+        moved = upgrade(file, version=version)
         files = {**state.revision.files, file.name: file.read_bytes()}
     except ScoreformError as error:
         raise ScoreformError(*(_in_the_way(session, p) for p in error.problems)) from None
     finally:
         folder.remove()
-    files |= {name: text.encode() for name, text in state.attached.items()}
-    new = sessions.begin(uploads=[("upgraded.zip", archive(files))], issued=state.issued)
+    work = Work(issued=state.issued, attached=state.attached)
+    new = sessions.begin("", [("upgraded.zip", archive(files))], work)
     new.news = (*moved.diff.warnings, *map(str, moved.diff.changes))
-    new.state = replace(new.state, attached=state.attached)
     new.save()
     return new
 

@@ -1,6 +1,6 @@
 """One version names one score, so a score that differs from what went out needs another."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from scoreform.definition.loading import Definition
 from scoreform.releasing.release import Release
@@ -14,7 +14,7 @@ def name_of(definition: Definition) -> str:
     return f"{definition.score.id}@{definition.score.version}"
 
 
-def next_version(id: str, issued: Issued) -> str | None:
+def next_version(id: str, issued: Iterable[str]) -> str | None:
     """None if the versions are not whole numbers."""
     versions = [name.partition("@")[2] for name in issued if name.startswith(f"{id}@")]
     is_numbered = versions and all(version.isdecimal() for version in versions)
