@@ -5,11 +5,14 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple, Self
 
+from scoreform.definition.document import parse_document, to_yaml
 from scoreform.expressions.nodes import Variable, walk
 from scoreform.expressions.numbers import Span, plain
 from scoreform.program.nodes import Measurement
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import compare
+from scoreform.system.errors import ScoreformError
+from scoreform.tables.mapping import read_mapping
 
 _NUMBER = r"\d{1,9}(?:[.,]\d{1,2})?"
 _LOW, _HIGH = f"(?P<low>{_NUMBER})", f"(?P<high>{_NUMBER})"
@@ -27,6 +30,10 @@ class Band(NamedTuple):
     span: Span
     """In the question's unit and range. An end that is not included lies a hair inside."""
     words: str
+    middle: Decimal
+    """The roundest number near its middle, which stands for it in a mapping."""
+    name: str
+    unit: str
 
     @classmethod
     def parse(cls, text: str, question: Measurement) -> Self | None:
@@ -50,27 +57,51 @@ class Band(NamedTuple):
             words = f"over {low}" if over else f"{low} or more"
         else:
             words = f"under {high}" if under else f"{high} or less"
-        return cls(span, words) if span.low <= span.high else None
+        rounded = (round(sum(span) / Decimal(2), n) for n in range(1 if question.whole else 5))
+        inside = (number for number in rounded if span.low <= number <= span.high)
+        return next((cls(span, words, n, question.name, question.unit or "") for n in inside), None)
 
-    def middle(self, question: Measurement) -> Decimal | None:
-        """The roundest number near its middle."""
-        low, high = self.span
-        rounded = (round((low + high) / 2, places) for places in range(1 if question.whole else 5))
-        return next((number for number in rounded if low <= number <= high), None)
+    def is_stood_for_by(self, number: Decimal, doubt: str) -> bool:
+        """In a band that is in doubt, any number but its middle was typed on purpose."""
+        return number == self.middle if doubt else self.span.low <= number <= self.span.high
 
-    def doubt(self, question: Measurement, programs: Iterable[Program]) -> str:
+    def doubt(self, programs: Iterable[Program]) -> str:
         """Why the people in it may not all score alike. Empty if they do."""
         ends = [Span(end, end) for end in self.span]
         for program in programs:
-            if _is_calculated_with(program, question.name):
+            if _is_calculated_with(program, self.name):
                 return "The score calculates with the exact number, which a band does not give."
-            for threshold in program.thresholds[question.name]:
+            for threshold in program.thresholds[self.name]:
                 at = Span(threshold.value, threshold.value)
                 sides = {compare(threshold.operator, end, at) for end in ends}
                 if len(sides) > 1 or self.span.low < threshold.value < self.span.high:
-                    limit = f"{plain(threshold.value)} {question.unit or ''}".strip()
+                    limit = f"{plain(threshold.value)} {self.unit}".strip()
                     return f"The score changes at {limit}, which is inside this band."
         return ""
+
+
+def without_split_bands(mapping: str, program: Program) -> str:
+    """A mapping's text, less the bands that a later change of the score has split.
+
+    Their rows then cannot be read, which is better than giving them one side's points.
+    """
+    try:
+        document, read = read_mapping(parse_document(mapping, ""))
+    except ScoreformError:
+        return mapping
+    split = [
+        (name, code)
+        for name, recipe in read.columns.items()
+        if (question := program.measurements.get(name))
+        for code, meaning in recipe.codes.items()
+        if (band := Band.parse(code.lower(), question)) and meaning == plain(band.middle)
+        if band.doubt([program])
+    ]
+    for name, code in split:
+        entry = document.data["columns"][name]
+        del entry["codes"][code]
+        entry.setdefault("from", name)
+    return to_yaml(document.data) if split else mapping
 
 
 def _is_calculated_with(program: Program, name: str) -> bool:

@@ -19,8 +19,9 @@ from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.entries import absent_follow_ups, absent_questions
 from scoreform.tables.outputs import Coverage, classification_of, decisions_of
+from scoreform.web.chosen import AS_WRITTEN
 from scoreform.web.controls import Control, Controls, Entry, Row
-from scoreform.web.explaining import ABSENT, AS_GIVEN, AS_WRITTEN, Explainer
+from scoreform.web.explaining import ABSENT, AS_GIVEN, Explainer
 from scoreform.web.uploaded import Contents, UploadedTable
 
 REGISTER, LAB = "register", "lab"
@@ -38,10 +39,7 @@ _ENCODINGS = {
 }
 _DATE_ORDERS = {"": "Choose", "day_first": "3 April", "month_first": "4 March"}
 _OWN_CHOICE = "(export)"
-_OPENING = """\
-# Says how a table gives the answers of a score. Pass it with {option}.
-# A number that stands for a band is right only while no threshold lies inside that band.
-"""
+_OPENING = "# Says how a table gives the answers of a score. Pass it with {option}.\n"
 
 
 @dataclass(frozen=True)
@@ -186,13 +184,16 @@ class Matched:
         for file in self.files.values():
             if file.contents:
                 explainer = Explainer(file.contents, file.table.entries, file.controls, programs)
-                self._explain(file, file.contents, explainer)
+                try:
+                    self._explain(file, file.contents, explainer)
+                except ScoreformError as error:
+                    file.contents, file.problems, file.rows = None, error.problems, []
         self._ask_about_zeros()
 
     def _explain(self, file: MatchedFile, contents: Contents, ask: Explainer) -> None:
         is_lab, label = file.role == LAB, "Outcome, such as the lab result"
-        if self.lab:
-            file.add(fields.CLIENT_ID, ask.text(fields.CLIENT_ID, "The person's ID", True))
+        person = ask.text(fields.CLIENT_ID, "The person's ID", is_needed=bool(self.lab))
+        file.add(fields.CLIENT_ID, person, is_monthly=not self.lab)
         is_source = is_lab or not self.lab
         outcome = ask.outcome(label, is_needed=is_source, may_lack=not is_lab)
         file.add(fields.LAB_RESULT, outcome, is_monthly=not is_source)

@@ -45,7 +45,7 @@ def register_view(
     if now and slider and not slider.is_in_force and slider.cutoff.from_ is not None:
         adoption = session.adoptable(state, now.scale, slider.cutoff.from_, can_wait)
     is_countable = matched and monthly.can_count(matched)
-    values = {
+    values: dict[str, object] = {
         "matched": matched,
         "saved_mappings": [role for role, name in MAPPING_OF.items() if name in state.attached],
         "review": now,

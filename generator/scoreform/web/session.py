@@ -1,7 +1,6 @@
 """One opened score, with all that has been typed and uploaded for it."""
 
 from collections.abc import Callable, Hashable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from math import inf
 from threading import Lock, RLock
@@ -29,6 +28,7 @@ from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.targets.xlsform.forms import score_form
 from scoreform.web import monthly
 from scoreform.web.adopting import Adoption, adoption
+from scoreform.web.bands import without_split_bands
 from scoreform.web.boxes import Boxes, Typed, key_of, token
 from scoreform.web.matching import LAB, REGISTER, Matched, Matching
 from scoreform.web.opening import ATTACHED, BUILD, LAB_MAPPING, MAPPING, Folder
@@ -151,9 +151,14 @@ class EditSession:
 
     def catch_up(self) -> None:
         """Take in what a second scoreform has saved, which would otherwise be written over."""
-        with self._lock, suppress(ScoreformError):
-            if (work := self._saved.read()) and work != self._on_disk:
-                self._resume(work)
+        if self._lock.acquire(blocking=False):  # The card need not wait for the phone.
+            try:
+                if (work := self._saved.read()) and work != self._on_disk:
+                    self._resume(work)
+            except ScoreformError as error:
+                self.unsaved = error.problems
+            finally:
+                self._lock.release()
 
     def _resume(self, work: Work) -> None:
         self._on_disk = work
@@ -189,6 +194,7 @@ class EditSession:
     def edit(self, sent: Typed) -> None:
         """Boxes that are not sent stay as they are, so two tabs add to each other's work."""
         with self._lock:
+            self.catch_up()
             state = replace(self.state, card_language=sent.get("card", self.state.card_language))
             typed = self.boxes.merged(state.typed, sent)
             self.state = state if typed == state.typed else self._revised(state, typed)
@@ -320,6 +326,9 @@ class EditSession:
         has_figures = reviews and all(isinstance(found, CutoffReview) for found in reviews)
         matched = self.matched(state)
         patients = matched.patients if matched and has_figures and matched.is_for_pack else None
+        attached = dict(state.attached)
+        if MAPPING in attached and not (matched and matched.register and matched.register.is_ready):
+            attached[MAPPING] = without_split_bands(attached[MAPPING], release.definition.program)
         with _BUILDING:
             (bundle,) = bundles([release])
             papers = pack(bundle, patients=patients)
@@ -338,7 +347,7 @@ class EditSession:
             {
                 "READ-ME.txt": guide.encode(),
                 **state.revision.files,
-                **{name: text.encode() for name, text in state.attached.items()},
+                **{name: text.encode() for name, text in attached.items()},
                 papers.file_name: papers.pdf,
                 **{f"{BUILD}/{id}/{name}": content for name, content in outputs.items()},
             }
