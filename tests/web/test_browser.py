@@ -33,9 +33,8 @@ def test_an_officer_goes_from_the_library_to_a_zip_that_builds_alike(
     expect(moderate.get_by_label("Reason")).to_have_value("Too few cartridges.")
 
     page.get_by_label("The register, with").set_input_files(EXAMPLES / "made-up-register.csv")
-    page.get_by_text("The outcomes are in another file").click()
-    page.get_by_label("Lab results").set_input_files(EXAMPLES / "made-up-lab-results.csv")
-    page.get_by_role("button", name="Read it").click()
+    page.get_by_label("Lab results, if").set_input_files(EXAMPLES / "made-up-lab-results.csv")
+    expect(page.locator("#lab-given")).to_be_visible()
     page.get_by_role("slider").press("ArrowRight")
     expect(page.locator("#trial")).to_contain_text("total is 4 or more")
     page.get_by_role("button", name="Use this cut-off").click()
