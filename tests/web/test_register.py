@@ -129,9 +129,9 @@ def test_a_99_that_could_be_real_is_asked_about_if_it_is_common(page):
 
 
 def test_an_answer_may_be_the_same_for_everyone(page):
-    page.upload(register=csv(written(cough=None)))
-    choose(page, {"Cough": "It is the same for everyone", "Everyone has": "Yes"})
-    assert cutoffs(page) == [(2, 10, 30), (3, 5, 9), (4, 3, 1)]
+    page.upload(register=csv(written(age=None)))
+    choose(page, {"Age": "It is the same for everyone", "Everyone has": "50"})
+    assert cutoffs(page) == [(1, 10, 30), (2, 7, 7), (3, 7, 7), (4, 3, 1)]
 
 
 @pytest.mark.parametrize(
@@ -204,7 +204,7 @@ def test_a_cut_off_is_offered_only_where_the_score_can_take_it(page):
 
 @pytest.mark.parametrize("limit", ["0.3", "limit"])
 def test_a_cut_off_on_a_continuous_probability_can_be_used(opened, limit):
-    setting = "settings: {limit: {label: Limit, value: 0.3}}" * (limit == "limit")
+    setting = "settings: {limit: {label: Limit, value: 0.3, range: 0 to 1}}" * (limit == "limit")
     score = text_of(f"""
         {setting}
         questions:
