@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
@@ -28,7 +29,20 @@ _BOOKKEEPING = re.compile(
     r"|(.*_)?(id|uuid)|id_.*|name|site|practice|fingerprint"
     rf"|(study|record|sample|instance)_?(id|no|number)|{PERSON_ID}"
 )
+_METADATA = re.compile(
+    # Who filled in the record, and on what.
+    r"(.*_)?(submitter.*|(submitted|entered|collected|recorded|created)_?by|user_?name|device_?id"
+    r"|(enumerator|interviewer|data_?collector)(_?(name|id|code))?|phone_?number|sim_?serial"
+    r"|subscriber_?id)|user|email"
+    # What ODK Central, KoboToolbox, SurveyCTO and REDCap add to an export.
+    r"|submission_?(date|time)|review_?(state|status|quality)|validation_status|edits|parent_key"
+    r"|attachments_?(present|expected)|form(def)?_?version|instance_?name|start|end|today"
+    r"|redcap_.*"
+)
+_METADATA_HEADING = re.compile(r"_(_version__|version_.*|status|notes|tags)|meta[-/].*|record__.*")
+_DIGIT = re.compile(r"\d")
 _CELL = pl.col("cell")
+_DATE = cells.date(_CELL, "day_first").value
 
 
 class UnusableError(Exception):
@@ -65,7 +79,7 @@ class StudyColumn:
         return _floats(tidy.rank("dense")) - 1, tuple(spellings.str.strip_chars())
 
     def numbers(self) -> Floats:
-        values, unreadable = self._read(*cells.number(_CELL, self.decimal_mark))
+        values, unreadable = self._read(*_number(self.decimal_mark))
         fix = "Correct it, or leave it blank. If these are categories, use --categorical."
         self.refuse_rows(unreadable, "There is no plain number", fix)
         return _floats(values)
@@ -88,6 +102,8 @@ class StudyColumn:
 
     def predictor(self, categorical: bool, chosen: bool) -> tuple[Predictor, Floats]:
         """The column as a predictor. If `chosen`, it may look like an ID or be mostly blank."""
+        if _is_metadata(self.name):
+            raise UnusableError("it describes the record, such as who sent it, and not the person")
         if not chosen and _BOOKKEEPING.fullmatch(slug(self.name)):
             raise UnusableError("its name says that it is an ID or bookkeeping")
         predictor, values = self._choices() if categorical else self._by_content()
@@ -110,7 +126,7 @@ class StudyColumn:
         return predictor, values
 
     def _by_content(self) -> tuple[Predictor, Floats]:
-        number, not_number = self._read(*cells.number(_CELL, self.decimal_mark))
+        number, not_number = self._read(*_number(self.decimal_mark))
         if not_number.any():
             answer, not_answer = self._read(*cells.yes_no(_CELL))
             if answer.count() > max(not_answer.sum(), number.count()):
@@ -131,7 +147,7 @@ class StudyColumn:
 
     def without_rare_texts(self) -> "StudyColumn":
         """A text that few people have may be a slip or a name, and must not reach a form."""
-        is_text = cells.number(_CELL, self.decimal_mark).unreadable
+        is_text = _number(self.decimal_mark).unreadable
         is_rare = is_text & (pl.len().over(_same_text()) < FEWEST_IN_A_CATEGORY)
         (common,) = self._read(pl.when(~is_rare).then(_CELL))
         return replace(self, text=common)
@@ -140,9 +156,19 @@ class StudyColumn:
         places, texts = self.words()
         if len(texts) > min(MOST_CHOICES, len(places) / 2):
             raise UnusableError(f"it holds {len(texts):,} different texts, like an ID or a date")
-        if self._read(cells.date(_CELL, "day_first").value)[0].count():
+        if any(map(_DIGIT.search, texts)) and self._read(_DATE)[0].count():
             raise UnusableError("it holds dates")
         return Predictor(self.name, "choices", texts), places
+
+
+@cache
+def _number(decimal_mark: cells.DecimalMark) -> cells.ParsedCells:
+    return cells.number(_CELL, decimal_mark)
+
+
+def _is_metadata(heading: str) -> bool:
+    name = slug(heading, longest=len(heading))
+    return bool(_METADATA.fullmatch(name) or _METADATA_HEADING.fullmatch(heading))
 
 
 def _same_text() -> pl.Expr:
