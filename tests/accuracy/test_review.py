@@ -202,13 +202,17 @@ def test_every_figure_is_corrected_when_low_scorers_are_tested_less_often(table)
     assert (now["sensitivity"], now["specificity"]) == approx((45 / 55, 790 / 945))
     assert each(result["cutoffs"], "sensitivity") == approx([1, 45 / 55, 30 / 55])
     assert now["sensitivity_ci"][0] < 0.5
-    (caution,) = result["cautions"]
+    caution, few = result["cautions"]
+    assert "rests on 1 positive person among the 80" in few
     assert "10.0% have one below the cut-off, and 100.0% above it" in caution
     assert "97.8%" not in result["page"]  # 45 of 46, uncorrected.
 
 
 def test_the_correction_gives_begg_and_greenes_own_figures(table):
-    """Liver scans (Biometrics 1983): 263 of 429 abnormal and 81 of 221 normal were verified."""
+    """Liver scans (Biometrics 1983): 263 of 429 abnormal and 81 of 221 normal were verified.
+
+    So 231 × 429 / 263 = 376.8 are found, and 27 × 221 / 81 = 73.7 missed.
+    """
     abnormal = {f"{T2},yes": 231, f"{T2},no": 32, f"{T2},": 166}
     normal = {f"{T0},yes": 27, f"{T0},no": 54, f"{T0},": 140}
     now = reviewed(table(abnormal | normal))["in_force"]
@@ -246,6 +250,20 @@ def test_no_sensitivity_is_stated_where_a_correction_would_be_a_guess(table, row
     assert why in result["cautions"][0]
 
 
+def test_a_result_below_the_cut_off_without_any_outcome_withholds_the_sensitivity(table):
+    score = SCORE.replace("      low:", "      wait: {action: Come back.}\n      low:")
+    score += "    rules: [{if: thin and not cough, result: wait, stop: yes}]\n"
+    result = reviewed(table(TESTED | {f"{T0},no": 500, f"{T1},": 300}), score)
+    assert result["in_force"]["sensitivity"] is None
+    assert "In a large group below the cut-off" in result["cautions"][0]
+
+
+def test_blank_groups_are_one_group(table):
+    rows = {f"{T2},yes,Hill": 10, f"{T0},no,": 6, f"{T0},no, ": 6}
+    groups = reviewed(table(rows, f"{HEADER},site"))["subgroups"]
+    assert each(groups, "name", "people") == [("(not recorded)", 12), ("Hill", 10)]
+
+
 def test_people_for_whom_nobody_can_stand_are_named(table):
     (caution, *_) = reviewed(table(EVERYONE | {f"{T0_TO_3},": 40}))["cautions"]
     assert "leave out 40 people" in caution
@@ -267,7 +285,7 @@ def test_those_drawn_at_random_stand_for_all_low_scorers(table, column, yes, no)
     assert (now["tested"], now["missed"], now["sensitivity"]) == approx((0.2, 0.01, 45 / 55))
     assert now["sensitivity_ci"][0] < 0.5  # One of 80 could well be 5 of 80.
     assert {"fate": "not_drawn", "rows": 3, "positive": 3} in result["intake"]["fates"]
-    assert not result["cautions"]
+    assert [caution[:26] for caution in result["cautions"]] == ["The number missed rests on"]
 
 
 def test_the_draw_is_not_needed_where_everyone_has_an_outcome(table):
@@ -294,9 +312,9 @@ def test_a_draw_that_does_not_fit_the_score_is_refused(table):
 
 
 def test_a_lab_file_is_joined_on_the_id(table):
-    people = ["A1", "A2", "A3", "A4", "A5", "A6", "A6", "007", ""]
+    people = ["A1", "A2", "A3", "A4", "A5", "A6", "007", ""]
     register = table(
-        {f"{T0},{id},no": people.count(id) for id in people} | {f"{T2},A1,yes": 1},
+        [*(f"{T0},{id},no" for id in people), f"{T1},A6,no", f"{T2},A1,yes"],
         "cough,thin,anaemia,client_id,practice",
     )
     results = [
