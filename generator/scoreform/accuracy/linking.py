@@ -211,12 +211,10 @@ def _with_visits(
 
 def _unplaced(rows: pl.DataFrame, visits: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """For `doubtful` and each of `NEAR_MISSES`, the outcome of each visit that it concerns."""
-    rows = rows.filter(pl.col("visit").is_null(), _HAS_OUTCOME).drop("visit")
-    has_case, is_early, is_elsewhere = (
-        pl.col("by_case").is_not_null(),
-        pl.col("is_early"),
-        pl.col("is_elsewhere"),
-    )
+    kind = "id", "site_key", "by_case", "visits", "is_early", "is_elsewhere", "outcome"
+    rows = rows.filter(pl.col("visit").is_null(), _HAS_OUTCOME).select(kind).unique()
+    has_case = pl.col("by_case").is_not_null()
+    is_early, is_elsewhere = pl.col("is_early"), pl.col("is_elsewhere")
     pairs = rows.filter(~has_case).join(visits, on=_BARE_ID, suffix="_seen", coalesce=False)
     is_same_id = pl.col("id") == pl.col("id_seen")
     is_here = pl.col("visits").is_null() | (pl.col("site_key") == pl.col("site_key_seen"))
