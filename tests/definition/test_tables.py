@@ -59,6 +59,11 @@ def test_a_dose_is_its_rows_and_is_never_rounded_or_taken_as_nothing(saved, sex,
     assert found.actions == (f"Give {tablets} tablets.",)
 
 
+def test_a_line_break_in_a_cell_does_not_join_two_numbers(saved):
+    with pytest.raises(ScoreformError, match="'1 2'"):
+        api.load(saved(CLEAN.replace("1.5", '"1\n2"', 1)))
+
+
 def test_between_rows_a_value_is_interpolated(saved):
     score = SCORE.replace("[sex, weight]", "weight, interpolate: weight")
     file = saved("weight,tablets\n2,10\n4,20\n8,0\n", score)

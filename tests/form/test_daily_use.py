@@ -10,6 +10,7 @@ from jpype import JProxy
 from benchmarks.touches import touches
 from scoreform.crosstest.screens import as_read
 from scoreform.crosstest.session import open_engine
+from scoreform.definition.choice_lists import tidy_list
 from scoreform.definition.library import load
 from scoreform.engines.jvm import java, javarosa
 from scoreform.engines.protocol import Watch
@@ -214,6 +215,13 @@ def attachments(tmp_path):
     manager.addReferenceFactory(factory)
     yield tmp_path
     manager.reset()
+
+
+def test_a_district_is_one_however_its_accent_was_typed(tmp_path):
+    rows = "name,label,district\na,North,Thi\u00e8s\nb,South,Thie\u0300s\n"
+    (tmp_path / "list.csv").write_text(rows, "utf-8")
+    _, north, south = tidy_list(tmp_path / "list.csv").decode().splitlines()
+    assert north.split(",")[2:] == south.split(",")[2:]
 
 
 def test_a_facility_is_chosen_by_district_and_remembered_but_practice_is_not(attachments):

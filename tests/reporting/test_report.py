@@ -176,7 +176,8 @@ def linked(run):
     )
     write(
         "lab.csv",
-        "f-case_id,f-client_id,f-lab_result,f-treatment_started,f-stop_reason,meta-instanceID",
+        "follow_up-case_id,follow_up-client_id,follow_up-lab_result,follow_up-treatment_started,"
+        "follow_up-stop_reason,meta-instanceID",
         "b,1,positive,no,none,uuid:1",
         "a,1,not_done,no,died,uuid:2",
     )

@@ -93,7 +93,8 @@ def _refuse_columns(
 
 def refuse_ones_and_twos(coverage: Coverage, register: Register, also: Iterable[str] = ()) -> None:
     yes_no = coverage.program.of_kind(YesNo)
-    questions = [name for name in coverage.questions if name in yes_no and register.has(name)]
+    wanted = yes_no if coverage.blocking else coverage.questions
+    questions = [name for name in wanted if name in yes_no and register.has(name)]
     others = [[name] for name in also if register.has(name)]
     register.refuse_ones_and_twos(questions, *others)
 
