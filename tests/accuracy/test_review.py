@@ -347,6 +347,14 @@ def test_a_lab_file_is_joined_on_the_id(table):
         "unmatched_ids": 1,
         "unmatched_positive": 1,
         "unmatched_but_for_zeros": 1,
+        "unmatched_but_for_spelling": 0,
+        "other_site": 0,
+        "other_site_positive": 0,
+        "before_visit": 0,
+        "before_visit_positive": 0,
+        "days_before": 0,
+        "dates_not_compared": 5,
+        "site_is_laboratory": False,
     }
 
 
