@@ -149,7 +149,7 @@ def test_the_registers_own_outcomes_count_beside_the_lab_file(counts):
         (["A,2025-01-05", "A,2025-03-05"], ",", [0, 0]),
         (["A,2025-01-05", "B,2025-03-05"], ",2025-03-06", [0, 0]),
         (["A,2025-01-05", "B,2025-03-05"], "a,2025-03-06", [1, 0]),
-        (["A,2025-01-05"], "Laboratory,2024-01-01", [1]),
+        (["A,2025-01-05"], "Laboratory,2025-01-05", [1]),
     ],
 )
 def test_a_result_goes_to_one_visit_or_is_said_to_fit_several(run, visits, lab, positive):
@@ -176,7 +176,8 @@ def linked(run):
     )
     write(
         "lab.csv",
-        "f-case_id,f-client_id,f-lab_result,f-treatment_started,f-stop_reason,meta-instanceID",
+        "follow_up-case_id,follow_up-client_id,follow_up-lab_result,follow_up-treatment_started,"
+        "follow_up-stop_reason,meta-instanceID",
         "b,1,positive,no,none,uuid:1",
         "a,1,not_done,no,died,uuid:2",
     )

@@ -93,7 +93,8 @@ def _refuse_columns(
 
 def refuse_ones_and_twos(coverage: Coverage, register: Register, also: Iterable[str] = ()) -> None:
     yes_no = coverage.program.of_kind(YesNo)
-    questions = [name for name in coverage.questions if name in yes_no and register.has(name)]
+    wanted = yes_no if coverage.blocking else coverage.questions
+    questions = [name for name in wanted if name in yes_no and register.has(name)]
     others = [[name] for name in also if register.has(name)]
     register.refuse_ones_and_twos(questions, *others)
 
@@ -143,8 +144,11 @@ def empty_columns(columns: Mapping[str, bool]) -> dict[str, pl.Expr]:
 
 
 def joined(*problems: pl.Expr) -> pl.Expr:
-    listed = problems or [pl.lit("")]
-    return pl.concat_str(listed, separator=BETWEEN_PROBLEMS, ignore_nulls=True).replace("", None)
+    listed = problems or [pl.lit(None, pl.String)]
+    # Most rows have none, and joining is slow.
+    return pl.when(pl.any_horizontal(problem.is_not_null() for problem in listed)).then(
+        pl.concat_str(listed, separator=BETWEEN_PROBLEMS, ignore_nulls=True)
+    )
 
 
 def _problems(coverage: Coverage, logic: Logic, entries: Entries) -> Iterator[pl.Expr]:
