@@ -111,6 +111,7 @@ def edited(household, folder: Path, edit) -> Path:
     return folder / "edited.xlsx"
 
 
+@pytest.mark.slow
 def test_a_changed_score_replaces_its_rows_and_keeps_those_that_read_it(household, tmp_path):
     def add_a_sum(sheet, rows):
         sheet.append(["calculate", "all_points", None, None, None, f"sum(${{{TOTAL}}})"])
@@ -181,6 +182,7 @@ def test_a_fault_in_the_rows_stops_the_writing(tmp_path, monkeypatch, row, right
     assert not (tmp_path / "out.xlsx").exists()
 
 
+@pytest.mark.slow
 def test_the_command_prints_json_and_never_replaces_its_input(cli, tmp_path):
     workbook(HOUSEHOLD).save(tmp_path / "host.xlsx")
     (tmp_path / "score.yaml").write_text(SCORE)
@@ -299,6 +301,8 @@ def test_cases_and_conditions_of_the_mapping(tmp_path):
         ("cough: tested", "never yes or no"),
         ("sex: {from: gender, codes: {1: man}}", "'man' is not an answer to 'sex'"),
         ("sex: {from: gender, codes: {1: male, 3: female}}", "The code '3' never occurs"),
+        ("cough: {from: tested, codes: {1: no, 0: yes}}", "labelled 'Yes', but is read as 'no'"),
+        ("cough: {from: signs, ticked: f}", "labelled 'Fever', but is read as 'cough'"),
         ("cough: signs", "is a multiple choice"),
         ("cough: {from: signs, ticked: cough}", "has no option 'cough'"),
         ("cough: {from: gender, ticked: c}", "is not a multiple choice"),
@@ -314,6 +318,50 @@ def test_cases_and_conditions_of_the_mapping(tmp_path):
 def test_a_faulty_mapping_is_refused(tmp_path, entry, message):
     with pytest.raises(ScoreformError, match=rf"(?s)map.yaml, line 3, columns\.\w+: .*{message}"):
         embedded(tmp_path, mapping=f"format: 1\ncolumns:\n  {entry}\n")
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        "sex: {from: gender, codes: {1: male, 2: female}}",
+        "sex: {formula: gender < 2, codes: {yes: male, no: female}}",
+    ],
+)
+def test_codes_that_are_labelled_the_other_way_round_are_refused(tmp_path, entries):
+    host = HOUSEHOLD.replace("| Man", "| Female").replace("| Woman", "| Male")
+    with pytest.raises(ScoreformError, match="'1' of 'gender' is labelled 'Female', but is read"):
+        embedded(tmp_path, host, f"format: 1\ncolumns:\n  {entries}\n")
+    assert not (tmp_path / "out.xlsx").exists()
+
+
+def test_crosstest_refuses_labels_that_were_swapped_later(household, tmp_path):
+    def swap(sheet, _):
+        sheet.parent["choices"]["C6"], sheet.parent["choices"]["C7"] = "Fever", "Cough"
+
+    with pytest.raises(ScoreformError, match="'c' of 'signs' is labelled 'Fever'"):
+        crosstest(household.file.with_name("score.yaml"), edited(household, tmp_path, swap))
+
+
+def test_a_name_that_the_host_takes_later_is_given_up_like_any_other(household, tmp_path):
+    form = edited(household, tmp_path, lambda sheet, _: sheet.append(["text", "sex", "Of head"]))
+    with pytest.raises(ScoreformError, match=r"(?s)The score has a row 'sex' too.*embed"):
+        checked(household.file.with_name("score.yaml"), form)
+
+    done = embedded(tmp_path, form)
+    assert done.renamed == {"sex": "made_up__sex", "total": TOTAL}
+    assert not [remark for remark in done.remarks if "by hand" in remark]
+    phone = Phone(done.file)
+    phone.answer(sex="female", gender="1", signs="c", tested="1", hb="120")
+    assert phone.texts("sex", "made_up__sex", TOTAL) == ["female", "male", "3"]
+
+
+def test_a_row_that_reads_such_a_name_must_say_which_it_means(household, tmp_path):
+    def add_rows(sheet, _):
+        sheet.append(["text", "result", "Result of the visit"])
+        sheet.append(["note", "told", "It was ${result}"])
+
+    with pytest.raises(ScoreformError, match=r"(?s)It reads 'result'.*\$\{made_up__result\}"):
+        embedded(tmp_path, edited(household, tmp_path, add_rows))
 
 
 ITEMS = """
@@ -408,6 +456,7 @@ end_group
     assert phone.label("who", "Hausa") == "Wa"
 
 
+@pytest.mark.slow
 def test_a_language_with_no_name_stands_beside_named_ones(tmp_path):
     host = """
 survey
@@ -450,6 +499,7 @@ def test_a_browser_does_not_count_a_hidden_answer(tmp_path, engine):
         assert record.read() == {TOTAL: "", "result": "undecided"}
 
 
+@pytest.mark.slow
 def test_attached_lists_are_read_and_carried(tmp_path):
     host = """
 survey

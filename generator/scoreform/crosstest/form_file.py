@@ -1,7 +1,7 @@
 """A form's file as an XForm, even if some of its rows are in a dialect that pyxform refuses."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
 from io import BytesIO
@@ -26,8 +26,9 @@ _LOGIC = {
 }
 """The columns that hold expressions, and what an XForm calls them."""
 
-_Row = dict[str, Any]
-_Survey = Mapping[str, tuple[int, _Row]]
+SheetRow = dict[str, Any]
+_Edit = Callable[[list[SheetRow]], None] | None
+_Survey = Mapping[str, tuple[int, SheetRow]]
 """By path, each row with its number."""
 
 
@@ -50,21 +51,23 @@ def without_root(path: str) -> str:
     return path.split("/", 2)[-1]
 
 
-def read_form(path: Path) -> FormFile:
-    """With the lists that are attached to it."""
+def read_form(path: Path, edit: _Edit = None) -> FormFile:
+    """With the lists that are attached to it. `edit` may change the survey's rows in memory."""
     if path.suffix.lower() == ".xml":
         read = FormFile(XForm.parse(read_text(path, MAX_FORM_BYTES), str(path)))
     else:
-        read = _read_workbook(path)
+        read = _read_workbook(path, edit)
     return replace(read, form=with_attachments(read.form, path))
 
 
-def _read_workbook(path: Path) -> FormFile:
+def _read_workbook(path: Path, edit: _Edit) -> FormFile:
     from pyxform.errors import PyXFormError
     from pyxform.xls2json_backends import get_xlsform
 
     try:
         sheets = asdict(get_xlsform(BytesIO(_checked_bytes(path)), ".xlsx"))
+        if edit:
+            edit(sheets["survey"] or [])
         survey = dict(_by_path(sheets["survey"] or []))
         rows = {own: number for own, (number, _) in survey.items()}
         choices = {_choice(row): number for number, row in enumerate(sheets["choices"] or (), 2)}
@@ -136,26 +139,26 @@ def _without_twins(sheets: dict[str, Any], survey: _Survey) -> Iterator[tuple[st
             yield own, "choices", "two choices of one name"
 
 
-def _choice(row: _Row) -> tuple[str, str]:
-    return _cell(row, "list_name"), _cell(row, "name") or _cell(row, "value")
+def _choice(row: SheetRow) -> tuple[str, str]:
+    return cell_of(row, "list_name"), cell_of(row, "name") or cell_of(row, "value")
 
 
-def _by_path(survey: list[_Row]) -> Iterator[tuple[str, tuple[int, _Row]]]:
+def _by_path(survey: list[SheetRow]) -> Iterator[tuple[str, tuple[int, SheetRow]]]:
     groups: list[str] = []
     for number, row in enumerate(survey, 2):
         edge = re.match("(begin|end)[ _](group|repeat)", _type(row))
         if edge and edge[1] == "end":
             groups = groups[:-1]
-        elif name := _cell(row, "name"):
+        elif name := cell_of(row, "name"):
             yield "/".join([*groups, name]), (number, row)
             groups += [name] if edge else []
 
 
-def _type(row: _Row) -> str:
-    return " ".join(_cell(row, "type").split())
+def _type(row: SheetRow) -> str:
+    return " ".join(cell_of(row, "type").split())
 
 
-def _cell(row: _Row, column: str) -> str:
+def cell_of(row: SheetRow, column: str) -> str:
     return next((str(cell).strip() for title, cell in row.items() if _title(title) == column), "")
 
 

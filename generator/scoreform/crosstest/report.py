@@ -32,7 +32,7 @@ PURPOSES = {
     "numbers": "Each code of the form, and the numbers in its formulas, tried as answers",
     "blanks": "An answer that the form does not require, left blank",
     "unfinished": "A required answer not yet given: no result must be shown",
-    "repeats": "Two entries of a repeat, side by side",
+    "repeats": "Several entries of a repeat, side by side",
     "draws": "The random draw of people to test anyway",
     "follow_up": "Who goes on the list of cases, and how the follow-up form picks and closes them",
 }

@@ -10,18 +10,22 @@ from pathlib import Path
 from typing import Any
 
 from scoreform.building.bundle import require_media
-from scoreform.definition.document import parse_document
+from scoreform.crosstest.labels import require_right_labels
+from scoreform.definition.document import Document, parse_document
 from scoreform.definition.library import ScoreLike, load
 from scoreform.embedding.host import Host
 from scoreform.embedding.languages import match_languages
 from scoreform.embedding.names import MAPPING_COLUMN, Names
-from scoreform.embedding.reuse import read_reuse
+from scoreform.embedding.reference import value_of
+from scoreform.embedding.reuse import Entry, Reuse, read_reuse
 from scoreform.embedding.rows import embedded_rows
 from scoreform.embedding.writing import require_host_kept, written
 from scoreform.engines.attachments import beside
 from scoreform.engines.workers import workers
 from scoreform.engines.xform import XForm
+from scoreform.program.program import Program
 from scoreform.releasing.fitness import require_fit_for_use
+from scoreform.system.errors import InvalidValueError, Problem
 from scoreform.tables.mapping import MappingLike, read_mapping
 from scoreform.targets.xlsform.rows import to_xform
 
@@ -59,6 +63,7 @@ class Draft:
         require_fit_for_use(self.release)
         require_media(self.release)
         self.reuse = read_reuse(document, columns, program, host)
+        document.refuse_any(list(_mislabelled(document, program, self.reuse)))
         self.rows = embedded_rows(self.release, self.reuse, host)
         self.names = Names(program.about.id, host.taken_names)
         stored = json.dumps(given) if given else ""
@@ -79,6 +84,27 @@ class Draft:
         theirs = [name for name in wanted if name not in own and name != "-"]
         found = {**dict(beside(self.host.path, theirs)), **own}
         return found, tuple(name for name in theirs if name not in found)
+
+
+def _mislabelled(document: Document, program: Program, reuse: Reuse) -> Iterator[Problem]:
+    for name, entries in reuse.questions.items():
+        try:
+            if name in entries and len(entries[name].host_fields) == 1:
+                _require_right_labels(program, name, entries[name])
+        except InvalidValueError as error:
+            yield document.problem(("columns", name), error.cause, error.fix)
+
+
+def _require_right_labels(program: Program, name: str, entry: Entry) -> None:
+    (source,) = entry.host_fields
+    require_right_labels(
+        program,
+        program.questions[name],
+        source.node,
+        lambda code: str(value_of(entry, {source.name: code})),
+        ticked=entry.ticked,
+        is_formula=bool(entry.branches),
+    )
 
 
 @contextmanager

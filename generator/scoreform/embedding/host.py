@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from scoreform.crosstest.form_file import MAX_FORM_BYTES, read_form
+from scoreform.embedding.clashes import give_way
 from scoreform.embedding.names import MAPPING_COLUMN, MARK_COLUMN, checksum, group_of, prefix_of
 from scoreform.embedding.sheets import Sheet, read_sheets
 from scoreform.engines.xform import REFERENCE, FormNode, XForm
@@ -95,7 +96,7 @@ class Host:
             cause = "A score can only be put into an .xlsx workbook."
             raise ScoreformError(Problem(cause, "Give the form as .xlsx.", path))
         self.path, self.score_id = path, score_id
-        read = read_form(path)
+        read = read_form(path, lambda survey: give_way(survey, path, score_id, into is not None))
         self.form: XForm = read.form
         self.xlsx = read_bytes(path, MAX_FORM_BYTES)
         sheets = read_sheets(self.xlsx)

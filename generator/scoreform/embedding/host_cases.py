@@ -1,6 +1,5 @@
 """Answers to those of a host's questions that decide whether the score is shown, or feed it."""
 
-import re
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
@@ -9,6 +8,7 @@ from random import Random
 
 from scoreform.cases.levels import finest_step
 from scoreform.cases.plan import Plan
+from scoreform.crosstest.audit import xpath
 from scoreform.embedding.host import behind, names_in
 from scoreform.embedding.reference import value_of
 from scoreform.embedding.reuse import Entry, Reuse, as_value, boxes_of
@@ -74,7 +74,7 @@ class HostCases:
 
     def _levels(self, node: FormNode, random: Random) -> list[str]:
         kind, expressions = node.bind.get("type"), self.expressions[node.path]
-        quoted = [text for _, text in re.findall(r"(['\"])(.*?)\1", expressions) if text]
+        quoted = list(filter(None, xpath.texts(expressions)))
         if node.control in ("select1", "select"):
             codes = self.record.choices(node.path)
             if node.control == "select1":
@@ -88,7 +88,7 @@ class HostCases:
         aimed = self.aimed.get(node.name, [])
         if kind not in ("int", "decimal"):
             return [*aimed, *quoted, "1", "yes", "no"] if kind == "string" else []
-        written = map(Decimal, re.findall(r"(?<![\w.])\d{1,8}(?:\.\d+)?(?![\w.])", expressions))
+        written = sorted(xpath.numbers(expressions))
         near = (number + side for number in written for side in (-1, 0, 1))
         own = (value for value in map(as_value, aimed) if isinstance(value, Decimal))
         numbers = [*own, *dict.fromkeys(near), *map(Decimal, _USUAL_NUMBERS)]

@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
+from functools import partial
 
-from scoreform.embedding.reuse import Entry, Reuse, Value, as_value, boxes_of, is_number, words_of
-from scoreform.expressions.nodes import And, Comparison, Expression, Is, Not, Or, Variable, names
-from scoreform.expressions.numbers import Span
+from scoreform.crosstest.formulas import Operands
+from scoreform.embedding.reuse import Entry, Reuse, Value, as_value, boxes_of, words_of
+from scoreform.expressions.nodes import Expression, names
 from scoreform.expressions.types import NO, UNKNOWN, YES
 from scoreform.program import fields
 from scoreform.program.answers import Answer, Born, InOtherUnit
 from scoreform.program.nodes import Measurement, Question
 from scoreform.program.units import ages_allowed, limits_in, unit_code
-from scoreform.reference.evaluator import compare, number, rounded
+from scoreform.reference.evaluator import number, rounded
 
 Texts = Mapping[str, str]
 """What each of the host's fields holds. A hidden one holds nothing."""
@@ -68,16 +69,14 @@ def _as_number(value: Value) -> Decimal | None:
 
 
 def _first_match(entry: Entry, values: Mapping[str, Value]) -> Value:
-    for test, then in entry.branches:
-        applies = _truth(test, values) if test else True
-        if applies is None:
-            break
-        if applies and is_number(then):
-            result = _number(then, values)
-            return "" if result is None else result
-        if applies:
-            return {True: YES, False: NO, None: ""}[_truth(then, values)]
-    return ""
+    def is_yes(name: str) -> bool | None:
+        return {YES: True, NO: False}.get(str(values[name]))
+
+    def is_choice(name: str, choice: str) -> bool | None:
+        is_it = as_value(values[name]) == as_value(choice)
+        return is_it if is_it or values[name] not in ("", UNKNOWN) else None
+
+    return Operands(partial(_number, values=values), is_yes, is_choice).first_match(entry.branches)
 
 
 def _number(formula: Expression, values: Mapping[str, Value]) -> Decimal | None:
@@ -86,21 +85,3 @@ def _number(formula: Expression, values: Mapping[str, Value]) -> Decimal | None:
     except ArithmeticError:
         return None
     return None if result is None else _as_number(result)
-
-
-def _truth(test: Expression, values: Mapping[str, Value]) -> bool | None:
-    match test:
-        case Variable(name):
-            return {YES: True, NO: False}.get(str(values[name]))
-        case Is(name, choice):
-            is_it = as_value(values[name]) == as_value(choice)
-            return is_it if is_it or values[name] not in ("", UNKNOWN) else None
-        case Not(operand):
-            inner = _truth(operand, values)
-            return None if inner is None else not inner
-        case Comparison(relation, left, right):
-            a, b = _number(left, values), _number(right, values)
-            return None if a is None or b is None else compare(relation, Span(a, a), Span(b, b))
-    assert isinstance(test, And | Or)
-    parts, decisive = [_truth(part, values) for part in test.operands], isinstance(test, Or)
-    return decisive if decisive in parts else None if None in parts else not decisive

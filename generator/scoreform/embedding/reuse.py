@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from difflib import get_close_matches
 
+from scoreform.crosstest.formulas import Branch, is_number
+from scoreform.crosstest.labels import labels_of
 from scoreform.definition.document import Document
 from scoreform.embedding.host import Host, HostField
-from scoreform.engines.xform import Cell
 from scoreform.expressions.nodes import (
     And,
     Arithmetic,
@@ -41,11 +42,6 @@ def as_value(given: Value) -> Value:
     return Decimal(given) if is_numeral else given
 
 
-def is_number(formula: Expression) -> bool:
-    """Of a whole formula or the value of a case. Any other is a condition."""
-    return isinstance(formula, Variable | Constant | Arithmetic)
-
-
 @dataclass(frozen=True)
 class Entry:
     """An entry of the mapping, or a host's field that a formula reads. It has one source."""
@@ -54,7 +50,7 @@ class Entry:
     source: HostField | None = None
     ticked: str = ""
     always: Value = ""
-    branches: tuple[tuple[Expression | None, Expression], ...] = ()
+    branches: tuple[Branch, ...] = ()
     reads: Mapping[str, "Entry"] = field(default_factory=dict)
     codes: Mapping[Value, Value] = field(default_factory=dict)
     """A value that is not listed stands for itself."""
@@ -258,15 +254,13 @@ def _codes_among(
 
 def _offer(source: HostField) -> str:
     def described(code: str) -> str:
-        labels = source.node.texts.get(Cell("label", code), {})
-        return f"{code} ({next(iter(labels.values()))})" if labels else code
+        labels = labels_of(source.node, code)
+        return f"{code} ({labels[0]})" if labels else code
 
     return f"Its codes are: {', '.join(map(described, source.node.choices[:20]))}."
 
 
-def _values_of(
-    branches: list[tuple[Expression | None, Expression]], reads: Mapping[str, Entry]
-) -> list[Value] | None:
+def _values_of(branches: list[Branch], reads: Mapping[str, Entry]) -> list[Value] | None:
     values: list[Value | None] = []
     for test, then in branches:
         if test:

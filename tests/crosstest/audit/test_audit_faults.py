@@ -144,7 +144,61 @@ def test_a_result_that_waits_for_the_answers_is_not_too_early(theirs):
 
 def test_a_total_that_is_worked_out_only_once_is_found(theirs):
     test = theirs.audit(right(total={"calculation": f"once({SUM})"}), sample=4)
-    assert set(faults(test)) == {("wrong_score", "total")}
+    assert faults(test) == [("wrong_score", "total")]
+
+
+def test_once_is_one_fault_and_the_items_that_it_reads_are_not_blamed(theirs):
+    (found,) = theirs.audit(by_item(total="once(${a} + ${b} + ${c})")).diagnoses
+    assert (found.field, found.through) == ("total", ())
+    assert found.fix.startswith("Remove once()")
+
+
+def test_once_that_waits_for_the_answers_is_not_blamed_for_a_wrong_item(theirs):
+    total = "once(if(${pulse} = '', '', ${a} + ${b} + ${c}))"
+    assert faults(theirs.audit(by_item(fever="1, 0", total=total))) == [("wrong_score", "b")]
+
+
+def test_advice_that_the_score_shows_is_named_unless_it_is_mapped(theirs):
+    rows = [
+        *right(),
+        note("welcome", "Thank you"),
+        note("cool", "Cool the child", relevant="${fever} = 'yes'"),
+        *within("group", "urgent", [note("go", "Refer")], relevant="${total} > 3"),
+    ]
+    assert "the conditions that show go, cool" in theirs.audit(rows).caveats
+    test = theirs.audit(rows, "result: {shown: {go: high}, codes: {blank: low}}")
+    assert (faults(test), test.caveats[1]) == (
+        [("wrong_score", "go")],
+        "the conditions that show cool",
+    )
+
+
+@pytest.mark.parametrize("choice_filter", ["", "${region} = if(name = 'v64', 'no', 'yes')"])
+def test_an_answer_that_a_formula_names_is_tried_at_the_thresholds(theirs, choice_filter):
+    theirs.choices["villages"] = {f"v{n}": f"Village {n}" for n in range(70)}
+    rows = [
+        asked("select_one yn", "region"),
+        asked("select_one villages", "village", choice_filter=choice_filter),
+        calculate("place", "${village}"),
+        *by_item(fast="> if(${place} = 'v64', 99, 100)"),
+    ]
+    (found,) = theirs.audit(rows).diagnoses
+    assert (found.field, found.patient["village"], found.patient["pulse"]) == ("c", "v64", "100")
+
+
+def test_a_named_answer_that_is_never_offered_is_not_passed_over_in_silence(theirs):
+    site = asked("select_one coded", "site", choice_filter="name != '9'")
+    test = theirs.audit([site, *by_item(fast="> if(${site} = '9', 99, 100)")])
+    assert (test.mismatches, test.caveats[1:]) == (
+        0,
+        ("the answers site=9, which it never offered",),
+    )
+
+
+def test_a_date_that_a_formula_names_is_tried(theirs):
+    rows = [asked("date", "day"), *by_item(fast="> if(${day} = date('2019-03-04'), 99, 100)")]
+    (found,) = theirs.audit(rows).diagnoses
+    assert found.patient["day"] == "2019-03-04"
 
 
 def test_the_way_past_consent_is_found(theirs):
@@ -176,7 +230,7 @@ def test_another_question_that_changes_the_points_is_found(theirs):
 def test_each_member_of_a_household_is_scored(theirs, count):
     test = theirs.audit([asked("integer", "people"), *within("repeat", "member", right(), **count)])
     assert test.cases_by_purpose["repeats"]
-    assert (test.mismatches, test.caveats) == (0, (WORDS,))
+    assert (test.mismatches, test.caveats) == (0, (WORDS, "more than 6 entries of member"))
 
 
 def test_one_member_who_gets_the_points_of_another_is_found(theirs):
@@ -185,6 +239,26 @@ def test_one_member_who_gets_the_points_of_another_is_found(theirs):
     (found,) = theirs.audit(within("repeat", "member", rows)).diagnoses
     assert (found.kind, found.field) == ("mixed_entries", "b")
     assert "this is entry 2" in str(found)
+
+
+@pytest.mark.parametrize(
+    ("counts", "entry", "tried"),
+    [("position(..) < 3", 3, 6), ("position(..) != 11", 11, 13), ("${place} <= 8", 9, 10)],
+)
+def test_a_fault_in_a_later_entry_is_found(theirs, counts, entry, tried):
+    rows = [calculate("place", "position(..)"), *by_item(fever=f"if({counts}, 2, 0), 0")]
+    test = theirs.audit(within("repeat", "member", rows))
+    (found,) = test.diagnoses
+    assert (found.kind, found.field, found.patient["fever"]) == ("mixed_entries", "b", "yes")
+    assert int(found.doing.split()[3]) >= entry
+    assert f"more than {tried} entries of member" in test.caveats
+
+
+def test_entries_for_which_the_score_is_skipped_are_named(theirs):
+    score = within("group", "score", right(), relevant="${place} < 6")
+    test = theirs.audit(within("repeat", "member", [calculate("place", "position(..)"), *score]))
+    assert test.mismatches == 0
+    assert "entry of member=6, entry of member=7" in test.caveats[1]
 
 
 def test_what_the_form_refuses_or_lets_through_is_named_and_not_passed(theirs):

@@ -61,6 +61,14 @@ def test_a_multiple_choice_that_is_compared_with_equals_is_found(theirs):
     assert {found.patient["signs"] for found in test.diagnoses} == {"c f", "c rash"}
 
 
+def test_options_are_ticked_in_other_orders_than_the_lists(theirs):
+    listed = " or ".join(f"${{signs}} = '{s}'" for s in ("c", "c f", "c rash", "c f rash"))
+    total = f"if({listed}, 1, 0) + if(selected(${{signs}}, 'f'), 2, 0) + if(${{pulse}} > 100, 3, 0)"
+    found = theirs.audit(with_signs(total), TICKED).diagnoses
+    assert {each.patient["signs"] for each in found} <= {"f c", "rash c"}
+    assert "When the options are ticked in this order" in str(found[0])
+
+
 def test_a_yes_or_no_can_come_from_a_number(theirs):
     def form(test):
         total = {"calculation": SUM.replace("${cough} = 'yes'", f"${{days}} {test}")}
@@ -207,12 +215,20 @@ def test_the_draft_suggests_in_comments_and_is_refused_until_it_is_filled_in(the
         (right(total=asked("integer", "total", calculation="")), None, "does not work out 'total'"),
         (with_signs("1"), "cough: signs, fever: signs", "multiple choice"),
         (with_signs("1"), TICKED.replace(": c}", ": x}"), "no option 'x'"),
+        (with_signs("1"), TICKED.replace(": c}", ": f}"), "'Fever', but is read as 'cough'"),
+        (with_signs("1"), TICKED.replace(": c}", ": rash}"), "(?s)'Rash', but.*'ticked: c'"),
         (within("group", "g", right(), relevant="1 = 2"), None, "never shown"),
     ],
 )
 def test_what_cannot_be_compared_is_refused(theirs, rows, columns, message):
     with pytest.raises(ScoreformError, match=message):
         theirs.audit(rows, columns)
+
+
+def test_a_formula_may_turn_a_question_round(theirs):
+    total = {"calculation": SUM.replace("${fever} = 'yes'", "${cool} = 'no'")}
+    rows = [asked("select_one yn", "cool"), *right(fever=None, total=total)]
+    assert theirs.audit(rows, "fever: {formula: not cool}").mismatches == 0
 
 
 def test_rows_in_another_dialect_are_set_aside_and_named(theirs):

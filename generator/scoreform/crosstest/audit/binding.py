@@ -1,7 +1,6 @@
 """Which of a form's rows hold the score's answers, totals and results. Nothing is guessed."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
@@ -9,11 +8,11 @@ from typing import TYPE_CHECKING
 from scoreform.crosstest.audit import xpath
 from scoreform.crosstest.audit.outline import Outline
 from scoreform.crosstest.audit.sources import Source
-from scoreform.engines.xform import Cell
+from scoreform.crosstest.labels import answer_in, require_right_labels
 from scoreform.expressions.nodes import names
 from scoreform.expressions.types import UNKNOWN
-from scoreform.program.answers import answer_text, parse_answer
-from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Decision, Measurement, Node, Question
+from scoreform.program.answers import parse_answer
+from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Decision, Node, Question
 from scoreform.program.program import Program
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError, did_you_mean
 
@@ -66,11 +65,6 @@ def codes_of(outline: Outline, row: str) -> list[str]:
     constraint = outline.rows[row].expressions.get("constraint", "")
     listed = [] if xpath.functions(constraint) else xpath.texts(constraint)
     return list(outline.form.nodes[row].choices or filter(None, listed))
-
-
-def labels_of(outline: Outline, row: str, choice: str = "") -> list[str]:
-    """In each language."""
-    return list(outline.form.nodes[row].texts.get(Cell("label", choice), {}).values())
 
 
 def bind(
@@ -185,6 +179,7 @@ class _Binder:
             source = self.mapped.get(node.field) or self.plain(self.row(node.field))
             if isinstance(node, Question):
                 self.check_input(node, source)
+                self.check_labels(node, source)
             else:
                 self.check_output(node, source)
         except InvalidValueError as error:
@@ -211,18 +206,18 @@ class _Binder:
             cause = f"'{source.row}' has codes that are no answer to '{question.name}'"
             fix = "Say what each means in a mapping file, under 'codes'."
             raise InvalidValueError(f"{cause}: {', '.join(unexplained)}.", fix)
-        for code in () if isinstance(question, Measurement) else codes_of(self.outline, source.row):
-            self.check_label(question, source, code)
 
-    def check_label(self, question: Question, source: Source, code: str) -> None:
-        """A worker picks by the label, so a code must not be labelled as another answer."""
-        meant = _answer(question, source.meaning({source.row: code}))
-        for label in labels_of(self.outline, source.row, code):
-            said = None if label.isdigit() or len(label) == 1 else _answer(question, label)
-            if said and said != meant:
-                cause = f"The code '{code}' of '{source.row}' is labelled '{label}', but is read as"
-                fix = "Correct the label, or say what the code means under 'codes' in a mapping."
-                raise InvalidValueError(f"{cause} '{meant}'.", fix)
+    def check_labels(self, question: Question, source: Source) -> None:
+        if len(source.rows) == 1:
+            (row,) = source.rows
+            require_right_labels(
+                self.program,
+                question,
+                self.outline.form.nodes[row],
+                lambda code: source.meaning({row: code}),
+                ticked=source.ticked,
+                is_formula=bool(source.branches),
+            )
 
     def check_output(self, node: Node, source: Source) -> None:
         if source.always or (source.shown and not isinstance(node, Decision)):
@@ -257,12 +252,5 @@ def gives_results(outline: Outline, row: str, decision: Decision) -> bool:
 
 def unexplained_codes(outline: Outline, question: Question, source: Source) -> Iterator[str]:
     for code in codes_of(outline, source.row):
-        if _answer(question, source.meaning({source.row: code})) is None:
+        if answer_in(question, source.meaning({source.row: code})) is None:
             yield code
-
-
-def _answer(question: Question, text: str) -> str | None:
-    """None if the text is no answer to the question."""
-    with suppress(InvalidValueError):
-        return UNKNOWN if text.lower() == UNKNOWN else answer_text(parse_answer(question, text))
-    return None

@@ -8,13 +8,13 @@ from scoreform.crosstest.audit import xpath
 from scoreform.crosstest.audit.binding import (
     codes_of,
     gives_results,
-    labels_of,
     outputs_of,
     questions_for,
     unexplained_codes,
 )
 from scoreform.crosstest.audit.outline import Outline
 from scoreform.crosstest.audit.sources import Source
+from scoreform.crosstest.labels import labels_of
 from scoreform.program.nodes import Decision, Question, YesNo
 from scoreform.program.program import Program
 from scoreform.tables.drafting import accepted, quoted
@@ -84,7 +84,7 @@ def _alike(outline: Outline, question: Question) -> list[tuple[str, str]]:
         node = outline.form.nodes[row]
         options = node.choices if isinstance(question, YesNo) else ()
         for option in options if node.control == "select" else [""]:
-            theirs = [option or row, *labels_of(outline, row, option)]
+            theirs = [option or row, *labels_of(outline.form.nodes[row], option)]
             likeness[row, option] = max(_likeness(question, text) for text in theirs)
     best = sorted(likeness, key=likeness.__getitem__, reverse=True)[:_MOST_SUGGESTED]
     least = max([_LEAST_LIKENESS, *(likeness[each] - 0.1 for each in best)])
@@ -142,7 +142,9 @@ def _described(outline: Outline, row: str, option: str = "") -> str:
 
 
 def _label(outline: Outline, row: str, choice: str = "") -> str:
-    labels = (text for text in labels_of(outline, row, choice) if text not in ("-", "NO_LABEL"))
+    labels = (
+        text for text in labels_of(outline.form.nodes[row], choice) if text not in ("-", "NO_LABEL")
+    )
     return _line(next(labels, ""))[:_LONGEST_LABEL]
 
 

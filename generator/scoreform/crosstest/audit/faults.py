@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from scoreform.crosstest.audit.judging import Difference, as_number
 from scoreform.crosstest.audit.scope import Scope
+from scoreform.crosstest.audit.sources import Entries
 from scoreform.crosstest.audit.trials import Trial, Trials
 from scoreform.crosstest.diagnosis import Diagnosis
 from scoreform.crosstest.session import FieldMismatch
@@ -18,6 +19,11 @@ class Kind(NamedTuple):
 
 
 WRONG = Kind("wrong_score", "Wrong score", "Correct the row, so that it follows the definition.")
+KEPT = Kind(
+    "wrong_score",
+    "Worked out before the answers are given",
+    "Remove once(), which keeps the first value whatever is answered later.",
+)
 NOT_ASKED = Kind(
     "not_asked",
     "Question not asked",
@@ -46,7 +52,7 @@ EARLY = Kind(
 MIXED = Kind(
     "mixed_entries",
     "One entry of a repeat changes another",
-    "Make the row read only its own entry of the repeat.",
+    "Make the row read only its own entry of the repeat, and treat every entry alike.",
 )
 
 
@@ -72,6 +78,7 @@ def diagnosis(
             if (text := filled.entries[name]) or name in filled.shown
             if name in filled.shown or (kind is NOT_ASKED and name in scope.binding.input_rows)
         },
+        doing="the options are ticked in this order" * _is_reordered(scope, filled.entries),
         differences=tuple(
             FieldMismatch(program.nodes[name].field, *map(_reading, pair))
             for name, pair in pairs.items()
@@ -87,6 +94,13 @@ def diagnosis(
         title=kind.title,
         fix=kind.fix,
     )
+
+
+def _is_reordered(scope: Scope, entries: Entries) -> bool:
+    nodes = scope.form.nodes
+    ticks = {row: text.split() for row, text in entries.items() if nodes[row].control == "select"}
+    listed = {row: [c for c in nodes[row].choices if c in own] for row, own in ticks.items()}
+    return any(listed[row] not in ([], own) for row, own in ticks.items())
 
 
 def hiding(scope: Scope, row: str) -> str:

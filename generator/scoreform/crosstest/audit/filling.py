@@ -57,11 +57,13 @@ class Filler:
             row for row in self._asked if outline.reads(row, ["constraint", "choice_filter"])
         }
         self._triggered = [row for row in scope.rows if nodes[row].trigger not in ("", "''")]
-        self.remembers = any(
-            "once" in xpath.functions(nodes[row].expressions) and outline.reads(row, ["calculate"])
+        self.remembers = [
+            row
             for row in self.computed
-        )
-        """Then each patient needs a new record, which is slow."""
+            if "once" in xpath.functions(nodes[row].expressions)
+            and outline.reads(row, ["calculate"])
+        ]
+        """The rows that keep their first value. With any, each patient needs a new record."""
         self.record = open_engine(engine)(scope.form, Watch(frozenset(self.computed), frozenset()))
         self._take_for_new()
 

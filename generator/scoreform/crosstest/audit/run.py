@@ -11,8 +11,8 @@ from scoreform.crosstest.audit.binding import EITHER, UnmappedError, bind, outpu
 from scoreform.crosstest.audit.entries import Translator
 from scoreform.crosstest.audit.filling import Filler
 from scoreform.crosstest.audit.outline import Outline
-from scoreform.crosstest.audit.repeats import mixed_entries, repeats_of
-from scoreform.crosstest.audit.scope import Scope, scope_of, set_aside
+from scoreform.crosstest.audit.repeats import entries_to_try, mixed_entries, repeats_of
+from scoreform.crosstest.audit.scope import Scope, scope_of, set_aside, unmapped_notes
 from scoreform.crosstest.audit.tracing import Tracer
 from scoreform.crosstest.audit.trials import Trials
 from scoreform.crosstest.audit.unfinished import shown_too_early
@@ -92,14 +92,15 @@ def _run(program: Program, scope: Scope, plan: Plan, engine: EngineName) -> Audi
         diagnoses = tracer.diagnoses()
         early, warnings = shown_too_early(trials)
         own, untested = repeats_of(scope)
+        if not filler.has_entries:
+            own, untested = [], [*untested, *own]
+        most = entries_to_try(scope)
         for repeat in own:
-            if filler.has_entries:
-                diagnoses += mixed_entries(trials, repeat)
-            else:
-                untested.append(repeat)
+            diagnoses += mixed_entries(trials, repeat, most)
     caveats = [
         *_not_compared(program, scope),
         *_not_entered(trials),
+        *named(f"more than {most} entries of {{}}", (path.rpartition("/")[2] for path in own)),
         *named("several entries of {}", (path.rpartition("/")[2] for path in untested)),
         *left_out_of_plan(program, plan, trials.tally, scope.binding.outputs),
         *[f"the cause of {tracer.untraced:,} of the mismatches"] * bool(tracer.untraced),
@@ -130,7 +131,7 @@ def _not_compared(program: Program, scope: Scope) -> Iterator[str]:
     preset = (row for row in binding.input_rows if outline.is_asked(row) and nodes[row].default)
     yield from named("the preset answer of {}", preset)
     yield from named("other values than {}", (f"{row}={v}" for row, v in scope.fixed.items()))
-    yield from named("when {} is shown", scope.left_out)
+    yield from named("the conditions that show {}", [*unmapped_notes(scope), *scope.left_out])
     yield from named(
         "rows in another dialect ({})", (n for n, r in outline.rows.items() if r.foreign)
     )
@@ -146,6 +147,7 @@ def _not_entered(trials: Trials) -> Iterator[str]:
     yield from named("values that it takes and the definition does not (such as {})", not_allowed)
     yield from named("the patients who are stopped by {}", map(outline.named, gaps.stopped_by))
     yield from named("all but a few answers to {}", trials.surroundings.sampled)
+    yield from named("the answers {}, which it never offered", gaps.not_reached)
     yield from named("answers given in {}, which the mapping lacks", sorted(gaps.stand_ins))
     unscored = (f"{row}={text or '(blank)'}" for row, text in sorted(gaps.unscored))
     yield from named("people for whom it skips the score ({})", unscored)

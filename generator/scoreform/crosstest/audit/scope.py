@@ -98,6 +98,18 @@ def set_aside(scope: Scope) -> Iterator[str]:
             yield f"{scope.outline.named(name)} ({', '.join(row.foreign.values())})"
 
 
+def unmapped_notes(scope: Scope) -> list[str]:
+    """Those that the score shows or hides, and first those that read a total or a result.
+
+    They cannot be judged, because a note may rightly be for only some people with one result.
+    """
+    outline, outputs = scope.outline, scope.binding.output_rows
+    score = outline.operands(outputs, scope.fields).union(scope.binding.input_rows)
+    notes = (row for row, node in outline.form.nodes.items() if node.is_note and row not in outputs)
+    reads = {note: outline.operands(outline.shown_by(note), ()) & score for note in notes}
+    return sorted(filter(reads.get, reads), key=lambda note: reads[note].isdisjoint(outputs))
+
+
 def _set_row(outline: Outline, binding: Binding, name: str) -> str:
     found, file = outline.find(name), outline.form.file
     if not found:

@@ -3,24 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 
-from scoreform.expressions.nodes import (
-    And,
-    Arithmetic,
-    Comparison,
-    Constant,
-    Expression,
-    Is,
-    Not,
-    Or,
-    Variable,
-    names,
-    walk,
-)
-from scoreform.expressions.numbers import Span, parse_number, plain
+from scoreform.crosstest.formulas import Branch, Operands, is_number
+from scoreform.expressions.nodes import Constant, Expression, names, walk
+from scoreform.expressions.numbers import parse_number, plain
 from scoreform.expressions.types import NO, UNKNOWN, YES, parse_yes_no
-from scoreform.reference.evaluator import compare, number, rounded
+from scoreform.reference.evaluator import number, rounded
 from scoreform.system.errors import InvalidValueError
 
 Entries = Mapping[str, str]
@@ -36,7 +25,7 @@ class Source:
     always: str = ""
     shown: Mapping[str, str] = field(default_factory=dict)
     """The result that each note stands for."""
-    branches: tuple[tuple[Expression | None, Expression], ...] = ()
+    branches: tuple[Branch, ...] = ()
     operands: Mapping[str, "Source"] = field(default_factory=dict)
     """What `branches` read."""
     codes: Mapping[str, str] = field(default_factory=dict)
@@ -75,21 +64,20 @@ class Source:
         return text
 
 
-def _first_match(branches: tuple[tuple[Expression | None, Expression], ...], read: Entries) -> str:
-    for test, then in branches:
-        holds = _truth(test, read) if test else True
-        if holds is None:
-            break
-        if holds and isinstance(then, Variable | Constant | Arithmetic):
-            value = _number(then, read)
-            return "" if value is None else plain(value)
-        if holds:
-            return {True: YES, False: NO, None: ""}[_truth(then, read)]
-    return ""
+def _first_match(branches: tuple[Branch, ...], read: Entries) -> str:
+    def is_yes(name: str) -> bool | None:
+        text = read.get(name, "")
+        return parse_yes_no({"1": YES, "0": NO}.get(text, text)) if text else None
+
+    def is_choice(name: str, choice: str) -> bool | None:
+        return read[name].lower() == choice if read.get(name) else None
+
+    value = Operands(partial(_number, read=read), is_yes, is_choice).first_match(branches)
+    return plain(value) if isinstance(value, Decimal) else value
 
 
 def _number(formula: Expression, read: Entries) -> Decimal | None:
-    if not all(isinstance(node, Variable | Constant | Arithmetic) for node in walk(formula)):
+    if not all(map(is_number, walk(formula))):
         raise InvalidValueError("A condition is used as a number.", "Use 'cases'.")
     values = {name: parse_number(read[name]) if read.get(name) else None for name in names(formula)}
     try:
@@ -97,22 +85,3 @@ def _number(formula: Expression, read: Entries) -> Decimal | None:
         return None if value is None else rounded(value)
     except ArithmeticError:
         raise InvalidValueError("The formula has no value.") from None
-
-
-def _truth(condition: Expression, read: Entries) -> bool | None:
-    match condition:
-        case Variable(name):
-            text = read.get(name, "")
-            return parse_yes_no({"1": YES, "0": NO}.get(text, text)) if text else None
-        case Is(name, choice):
-            return read[name].lower() == choice if read.get(name) else None
-        case Not(operand):
-            inner = _truth(operand, read)
-            return None if inner is None else not inner
-        case Comparison(relation, left, right):
-            a, b = _number(left, read), _number(right, read)
-            return None if a is None or b is None else compare(relation, Span(a, a), Span(b, b))
-        case And(parts) | Or(parts):
-            decisive, truths = isinstance(condition, Or), {_truth(part, read) for part in parts}
-            return decisive if decisive in truths else None if None in truths else not decisive
-    raise InvalidValueError("A number is used as a condition.", "Compare it with a threshold.")

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterator
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import cache
 from itertools import islice
 from random import Random
@@ -28,12 +28,33 @@ class Surroundings:
         """`offered` gives the choices that come from an attached list."""
         self.translator, self.scope, self.offered = translator, translator.scope, offered
         every = {row: self._answers(row) for row in self.scope.surroundings}
-        self.levels = {row: [*answers[:_MOST_ANSWERS], ""] for row, answers in every.items()}
+        self.named = {row: self._named(row, answers) for row, answers in every.items()}
+        """By row, the answers that stand in the form's expressions."""
+        self.levels = {
+            row: list(dict.fromkeys([*answers[:_MOST_ANSWERS], *self.named[row], ""]))
+            for row, answers in every.items()
+        }
         self.sampled = [row for row, answers in every.items() if not self._is_whole(row, answers)]
         """The rows that have answers which are not tried."""
 
     def _is_whole(self, row: str, answers: list[str]) -> bool:
-        return self.scope.form.nodes[row].control == "select1" and len(answers) <= _MOST_ANSWERS
+        node = self.scope.form.nodes[row]
+        is_known = bool(node.choices) or not node.choice_filter
+        return node.control == "select1" and is_known and {*answers} <= {*self.levels[row]}
+
+    def _named(self, row: str, answers: list[str]) -> list[str]:
+        """Any expression counts, because it may read the answer through a calculation."""
+        rows, node = self.scope.outline.rows, self.scope.form.nodes[row]
+        written = " ".join(
+            text for name in self.scope.rows for text in rows[name].expressions.values()
+        )
+        texts = xpath.texts(written)
+        words = {*texts, *(word for text in texts for word in re.split(r"[\s,;|]+", text))}
+        if node.bind.get("type") == "date":
+            return [day for word in sorted(words) for day in _days_around(word)]
+        sides = (0,) if node.choices else (0, 1, -1)
+        words.update(plain(number + side) for number in xpath.numbers(written) for side in sides)
+        return [answer for answer in answers if answer in words]
 
     def _answers(self, row: str) -> list[str]:
         outline, node = self.scope.outline, self.scope.form.nodes[row]
@@ -70,6 +91,14 @@ class Surroundings:
         changes = ((row, text) for row, texts in self.levels.items() for text in texts)
         return [{**context, row: text} for row, text in changes if text != context[row]]
 
+    def scoring(self) -> Iterator[tuple[str, str]]:
+        """Of each row that the points read, every named answer and one other."""
+        scope = self.scope
+        read = scope.outline.operands(scope.binding.output_rows, scope.fields)
+        for row in (row for row in self.levels if row in read):
+            unnamed = [text for text in self.levels[row] if text not in self.named[row]]
+            yield from ((row, text) for text in (*self.named[row], *filter(None, unnamed[:1])))
+
     def opening(self, progress: Callable[[Entries], int]) -> Entries:
         """The answers with which the form gets furthest into the score."""
         rated = cache(lambda answers: progress(dict(answers)))
@@ -81,3 +110,11 @@ class Surroundings:
         while (better := max([best, *self.beside(best)], key=rating)) is not best:
             best = better
         return best
+
+
+def _days_around(text: str) -> list[str]:
+    """Empty if the text is not a date."""
+    try:
+        return [(date.fromisoformat(text) + timedelta(side)).isoformat() for side in (-1, 0, 1)]
+    except (ValueError, OverflowError):
+        return []

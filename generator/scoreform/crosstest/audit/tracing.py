@@ -167,7 +167,8 @@ class Tracer:
         change = next(missing, changes[-1] if changes else None)
         kind, row, columns = self._blamed(trial, difference, change)
         is_one_item = kind is faults.WRONG and difference.output not in self.program.decisions
-        key = kind, row, self._symptom(difference), change if is_one_item else None
+        symptom = None if kind is faults.KEPT else self._symptom(difference)
+        key = kind, row, symptom, change if is_one_item else None
         if fault := self._faults.get(key):
             fault.others[self._described(entries)] = None
         else:
@@ -201,6 +202,8 @@ class Tracer:
             return faults.NOT_ASKED, hiding(self.scope, change.row), ["relevant"]
         if start in self.trials.filler.computed and start not in filled.shown:
             return faults.WRONG, hiding(self.scope, start), ["relevant"]
+        if kept := self._kept(filled.entries, start, change):
+            return faults.KEPT, kept, ["calculate"]
         is_missing = bool(change and self._is_missing(change.row, filled.entries))
         if difference.is_open or (is_missing and difference.found):
             is_coded = change and is_missing and filled.entries[change.row]
@@ -216,6 +219,17 @@ class Tracer:
             return len(moves) == 1
 
         return faults.WRONG, self._descend(start, change, is_passed_on), columns
+
+    def _kept(self, entries: Entries, output: str, change: Change | None) -> str | None:
+        """A row with once() that has its value before it is given an answer that it reads."""
+        filler = self.trials.filler
+        for row in (row for row in filler.remembers if row in self.scope.behind(output)):
+            operands = self.outline.operands([row], self.fields)
+            read = [f for f in self.fields if f in operands and (not change or f == change.row)]
+            later = self.fields[self.fields.index(read[-1]) :] if read else []
+            if later and filler.fill({**entries, **dict.fromkeys(later, "")}).values[row]:
+                return row
+        return None
 
     def _output_row(self, difference: Difference) -> str:
         """Of several notes, the one that should be shown, or else the one that is."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, islice, permutations
 from random import Random
 from typing import NamedTuple
 
@@ -26,6 +26,9 @@ _VARIED = 1_000
 """About how many records try the codes and numbers of one question."""
 _PROBES = 5
 _CASES_PER_CONTEXT = 30
+_SETS_OF_TICKS = 60
+_CASES_PER_SET = 10
+_ORDERS = 6
 _MOST_KEPT = 20_000
 
 
@@ -48,6 +51,8 @@ class Gaps:
     """Fields that take the place of an answer, and that the mapping does not read."""
     unscored: set[tuple[str, str]] = field(default_factory=set)
     """Answers to the surroundings with which the form leaves out some of the score."""
+    not_reached: list[str] = field(default_factory=list)
+    """Choices that the points read, and to which no way was found."""
     has_contradictions: bool = False
 
 
@@ -132,6 +137,54 @@ class Trials:
         for context in (context for context in others if context != self.context):
             for entries in self.backgrounds[:_CASES_PER_CONTEXT]:
                 self.count("surroundings", self.filler.fill({**entries, **context}))
+        for row, text in self.surroundings.scoring():
+            if (taking := self._taking(row, text)) and taking != self.context:
+                self._at_thresholds(taking)
+            elif not taking and row not in self.surroundings.sampled:
+                self.gaps.not_reached.append(f"{row}={text}")
+        for entries in list(self._in_other_orders()):
+            self.count("codes", self.filler.fill(entries))
+
+    def _taking(self, row: str, text: str) -> Entries | None:
+        """Surroundings in which this answer can be given, as a district needs its region."""
+        context = {**self.context, row: text}
+        leading = self.scope.outline.behind([row], self.filler.fields)
+        others = (c for c in self.surroundings.beside(context) if c[row] == text)
+        for each in (
+            context,
+            *(c for c in others if any(c.get(r) != context.get(r) for r in leading)),
+        ):
+            for entries in self.backgrounds[:_PROBES]:
+                filled = self.filler.fill({**entries, **each})
+                if row in filled.shown and row not in filled.refused:
+                    return each
+        return None
+
+    def _at_thresholds(self, context: Entries) -> None:
+        """The definition's, and those in the form's own formulas."""
+        for case in self.plan.listed.get("thresholds", ()):
+            entries = self._entered(case, self.context).entries
+            self.count("surroundings", self.filler.fill({**entries, **context}))
+        for entries in self.backgrounds[_CASES_PER_CONTEXT:]:
+            self.count("surroundings", self.filler.fill({**entries, **context}))
+        for group in self.translator.groups:
+            for row, text in self.translator.texts_to_try(group):
+                for entries in self.backgrounds[:_PROBES]:
+                    self.count("surroundings", self.filler.fill({**entries, **context, row: text}))
+
+    def _in_other_orders(self) -> Iterator[Entries]:
+        """ODK Collect stores the options of a multiple choice in the order of ticking."""
+        nodes, random = self.scope.form.nodes, Random(0)
+        for row in (row for row in self.filler.fields if nodes[row].control == "select"):
+            records: dict[str, list[Entries]] = {}
+            for trial in self.agreed:
+                if " " in (ticks := trial.filled.entries[row]):
+                    records.setdefault(ticks, []).append(trial.filled.entries)
+            for ticks in sorted(records, key=lambda text: text.count(" "))[:_SETS_OF_TICKS]:
+                options, own = ticks.split(), records[ticks]
+                orders = [options[::-1], *islice(permutations(options), 1, _ORDERS)]
+                for entries in random.sample(own, min(len(own), _CASES_PER_SET)):
+                    yield from ({**entries, row: " ".join(order)} for order in orders)
 
     def _run(self, purpose: str, cases: Iterable[Answers], context: Entries) -> None:
         for answers in cases:
