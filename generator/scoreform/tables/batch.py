@@ -236,35 +236,33 @@ class _Tally:
         self.rows = self.with_problems = self.unscored = 0
         decisions = [decision for program in programs for decision in decisions_of(program)]
         self.decisions = {decision.field: decision for decision in decisions}
-        # Listed first, so that the counts come in the definition's order.
-        self.results = Counter(
-            {
-                d.result_name(r): 0
-                for d in decisions
-                for r in (*d.results, UNDECIDED, NOT_APPLICABLE)
-            }
-        )
+        self.places = {
+            d.result_name(r): (d.field, r)
+            for d in decisions
+            for r in (*d.results, UNDECIDED, NOT_APPLICABLE)
+        }
+        """The column and the cell of each result, in the definition's order."""
+        self.results = Counter(dict.fromkeys(self.places, 0))
         self.left_out = Counter({reason.value: 0 for reason in Aside})
         self.problems: Counter[str] = Counter()
 
-    def add(self, every: pl.DataFrame) -> pl.DataFrame:
-        rows = every[[*self.decisions, PROBLEM]].filter(every[_ASIDE].is_null())
-        left_out = counts_of(every[_ASIDE])
+    def add(self, rows: pl.DataFrame) -> pl.DataFrame:
+        counts, left_out = rows[_ASIDE].is_null(), counts_of(rows[_ASIDE])
+        # Comparing is quicker than grouping.
         results = {
-            decision.result_name(result): count
-            for column, decision in self.decisions.items()
-            for result, count in rows[column].drop_nulls().value_counts().iter_rows()
+            name: int(((rows[column] == result) & counts).sum())
+            for name, (column, result) in self.places.items()
         }
         wanted = [RESULT] if RESULT in self.decisions else self.decisions
-        unscored = reduce(and_, (rows[column].is_null() for column in wanted)).sum()
-        problems = rows[PROBLEM].drop_nulls()
+        unscored = reduce(and_, (rows[column].is_null() for column in wanted), counts).sum()
+        problems = rows[PROBLEM].filter(counts & rows[PROBLEM].is_not_null())
         each = problems.str.split(BETWEEN_PROBLEMS).explode().value_counts()
         with self.lock:
-            self.rows += every.height
+            self.rows += rows.height
             self.left_out.update(left_out)
             self.with_problems += len(problems)
             self.unscored += int(unscored)
             self.results.update(results)
             self.problems.update(dict(each.iter_rows()))
             self.progress("Scoring", self.rows, max(self.about_rows, self.rows))
-        return every
+        return rows
