@@ -345,6 +345,12 @@ def test_xls_and_ods_files_are_read():
         assert first[:4] == ["007", datetime(2025, 4, 3), "yes", 7.5]
 
 
+def test_an_xls_file_that_was_cut_short_is_refused():
+    Path("data.xls").write_bytes(Path(__file__).with_name("register.xls").read_bytes()[:4200])
+    with pytest.raises(ScoreformError, match="not a readable spreadsheet"):
+        scored("data.xls")
+
+
 def test_a_spreadsheets_cells_keep_their_values_and_formats():
     cells = {
         "id": (7, "00000"),

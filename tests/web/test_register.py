@@ -122,3 +122,10 @@ def test_the_zip_has_the_counts_and_none_of_the_rows(page):
     assert "SECRET" not in printed
     assert not any(b"SECRET" in zipped.read(name) for name in zipped.namelist())
     assert "made-up.yaml" in zipped.namelist()
+
+
+def test_a_register_that_is_not_utf8_opens_once_its_encoding_is_named(auld):
+    content = "site,cough\nThiès,yes\n".encode("cp1252")
+    assert "Register encoding" in auld.upload(register=content).beside("register")
+    sent = {"register": (BytesIO(content), "thies.csv"), "register-encoding": "cp1252"}
+    assert re.search(r"Reading\s+thies.csv", auld.post("upload", sent).text)

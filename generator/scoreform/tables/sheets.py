@@ -144,7 +144,11 @@ class Workbook:
     def _explaining_errors(self) -> Iterator[None]:
         try:
             yield
-        except (*_DAMAGE, fastexcel.FastExcelError):
+        except BaseException as error:
+            # The reader panics on some damaged xls files, with a class that cannot be imported.
+            is_panic = type(error).__name__ == "PanicException"
+            if not (is_panic or isinstance(error, (*_DAMAGE, fastexcel.FastExcelError))):
+                raise
             fix = "Save it as .xlsx without a password, or as CSV. A zip file must hold CSV files."
             problem = Problem("This is not a readable spreadsheet.", fix, self.path)
             raise ScoreformError(problem) from None
