@@ -35,7 +35,9 @@ def simulate(table):
     """The figures of the score as it stands, in register after register."""
     data = table([f"{total},{tb}" for tb in ("yes", "no", "") for total in (T0, T1, T2, T3)])
     unused = dict.fromkeys(["lab", "other", "tested_from", "classification"])
-    cohort = read_cohort(defined(SCORE), Register(data), "tb", id_column="id", by=(), **unused)
+    cohort = read_cohort(
+        defined(SCORE), Register(data), "tb", id_column="id", by=(), days_before=0, **unused
+    )
     kinds = cohort.cells.sort("is_used", "is_positive", "high", descending=[True, True, False])
 
     def figures(tested, registers):
