@@ -296,7 +296,7 @@ def test_the_zip_has_mappings_that_give_the_same_result_and_no_patient(page, ope
     printed = " ".join(sheet.extract_text() for sheet in PdfReader(zipped.open(pack)).pages)
     assert "10 of 40" in printed
     mappings = zipped.read("mapping.yaml") + zipped.read("lab-mapping.yaml")
-    assert not re.search("secret|700", printed + mappings.decode(), re.IGNORECASE)
+    assert not re.search(r"secret|\b0*70\d\d\b", printed + mappings.decode(), re.IGNORECASE)
 
     zipped.extractall(tmp_path)
     for role, content in files.items():
