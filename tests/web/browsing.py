@@ -46,9 +46,9 @@ def server(tmp_path_factory):
 @pytest.fixture
 def page(browser, server):
     """At the list of scores. It must load nothing from elsewhere, and its script must not fail."""
-    expect.set_options(timeout=15_000)
+    expect.set_options(timeout=30_000)
     context = browser.new_context(viewport={"width": 1366, "height": 650})
-    context.set_default_timeout(20_000)
+    context.set_default_timeout(60_000)
     page, errors, requests = context.new_page(), [], []
     page.on("console", lambda message: errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(str(error)))

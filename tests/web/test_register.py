@@ -114,7 +114,7 @@ def test_a_register_can_be_forgotten(page):
 
 @pytest.mark.slow
 def test_the_zip_has_the_counts_and_none_of_the_rows(page):
-    page.type({"results.test.from:0": "1", "results.test:why": "Too many are missed."})
+    page.type({"results.test.from:0": "1", "results.test.from:why": "Too many are missed."})
     zipped = page.upload(register=CSV).post("match", MATCHED).download()
     (pack,) = (name for name in zipped.namelist() if "-pack-" in name)
     printed = " ".join(sheet.extract_text() for sheet in PdfReader(zipped.open(pack)).pages)

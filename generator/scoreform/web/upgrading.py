@@ -1,11 +1,14 @@
 """Moving the work on to the latest version of the library score that it builds on."""
 
+import re
+
 from scoreform.adapting.upgrading import upgrade
 from scoreform.definition.adaptations.applying import lineage
+from scoreform.definition.document import to_yaml
 from scoreform.definition.library import in_library
 from scoreform.formats.xlsx import archive
 from scoreform.system.errors import Problem, ScoreformError
-from scoreform.web.opening import Folder
+from scoreform.web.opening import Folder, read_upload
 from scoreform.web.saving import Work
 from scoreform.web.session import EditSession
 from scoreform.web.sessions import Sessions
@@ -25,8 +28,8 @@ def upgraded(session: EditSession, sessions: Sessions) -> EditSession:
     version = (is_used and next_version(first.id, [name, *state.issued])) or first.version
     folder = Folder()
     try:
-        folder.hold(state.revision.files)
         file = folder.path / f"{first.id}.yaml"
+        folder.hold({**state.revision.files, file.name: _in_lines(state.revision.files[file.name])})
         moved = upgrade(file, version=version)
         files = {**state.revision.files, file.name: file.read_bytes()}
     except ScoreformError as error:
@@ -38,6 +41,13 @@ def upgraded(session: EditSession, sessions: Sessions) -> EditSession:
     new.news = (*moved.diff.warnings, *map(str, moved.diff.changes))
     new.save()
     return new
+
+
+def _in_lines(content: bytes) -> bytes:
+    """`upgrade` rewrites lines, so a file that is written in braces is laid out anew."""
+    if re.search(rb"(?m)^adapts *:", content):
+        return content
+    return to_yaml(read_upload("", content).data).encode()
 
 
 def _in_the_way(session: EditSession, problem: Problem) -> Problem:
