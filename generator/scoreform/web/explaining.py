@@ -165,7 +165,8 @@ class Explainer:
         row = Row(self._controls.select(name, label, {**options, **others, **headings}, default))
         choice = row.column.value
         if choice == AS_GIVEN:
-            row.entries[name] = given
+            # Only the answer to the question about zeros may link IDs without them.
+            row.entries[name] = {key: said for key, said in given.items() if key != "leading_zeros"}
         heading = name if choice == BY_NAME and register.has(name) else headings.get(choice)
         if not heading:
             return row, None
