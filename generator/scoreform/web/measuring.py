@@ -119,7 +119,8 @@ def _unit(column: ChosenColumn, question: Measurement, earlier: Entry) -> _Unit:
         default = _OTHER if column.earlier_number("/") else _FAHRENHEIT
     elif earlier and (column.is_known or column.row.column.value == BY_NAME):
         codes = {unit.lower(): code for code, unit in options.items()}
-        default = codes.get(earlier["always"].lower(), earlier["always"])
+        was: str = earlier["always"]
+        default = codes.get(was.lower(), was)
     elif others and not column.is_known and column.row.column.value != BY_NAME:
         default = ""
     options = {"": "Choose a unit", **options, _OTHER: "Another unit"}
