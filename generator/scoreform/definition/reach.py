@@ -79,7 +79,7 @@ def _unreachable(bounds: Bounds, decision: Decision) -> Iterator[Fault]:
                 reached.add(result)
             elif condition or result not in reached:
                 what = "rule" if place < len(decision.rules) else "result"
-                cause = f"Nobody can reach this {what}.{_total_range(bounds, decision)}"
+                cause = f"Nobody can reach this {what}.{_why_not(bounds, decision, place, scored)}"
                 yield Fault(key, cause, _SHADOWED)
     except InvalidValueError as error:
         yield Fault(key, error.cause, error.fix)
@@ -94,6 +94,16 @@ def _unreachable_cases(bounds: Bounds) -> Iterator[Fault]:
             elif not boxes and len(node.branches) == 2 and not node.written_cases:
                 cause = f"This condition holds for {'everybody' if place else 'nobody'}."
                 yield Fault(key, cause, "Check it against the ranges of what it reads.")
+
+
+def _why_not(bounds: Bounds, decision: Decision, place: int, scored: list[Box]) -> str:
+    condition = decision.branches[place].condition
+    meeting = bounds.where(condition, True, scored) if condition else scored
+    walks = (bounds.reached(decision.branches[:place], box) for box in meeting)
+    earlier = {decision.results[then].label: None for w in walks for then, boxes in w if boxes}
+    if not earlier:
+        return _total_range(bounds, decision)
+    return f" Everyone whom it fits gets {' or '.join(f'“{label}”' for label in earlier)} first."
 
 
 def _total_range(bounds: Bounds, decision: Decision) -> str:

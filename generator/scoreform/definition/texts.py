@@ -45,6 +45,8 @@ def translated(score: Score, translations: Mapping[str, str]) -> Score:
 def _reworded(value: Any, key: Key, reword: Callable[[SourceText], str]) -> Any:
     if isinstance(value, Prose):
         return reword(SourceText(dotted(key), value, key))
+    if key[:1] + key[2:] == ("tables", "rows"):  # They hold no text, and may be thousands.
+        return value
     if isinstance(value, Part):
         fields = type(value).model_fields
         update = {
