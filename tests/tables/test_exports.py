@@ -207,7 +207,7 @@ def test_an_option_of_a_multiple_choice_is_no_question(mark):
     data = table("family;family/cough;weight;_uuid", "cough rash;1;50;u", "rash;0;50;v", ";;50;w")
     with pytest.raises(ScoreformError, match=r"(?s)no column 'cough'.*XML values and headers"):
         scored(data)
-    mapping = "columns: {cough: {from: family, ticked: cough}}"
+    mapping = "columns: {cough: {from: family, ticked: cough, options: [rash]}}"
     assert scored(data, "result", mapping=mapping) == [("high",), ("low",), ("",)]
 
 

@@ -70,8 +70,8 @@ def asides(*lines):
 def test_every_command_counts_the_same_rows():
     header = "client_id,visit_date,practice,cough,hb,lab_result,ReviewState"
     real = [f"{n},2025-01-02,no,{n % 2},{9 + n % 5},{int(n % 3 == 0)}," for n in range(36)]
-    others = [real[0], header, "p,2025-01-02,yes,1,9,1,", "r,2025-01-02,no,1,9,1,rejected"]
-    data = table(header, *real, *others, "Total,,,21,,15,")
+    others = [real[1], header, "p,2025-01-02,yes,1,9,1,", "r,2025-01-02,no,1,9,1,rejected"]
+    data = table(header, *real, *others, "Total,,,22,,14,")
     left_out = dict.fromkeys(["header", "totals", "repeated", "practice", "rejected"], 1)
     words = "1 header, 1 totals, 1 repeated, 1 practice, 1 rejected"
 
@@ -120,6 +120,59 @@ def test_only_a_full_copy_with_an_id_is_a_repeated_record():
     assert asides("cough,hb", "no,9", "no,9") == [None, None]
     rows = "1,no", "1,yes", ",no", ",no", "1,no"
     assert asides("Patient ID,cough", *rows) == [None, None, None, None, "repeated"]
+
+
+@pytest.mark.parametrize("shared", ["nil", "--", "000", "lost card", "??", "9999", "-1"])
+def test_people_with_a_placeholder_for_an_id_all_count(shared):
+    data = table("id,cough,hb", "K7,no,9", *[f"{shared},yes,9"] * 2, "K7,no,9")
+    done = api.batch("score.yaml", data, "out.csv")
+    assert (done.results, done.left_out) == ({"high": 2, "low": 1}, {"repeated": 1})
+    assert "the same as an earlier row: data row 3." in done.notes[0]
+
+
+def test_an_id_that_many_different_rows_share_is_no_ones_own():
+    rows = (f"TB/25/,{hb}" for hb in (8, 9, 10, 9))
+    assert asides("id,hb", *rows) == [None] * 4
+
+
+@pytest.mark.parametrize("person", ["Total Akello,0,71", "Total,1,30", "Ann Total,2,30"])
+def test_a_person_called_total_counts_with_a_caution(person):
+    lines = "name,cough,age", "a,1,30", person, "b,1,40", "Ward total,3,140", "c,0,20"
+    assert asides(*lines) == [None, None, None, "totals", None]
+    (note,) = Register("data.csv").notes
+    assert "labelled like a total: data row 2." in note
+
+
+@pytest.mark.parametrize("again", ["ID,LONG COUGH,HB", "\ufeffId,Long_Cough, hb "])
+def test_a_second_header_is_known_in_any_spelling(again):
+    assert asides("id,long cough,hb", "1,no,9", again, "2,no,9") == [None, "header", None]
+
+
+@pytest.mark.parametrize(
+    "again",
+    ["id,cough,hb,tb,age", "HB,ID,COUGH,AGE,TB", "serial,hb,cough,age,tb", "id,rash,hb,age,tb"],
+)
+def test_a_second_header_with_other_columns_stops_the_run(again):
+    data = table("id,cough,hb,age,tb", "1,no,9,30,no", again, "2,no,9,30,no")
+    with pytest.raises(ScoreformError, match="data row 2: This is a second header"):
+        scored(data)
+    assert not Path("out.csv").exists()
+
+
+def test_ticks_that_spell_their_headings_are_no_header():
+    rows = "cough,fever,rash,30", "cough,,,40"
+    assert asides("cough,fever,rash,age", *rows) == [None, None]
+
+
+def test_a_label_in_place_of_a_number_is_named_with_its_fix():
+    rows = pl.DataFrame({"cough": [0.0, 1, 0], "hb": [7.0, 9, 10]})
+    pyreadstat.write_dta(rows, "data.dta", variable_value_labels={"hb": {7: "Pale"}})
+    (note,) = api.batch("score.yaml", "data.dta", "first.csv").notes
+    assert 'codes: {"Pale": 7}' in note
+    with pytest.raises(ScoreformError, match="labels 7 as 'Pale'"):
+        read_study(Path("data.dta"), None, Options(outcome="cough"))
+    mapping = 'columns: {hb: {codes: {"Pale": 7}}}'
+    assert scored("data.dta", "total", mapping=mapping) == ["3", "2", "0"]
 
 
 def test_of_two_exports_pasted_together_the_later_state_counts():
@@ -213,11 +266,43 @@ def test_is_on_a_multiple_choice_shows_how_to_read_it():
         scored(table("signs,hb", "wheeze cough,9"), mapping=both)
 
 
-def test_a_ticked_option_is_found_in_codes_and_in_words():
-    cells = "rash long_cough", "Long cough; rash", "rash", "no long cough", "very long cough; rash"
-    data = table("signs,hb", *(f"{cell},9" for cell in cells))
-    mapping = "columns: {cough: {from: signs, ticked: long_cough}}"
-    assert scored(data, "result", mapping=mapping) == ["high", "high", "low", "", ""]
+TICKS = """columns:
+  cough: {from: Signs, ticked: long_cough}
+  rash: {from: signs, ticked: rash, options: [none, very long cough, chest, pain, chest_pain]}
+"""
+
+
+def test_a_ticked_option_is_found_among_known_options():
+    yes = "rash long_cough", "Long cough; rash", "rash/long-cough", "rash + long cough."
+    no = "rash", "None", "very long cough|rash", "chest_pain", "pain chest"
+    data = table("signs,hb", *(f"{cell},9" for cell in (*yes, *no)))
+    assert scored(data, "result", mapping=TICKS) == ["high"] * 4 + ["low"] * 5
+
+
+def test_a_cell_with_any_other_word_is_the_rows_problem():
+    cells = "no long cough", "refused", "rash itch", "rash & long cough", "/", "rashrash"
+    data = table("signs,hb", *(f"{cell},9" for cell in (*cells, "chest pain")))
+    found = scored(data, "result", "problem", mapping=TICKS)
+    assert len(found) == 7
+    assert all(not result and "the mapping's 'options'" in why for result, why in found)
+
+
+def test_a_whole_cell_of_a_multiple_choice_can_have_a_code():
+    mapping = "columns: {cough: {from: s, ticked: 1, options: [11], codes: {Well: no, blank: no}}}"
+    data = table("s,hb", "well,9", ",9", "11,9", "11 1,9", "12,9")
+    assert scored(data, "result", mapping=mapping) == ["low", "low", "low", "high", ""]
+
+
+def test_two_questions_from_one_bad_cell_count_as_one_problem():
+    mapping = "columns: {cough: {from: s, ticked: c}, hb: {from: s, ticked: h, codes: {no: 9}}}"
+    mapping = table("format: 1", mapping, name="map.yaml")
+    done = api.batch("score.yaml", table("s,x", "c,1", "other,1"), "out.csv", mapping)
+    assert list(done.problems.values()) == [1]
+
+
+def test_options_need_a_ticked():
+    with pytest.raises(ScoreformError, match="'options' goes with 'ticked'"):
+        scored(table("s,hb", "a,9"), mapping="columns: {cough: {from: s, options: [a]}}")
 
 
 def test_two_entries_for_one_answer_must_agree():

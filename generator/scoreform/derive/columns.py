@@ -1,6 +1,7 @@
 """What each column of a table is: a predictor of some kind, an outcome, or neither."""
 
 import re
+import shlex
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import NoReturn
 import numpy as np
 import polars as pl
 
+from scoreform.derive.missing_codes import suspected_codes
 from scoreform.derive.naming import slug
 from scoreform.derive.regression import Floats
 from scoreform.derive.study import LONGEST_SCALE, Predictor, plain
@@ -20,7 +22,6 @@ MOST_CHOICES = 20
 FEWEST_IN_A_CATEGORY = 3
 LARGEST = 1e8
 """A form takes nine digits, and a question's range is wider than the study's."""
-MISSING_CODES = (-9999, -999, -99, -9, 9, 77, 88, 97, 98, 99, 777, 888, 998, 999, 9999, 99999)
 
 _RESULT_WORDS = cells.YES_NO_WORDS | {"positive": YES, "pos": YES, "negative": NO, "neg": NO}
 PERSON_ID = "(patient|client|subject|participant|person)_?(id|no|number)"
@@ -57,6 +58,7 @@ class StudyColumn:
     text: pl.Series
     decimal_mark: cells.DecimalMark
     file: Path
+    label_advice: str = ""
 
     def refuse(self, cause: str, fix: str) -> NoReturn:
         raise ScoreformError(Problem(cause, fix, self.file, place=f"column {self.name}"))
@@ -81,7 +83,7 @@ class StudyColumn:
     def numbers(self) -> Floats:
         values, unreadable = self._read(*_number(self.decimal_mark))
         fix = "Correct it, or leave it blank. If these are categories, use --categorical."
-        self.refuse_rows(unreadable, "There is no plain number", fix)
+        self.refuse_rows(unreadable, "There is no plain number", self.label_advice or fix)
         return _floats(values)
 
     def results(self, positive: str | None) -> Floats:
@@ -116,14 +118,15 @@ class StudyColumn:
             raise UnusableError("more than half of it is blank")
         if not chosen and predictor.kind == "number" and _is_serial(known):
             raise UnusableError("it numbers the rows, like an ID")
-        if predictor.numeric:
-            codes = np.isin(values, MISSING_CODES)
-            rest = values[~codes & ~np.isnan(values)]
-            if len(rest):
-                far = (values > 3 * np.abs(rest).max()) | ((values < 0) & (rest.min() >= 0))
-                fix = "Make it blank, or map it as in 'codes: {99: unknown}', or use --categorical."
-                self.refuse_rows(pl.Series(codes & far), "A code for a missing value stands", fix)
         return predictor, values
+
+    def refuse_missing_codes(self, values: Floats) -> None:
+        fix = (
+            "Make it blank, or map it as in 'codes: {99: unknown}'. If it is a true value, add"
+            f" --real {shlex.quote(self.name)}. If these are categories, use --categorical."
+        )
+        cause = "A code for a missing value, to judge by how far it is from the rest, stands"
+        self.refuse_rows(pl.Series(np.isin(values, suspected_codes(values))), cause, fix)
 
     def _by_content(self) -> tuple[Predictor, Floats]:
         number, not_number = self._read(*_number(self.decimal_mark))

@@ -47,6 +47,8 @@ class Options:
     predictor: Sequence[str] = ()
     exclude: Sequence[str] = ()
     categorical: Sequence[str] = ()
+    real: Sequence[str] = ()
+    """Columns whose far values are true ones, and no codes for missing."""
     require: Sequence[str] = ()
     sign: Mapping[str, int] = field(default_factory=dict)
     cut: Mapping[str, Sequence[float]] = field(default_factory=dict)

@@ -51,7 +51,7 @@ class _Reader:
         roles = options.outcome, options.site, options.count, *options.test
         self.roles = [name for name in roles if name]
         self.chosen = [*options.predictor, *options.require]
-        self.described = [*options.categorical, *options.sign, *options.cut]
+        self.described = [*options.categorical, *options.real, *options.sign, *options.cut]
         named = [*self.roles, *self.chosen, *self.described, *options.exclude]
         self.register = register = Register(path, mapping, named, encoding=encoding)
         if absent := [register.absence(name) for name in named if not register.has(name)]:
@@ -152,7 +152,9 @@ class _Reader:
             )
         self._check_values(table.height * table.width)
         return {
-            name: StudyColumn(name, text, register.mark_of(name), self.path)
+            name: StudyColumn(
+                name, text, register.mark_of(name), self.path, register.label_advice(name)
+            )
             for name, text in zip(names, table, strict=True)
         }
 
@@ -169,6 +171,8 @@ class _Reader:
                 column.refuse(f"It cannot be a predictor: {why}.", "Leave it out.")
             self.left_out[column.name] = str(why)
             return
+        if predictor.numeric and key not in _simple(options.real):
+            column.refuse_missing_codes(values)
         if sign and predictor.kind == "choices":
             column.refuse("Its values are categories, with no direction.", "Leave out --sign.")
         for cut in cuts:

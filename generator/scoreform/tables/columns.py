@@ -12,6 +12,7 @@ import polars as pl
 from scoreform.definition.library import ScoreLike, load
 from scoreform.expressions.types import NO, YES
 from scoreform.program.fields import CLIENT_ID, PRACTICE
+from scoreform.program.nodes import Measurement
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.cells import ParsedCells
@@ -61,8 +62,6 @@ class Register:
         likely = [*expected, *self.mapping.headings(), EMBEDDED + score_id]
         self.table = read_table(TableSource.of(table, encoding), likely, self.mapping.sheet)
         self.frame, self.collect = self.table.numbered, self.table.collect
-        self.notes = tuple(f"{self.table.path.name}: {note}" for note in self.table.notes)
-        """What a summary must say, so that no row is passed over in silence."""
         self.headings = Headings(self.table, definition, expected)
         self.is_export = self.headings.is_export
         """Whether the table is an export from ODK Central or KoboToolbox."""
@@ -76,8 +75,11 @@ class Register:
         self._reads_first_version = False
         self._mapped: dict[str, Column] = {}
         self._digits: dict[str, list[int]] = {}
-        self.survey = Survey(self.table, self._id_column())
+        self.survey = Survey(self.table, *self._id_column())
         self._map_columns()
+        notes = *self.table.notes, *self.survey.doubts(), *self._labelled_measurements()
+        self.notes = tuple(f"{self.table.path.name}: {note}" for note in notes)
+        """What a summary must say, so that no row is passed over in silence."""
         if not self.has(PRACTICE) and (found := self.headings.for_mapping.get(PRACTICE)):
             advice = f"If it marks practice records, write '{PRACTICE}: {found[0]}' in a mapping."
             self.notes += (f"'{found[0]}' was not read. {advice}",)
@@ -173,6 +175,21 @@ class Register:
     def mark_of(self, name: str) -> cells.DecimalMark:
         return "." if self.is_computed(name) else self.decimal_mark
 
+    def label_advice(self, name: str) -> str:
+        """How to read a column of numbers to which Stata or SPSS gives labels. Else empty."""
+        if not self.table.labels or not self.has(name):
+            return ""
+        recipe = self.mapping.columns.get(name)
+        read = {*cells.BLANKS, *map(str.lower, recipe.codes if recipe else ())}
+        for number, label in self.table.labels.get(self.column(name).heading, {}).items():
+            if label.strip().lower() not in read:
+                return (
+                    f"The file labels {number:g} as '{label}', and a label is read in place of its"
+                    f" number. In a mapping file, write 'codes: {{\"{label}\": {number:g}}}',"
+                    " or 'unknown' for the number if it means missing."
+                )
+        return ""
+
     def refuse_ones_and_twos(self, *groups: Iterable[str]) -> None:
         """Refuse columns coded 1 and 2, where either may be yes. A rare 2 among 0s is a typo.
 
@@ -201,8 +218,11 @@ class Register:
             path = self.table.path
             raise MismatchError(*(Problem(cause, fix, path, place=f"column {c}") for c in coded))
 
-    def _id_column(self) -> str | None:
-        """What tells a record from a copy. Entries of a repeat were matched to theirs already."""
+    def _id_column(self) -> tuple[str | None, bool]:
+        """What tells a record from a copy, and whether a server gave it.
+
+        Entries of a repeat were matched to theirs already.
+        """
         found, recipe = self.headings.for_mapping, self.mapping.columns.get(CLIENT_ID)
         mapped = [simple_name(recipe.from_)] if recipe and recipe.from_ else []
         names = (
@@ -213,7 +233,13 @@ class Register:
         )
         column = next((found[name][0] for name in names if name in found), None)
         is_usable = column and is_text_or_number(self._schema[column])
-        return column if is_usable and not self.table.parents_from else None
+        is_servers = self.is_export and any(name in found for name in _RECORD_IDS)
+        return column if is_usable and not self.table.parents_from else None, is_servers
+
+    def _labelled_measurements(self) -> Iterator[str]:
+        for name, question in self._questions.items():
+            if isinstance(question, Measurement) and (advice := self.label_advice(name)):
+                yield f"Column {name}: {advice}"
 
     def _own_column(self, name: str, by_name: Mapping[str, list[str]]) -> Column:
         found = by_name[simple_name(name)]
@@ -299,7 +325,9 @@ class Register:
         by_name = self._by_name if recipe.from_ else self.headings.columns
         self._require(heading, simple_name(heading) in by_name)
         column = self._own_column(heading, by_name)
-        return ticked(column, recipe.ticked) if recipe.ticked else column
+        if not recipe.ticked:
+            return column
+        return ticked(column, recipe.ticked, self.mapping.options_of(heading), recipe.codes)
 
     def _evaluate(self, name: str, recipe: Recipe) -> Column:
         for read in recipe.reads:

@@ -13,6 +13,7 @@ from scoreform.definition.validation import Part, validate
 from scoreform.expressions.nodes import Expression, Is, names, walk
 from scoreform.expressions.parser import parse
 from scoreform.tables.cells import DateOrder, is_yes_or_no
+from scoreform.tables.table import simple_name
 
 MAX_ENTRIES = 2_000
 """The most columns in a mapping, and the most codes for one column."""
@@ -34,6 +35,9 @@ class Case(Part):
 class Recipe(Part):
     from_: Verbatim | None = key("The table's column, or the form's field.", None, alias="from")
     ticked: Verbatim | None = key("One option of a multiple choice: yes if it is ticked.", None)
+    options: tuple[Verbatim, ...] = key(
+        "With 'ticked', the further options that a table's cells list.", (), max_length=MAX_ENTRIES
+    )
     codes: Mapping[Verbatim, Verbatim] = key("What each code means.", {}, max_length=MAX_ENTRIES)
     formula: Formula | None = key("A formula or a condition over other columns.", None)
     cases: tuple[Case, ...] = key("The first case that holds wins.", (), max_length=MAX_BRANCHES)
@@ -54,6 +58,11 @@ class Recipe(Part):
             self.from_ or not self.ticked,
             "'ticked' needs the multiple choice that has this option.",
             "Add 'from', as in {from: symptoms, ticked: cough}.",
+        )
+        self.require(
+            self.ticked or not self.options,
+            "'options' goes with 'ticked'.",
+            "Write it as in {from: symptoms, ticked: cough, options: [rash, none]}.",
         )
         return self.require(
             all(case.if_ for case in self.cases[:-1]),
@@ -95,6 +104,15 @@ class ColumnMapping(Part):
     def codes_two(self) -> bool:
         """Whether some column writes yes or no as 2."""
         return any(is_yes_or_no(recipe.codes.get("2", "")) for recipe in self.columns.values())
+
+    def options_of(self, heading: str) -> list[str]:
+        """Every option that some entry names for this multiple choice."""
+        return [
+            option
+            for recipe in self.columns.values()
+            if recipe.ticked and simple_name(recipe.from_ or "") == simple_name(heading)
+            for option in (recipe.ticked, *recipe.options)
+        ]
 
     def headings(self) -> Iterator[str]:
         """The headings that the table is expected to have."""

@@ -32,8 +32,8 @@ def read_table(
     if top.startswith(b"PAR1"):
         return _parquet(source)
     if is_statistical(top):
-        rows = read_statistical(source)
-        return _table(source.path, rows.lazy(), rows.columns, rows.height)
+        rows, labels = read_statistical(source)
+        return replace(_table(source.path, rows.lazy(), rows.columns, rows.height), labels=labels)
     if top.startswith(b"PK") and (members := _csv_files_in(source)):
         parts = {member.filename: replace(source, member=member) for member in members}
         tables = {name: _delimited(part, expected) for name, part in parts.items()}

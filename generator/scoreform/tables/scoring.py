@@ -129,10 +129,15 @@ def score_rows_unguarded(
     if details:
         optional = (name for name in coverage.questions if program.questions[name].optional)
         outputs |= {missing_column(name): entries.is_missing(name) for name in optional}
+    problem = joined(*_problems(coverage, logic, entries))
+    if any(recipe.ticked for recipe in register.mapping.columns.values()):
+        # Several questions read one cell, whose fault is said once.
+        each = problem.str.split(BETWEEN_PROBLEMS).list.unique(maintain_order=True)
+        problem = each.list.join(BETWEEN_PROBLEMS)
     return rows.select(
         *(pl.col(place).alias(name) for place, name in kept.items()),
         *(column.alias(name) for name, column in outputs.items()),
-        joined(*_problems(coverage, logic, entries)).alias(PROBLEM),
+        problem.alias(PROBLEM),
     )
 
 

@@ -19,7 +19,8 @@ def is_statistical(start: bytes) -> bool:
     return bool(_STATA.match(start) or _SPSS.match(start))
 
 
-def read_statistical(source: TableSource) -> pl.DataFrame:
+def read_statistical(source: TableSource) -> tuple[pl.DataFrame, dict[str, dict[float, str]]]:
+    """The rows, and the label of each number that occurs in a column."""
     import pyreadstat
 
     content = source.read()
@@ -32,7 +33,7 @@ def read_statistical(source: TableSource) -> pl.DataFrame:
         if re.search("encoding|character set", str(error)):
             source.refuse_encoding(None)
         refuse(source.path, "This is not a readable Stata or SPSS file.", "Save it again.")
-    return pl.DataFrame(
+    rows = pl.DataFrame(
         _as_shown(
             pl.Series(name, values, strict=False),
             about.readstat_variable_types[name],
@@ -40,6 +41,12 @@ def read_statistical(source: TableSource) -> pl.DataFrame:
         )
         for name, values in cells.items()
     )
+    return rows, {
+        name: {
+            n: label for n, label in labels.items() if not isinstance(n, str) and n in cells[name]
+        }
+        for name, labels in about.variable_value_labels.items()
+    }
 
 
 def _as_shown(column: pl.Series, kind: str, labels: Mapping[Any, str]) -> pl.Series:

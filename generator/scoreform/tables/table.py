@@ -1,9 +1,9 @@
 """A table as a Polars frame, with every cell as it was written, and the names of its columns."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NoReturn
@@ -41,6 +41,8 @@ class Table:
     """If the rows are a repeat's entries, the place at which each parent's columns start."""
     notes: tuple[str, ...] = ()
     """What else the file holds that may be rows, and was not read."""
+    labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict)
+    """For each column of a Stata or SPSS file, the labels that stand in place of its numbers."""
     unchecked: pl.LazyFrame | None = None
     """A quicker way to `frame`, which may overlook damage."""
 
