@@ -57,6 +57,7 @@ def derive(
     sign: Annotated[Names, _option(COLUMNS, "Its direction: + or -.", "COLUMN=+")] = None,
     cut: Annotated[Names, _option(COLUMNS, "Cut it only at these.", "COLUMN=8,11")] = None,
     categorical: Annotated[Names, _option(COLUMNS, "Its values are categories.", "COLUMN")] = None,
+    real: Annotated[Names, _option(COLUMNS, "Its far values are not codes.", "COLUMN")] = None,
     count: Annotated[str | None, _option(COLUMNS, "The people in each row.", "COLUMN")] = None,
     complete_cases: Annotated[
         bool, _switch(COLUMNS, "--complete-cases", "Drop incomplete rows; do not impute.")
@@ -106,6 +107,7 @@ def derive(
             predictor=predictor or (),
             exclude=exclude or (),
             categorical=categorical or (),
+            real=real or (),
             require=require or (),
             sign=_pairs(sign, {"+": 1, "-": -1}.__getitem__, "--sign cough=+"),
             cut=_pairs(cut, _numbers, "--cut haemoglobin=8,11"),
