@@ -16,7 +16,7 @@ from scoreform.accuracy.cutoffs import Performance, net_benefit, performance
 from scoreform.accuracy.findings import Cutoff, Findings, Level, ScoreComparison
 from scoreform.accuracy.goals import Goal, cutoff_for
 from scoreform.accuracy.intervals import Estimate, WeightedCount, share, wilson
-from scoreform.accuracy.weights import OUTCOMES_DUE, STANDS_FOR, is_even
+from scoreform.accuracy.weights import OUTCOMES_DUE, STANDS_FOR, TOO_MANY_UNSEEN, is_even
 from scoreform.expressions.nodes import PROBABILITY, RESULT
 from scoreform.program.nodes import UNDECIDED
 
@@ -28,8 +28,17 @@ _IS_OPEN_BY_RULE = _IS_EXACT & pl.col(RESULT).eq(UNDECIDED) & ~_MUST
 _POSITIVE = pl.col("is_positive")
 UNSPOKEN_FOR = pl.col("stands_for").is_infinite()
 """Nobody in their stratum has an outcome."""
+IN_UNSEEN_GROUP = UNSPOKEN_FOR & pl.col("split_by").is_not_null()
+"""Others with their score have an outcome, but nobody at their site or in their subgroup."""
+_OUTCOMES = pl.col("people") * pl.col("is_used")
+_SHARE_POSITIVE = (_OUTCOMES * _POSITIVE).sum() / _OUTCOMES.sum()
+IN_POSITIVE_GROUP = (
+    pl.col("split_by").is_not_null()
+    & ((_OUTCOMES.sum() >= OUTCOMES_DUE) & (_SHARE_POSITIVE >= 0.95)).over("stratum")
+    & (_SHARE_POSITIVE < 0.75).over("given")
+)
+"""Their site records only positive outcomes, or their subgroup follows from the outcome."""
 _MUCH_RARER = 2 / 3
-_TOO_MANY_UNSEEN = 0.05
 _RISK_STEPS = 20
 
 
@@ -39,7 +48,9 @@ class Blindness(Enum):
     NONE_BELOW = auto()
     NONE_OF_LOWEST = auto()
     NONE_OF_SOME = auto()
+    NONE_IN_GROUPS = auto()
     ONLY_POSITIVES = auto()
+    ONLY_POSITIVES_IN_GROUPS = auto()
     PICKED = auto()
 
 
@@ -74,8 +85,15 @@ class Analysis:
         return self.used.select(those).to_series().to_numpy()
 
     def within(self, cells: pl.DataFrame) -> "Analysis":
-        """The analysis of a subgroup. A figure withheld for the cohort is withheld here too."""
-        return Analysis(self.cohort, cells, self.prevalence, self.blindness)
+        """The analysis of a subgroup. A figure withheld for the cohort is withheld here too,
+        unless the cause lies only in some of the groups."""
+        inherited = None if self.blindness is Blindness.NONE_IN_GROUPS else self.blindness
+        return Analysis(self.cohort, cells, self.prevalence, inherited)
+
+    def split_by(self, those: pl.Expr | bool = True) -> str:
+        """The columns within whose groups these people are corrected, in words."""
+        names = self.cells.filter(those)["split_by"].drop_nulls().unique().str.split(" and ")
+        return " and ".join(sorted({name for some in names for name in some}))
 
     def _blindness(self) -> Blindness | None:
         below, above = self.below, ~self.below
@@ -84,12 +102,12 @@ class Analysis:
             return Blindness.NONE_BELOW
         if self.cells["is_used"].all():
             return None
-        many = max(OUTCOMES_DUE, _TOO_MANY_UNSEEN * people)
+        many = max(OUTCOMES_DUE, TOO_MANY_UNSEEN * people)
         # The programme may have worked to a lower cut-off than that of the score under review.
         lowest = self.people(self.is_below_every_outcome)
         if lowest >= many and lowest * n / people >= OUTCOMES_DUE:
             return Blindness.NONE_OF_LOWEST
-        if self.people(below & UNSPOKEN_FOR) >= many:
+        if self.people(below & UNSPOKEN_FOR & ~IN_UNSEEN_GROUP) >= many:
             return Blindness.NONE_OF_SOME
         if self.counts.positive.all():
             return Blindness.ONLY_POSITIVES
@@ -97,8 +115,19 @@ class Analysis:
         n_above = self.n(above)
         is_rare = n * self.people(above) < _MUCH_RARER * people * n_above
         is_sicker = self.n(below & _POSITIVE) * n_above > self.n(above & _POSITIVE) * n
-        is_picked = is_rare and is_sicker and not self.cohort.is_drawn
-        return Blindness.PICKED if is_picked else None
+        if is_rare and is_sicker and not self.cohort.is_drawn:
+            return Blindness.PICKED
+        if not self.cells["split_by"].count():
+            return None
+        if self.people(IN_POSITIVE_GROUP):
+            return Blindness.ONLY_POSITIVES_IN_GROUPS
+        if any(
+            self.people(side & IN_UNSEEN_GROUP)
+            >= max(OUTCOMES_DUE, TOO_MANY_UNSEEN * self.people(side))
+            for side in (below, above)
+        ):
+            return Blindness.NONE_IN_GROUPS
+        return None
 
     def findings(self, cutoffs: Sequence[float]) -> Findings:
         """Without cut-offs, the long tables are left out."""
@@ -183,7 +212,8 @@ class Analysis:
         is_unseen = self.is_below_every_outcome | UNSPOKEN_FOR
         if self.blindness is Blindness.PICKED:
             is_unseen |= self.below
-        if self.blindness is Blindness.ONLY_POSITIVES or self.people(may & is_unseen):
+        only_positives = Blindness.ONLY_POSITIVES, Blindness.ONLY_POSITIVES_IN_GROUPS
+        if self.blindness in only_positives or self.people(may & is_unseen):
             return row
         counts = replace(self.counts, weight=self.used["stands_for"].to_numpy())
         hits, false_alarms = counts.tallies(self.chosen(may))

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from scoreform.accuracy.analysis import UNSPOKEN_FOR, Analysis, Blindness
+from scoreform.accuracy.analysis import (
+    IN_POSITIVE_GROUP,
+    IN_UNSEEN_GROUP,
+    UNSPOKEN_FOR,
+    Analysis,
+    Blindness,
+)
 from scoreform.accuracy.cutoffs import performance
 from scoreform.accuracy.outcomes import RowStatus
 from scoreform.accuracy.wording import counted, percent
@@ -48,7 +54,22 @@ def cautions(analysis: Analysis, in_force: float | None) -> tuple[str, ...]:
 
 
 def _of_blindness(analysis: Analysis) -> Iterator[str]:
-    if analysis.blindness:
+    if analysis.blindness is Blindness.NONE_IN_GROUPS:
+        yield (
+            "No sensitivity can be stated. The share with an outcome differs by "
+            f"{analysis.split_by(IN_UNSEEN_GROUP)}, and {analysis.people(IN_UNSEEN_GROUP):,} "
+            "people are in groups where nobody with a like score has one. Other groups cannot "
+            "stand for them, because their prevalence may differ. Get outcomes in every group, "
+            "on both sides of the cut-off, or review only the groups that have them."
+        )
+    elif analysis.blindness is Blindness.ONLY_POSITIVES_IN_GROUPS:
+        yield (
+            "No sensitivity can be stated. The share with an outcome differs by "
+            f"{analysis.split_by(IN_POSITIVE_GROUP)}, and in some groups nearly every outcome is "
+            "positive. Record the negative outcomes too, and group only by what was known before "
+            "the test."
+        )
+    elif analysis.blindness:
         is_drawn = analysis.cohort.is_drawn
         why = _WHY_BLIND[analysis.blindness].format(drawn=" who was drawn" * is_drawn)
         cure = "Collect the outcomes of those who are drawn." if is_drawn else _USE_THE_DRAW
@@ -74,9 +95,16 @@ def _of_who_has_an_outcome(analysis: Analysis) -> Iterator[str]:
         return
     if unseen := analysis.people(UNSPOKEN_FOR):
         reach = analysis.people(UNSPOKEN_FOR & ~analysis.below)
+        in_group = " in their group" * bool(analysis.people(IN_UNSEEN_GROUP))
         yield (
             f"The figures leave out {counted(unseen, 'person', 'people')}, because nobody with "
-            f"their result and a like score has an outcome. Of them, {reach:,} reach the cut-off."
+            f"their result and a like score has an outcome{in_group}. Of them, {reach:,} reach "
+            "the cut-off."
+        )
+    if columns := analysis.split_by():
+        yield (
+            f"Among people with a like score, the share with an outcome differs by {columns}. "
+            "So the figures are corrected within each group, and then added up."
         )
     if analysis.cohort.is_drawn or not analysis.people(~analysis.below):
         return
@@ -84,7 +112,7 @@ def _of_who_has_an_outcome(analysis: Analysis) -> Iterator[str]:
     stands_for = analysis.used["stands_for"].to_numpy()
     if min(below, above) < _RARER * max(below, above):
         where = f"{percent(below)} have one below the cut-off, and {percent(above)} above it"
-    elif stands_for.min() < _MUCH_RARER * stands_for.max():
+    elif not columns and stands_for.min() < _MUCH_RARER * stands_for.max():
         where = f"from {percent(1 / stands_for.max())} to {percent(1 / stands_for.min())} have one"
     else:
         return

@@ -16,7 +16,7 @@ from scoreform.accuracy.outcomes import (
     set_aside,
 )
 from scoreform.accuracy.scale import Scale
-from scoreform.accuracy.weights import with_strata
+from scoreform.accuracy.weights import split_by_groups, with_strata
 from scoreform.definition.loading import Definition
 from scoreform.expressions.nodes import PROBABILITY, RESULT
 from scoreform.program import fields
@@ -79,7 +79,7 @@ class Intake:
 class Cohort:
     cells: pl.DataFrame
     """Everyone whom the score applies to: `people`, `result`, `probability`, `is_used`,
-    `is_positive`, `stratum`, `group_<n>`, and `Scale.places` of the score and,
+    `is_positive`, `stratum`, `split_by`, `group_<n>`, and `Scale.places` of the score and,
     after `other_`, of the one that it is compared with."""
     scale: Scale
     other: Scale | None
@@ -112,8 +112,11 @@ def read_cohort(
         decision.name,
         () if lab else [outcome],
     )
-    kept = {f"group_{place}": register.text(column) for place, column in enumerate(by)}
-    groups = list(kept)
+    # The correction needs the site even where no subgroup is asked for.
+    has_site = fields.SITE in map(simple_name, by)
+    columns = [*by, *[fields.SITE] * (register.has(fields.SITE) and not has_site)]
+    groups = {f"group_{place}": column for place, column in enumerate(columns)}
+    kept = {group: register.text(column) for group, column in groups.items()}
     kept["aside"] = set_aside(register)
     kept["is_rewritten"] = is_rewritten(register)
     kept |= keys_of(register, id_column, is_required=bool(lab))
@@ -168,11 +171,9 @@ def read_cohort(
         is_used=pl.col("status").is_in(KNOWN),
         is_positive=pl.col("status") == RowStatus.POSITIVE.lit,
     )
-    people = people.with_columns(_grouped(people[group]) for group in groups)
-    keys = ["given", "is_used", "is_positive", RESULT, PROBABILITY, *places, *groups]
-    counted = people.group_by(keys, maintain_order=True).agg(people=pl.len().cast(pl.Int64))
+    keys = ["given", "is_used", "is_positive", RESULT, PROBABILITY, *places]
     return Cohort(
-        cells=with_strata(counted),
+        cells=_cells(people, keys, groups, shown=list(groups)[: len(by)]),
         scale=scale,
         other=other_scale,
         is_drawn=bool(people["is_sampled"].any()),
@@ -181,6 +182,23 @@ def read_cohort(
             answers_as_outcome(scale, register, None if lab else outcome, rows)
         ),
     )
+
+
+def _cells(
+    people: pl.DataFrame, keys: Sequence[str], groups: Mapping[str, str], shown: Sequence[str]
+) -> pl.DataFrame:
+    """The correction sees every group. Small ones are pooled only afterwards, for the report."""
+    counted = people.group_by(*keys, *groups, maintain_order=True).agg(
+        people=pl.len().cast(pl.Int64)
+    )
+    for group in groups:
+        counted = counted.with_columns(_grouped(counted[group], counted["people"]))
+    codes = {f"{group}_code": column for group, column in groups.items()}
+    counted = split_by_groups(with_strata(counted), codes)
+    if not groups:
+        return counted
+    alike = counted.group_by(*keys, *shown, "stratum", "split_by", maintain_order=True)
+    return alike.agg(pl.col("people").sum())
 
 
 def _counterpart(other: Program, classification: str | None) -> Decision:
@@ -265,9 +283,10 @@ def _with_draw(rows: pl.DataFrame, decision: Decision, register: Register) -> pl
     )
 
 
-def _grouped(column: pl.Series) -> pl.Series:
-    """Each group under its first spelling."""
-    spellings = column.rename("text").to_frame().group_by("text", maintain_order=True).len()
+def _grouped(column: pl.Series, people: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Each group under its first spelling, and a code that also tells the pooled ones apart."""
+    rows = pl.DataFrame({"text": column, "len": people})
+    spellings = rows.group_by("text", maintain_order=True).sum()
     text = pl.col("text")
     first = text.str.strip_chars().str.head(_LONGEST_NAME).first().over(cells.tidy(text))
     named = spellings.with_columns(
@@ -276,7 +295,9 @@ def _grouped(column: pl.Series) -> pl.Series:
     sizes = named.group_by("name").agg(pl.col("len").sum()).sort("len", "name", descending=True)
     shown = sizes.head(_MOST_GROUPS).filter(pl.col("len") >= SMALLEST_GROUP)["name"]
     names = named["name"].replace_strict(shown, shown, default=_POOLED, return_dtype=pl.String)
-    return column.replace_strict(named["text"], names, return_dtype=pl.String)
+    named = named.select("text", name=names, code=pl.col("name").rank("dense"))
+    rows = rows.join(named, "text", "left", nulls_equal=True, maintain_order="left")
+    return rows["name"].rename(column.name), rows["code"].rename(f"{column.name}_code")
 
 
 def _intake(rows: pl.DataFrame, linkage: Linkage | None, unasked: Sequence[str]) -> Intake:

@@ -3,7 +3,8 @@
 Only counts leave this module.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -24,6 +25,8 @@ from scoreform.tables.columns import MappingLike, Register
 from scoreform.tables.records import counts_in_words, counts_of, set_aside
 from scoreform.tables.scoring import PROBLEM, possible_field, score_rows
 from scoreform.tables.source import SourceLike
+
+_SENTENCE_END = re.compile(r"(?<=\.) ")
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,8 @@ def compare_people(
         return None, moved
 
     effects = _effect(before, old, patients), _effect(after, new, patients)
-    cautions = [c for effect in effects if effect.accuracy for c in effect.accuracy.cautions]
+    was, now = (effect.accuracy.cautions if effect.accuracy else () for effect in effects)
+    cautions = list(_side_by_side(was, now))
     cautions += register.notes
     if aside:
         cautions.append(f"Rows that do not count: {counts_in_words(aside)}.")
@@ -139,6 +143,25 @@ def compare_people(
     if not patients.has_outcomes:
         cautions.append("No outcomes were given (--outcome or --lab), so missed cases are unknown.")
     return People(register.table.path.name, tally, *effects, tuple(dict.fromkeys(cautions))), moved
+
+
+def _side_by_side(was: Sequence[str], now: Sequence[str]) -> Iterator[str]:
+    """Each caution once. What holds for only one of the scores is marked, as in the table."""
+    later = [_SENTENCE_END.split(caution) for caution in now if caution not in was]
+    for caution in was:
+        old = _SENTENCE_END.split(caution)
+        if caution in now:
+            yield caution
+        elif new := next((other for other in later if other[-1] == old[-1]), None):
+            later.remove(new)
+            both: list[str] = []
+            while len(old) > 1 and len(new) > 1 and old[-1] == new[-1]:
+                both.insert(0, old.pop())
+                new.pop()
+            yield " ".join(["Was:", *old, "Now:", *new, *["Both:"] * bool(both), *both])
+        else:
+            yield f"Was: {caution}"
+    yield from (" ".join(["Now:", *new]) for new in later)
 
 
 def _tally(ranking: Ranking, old: pl.DataFrame, new: pl.DataFrame) -> MoveCounts:
