@@ -76,10 +76,10 @@ class Analysis:
         self.can_weigh = not self.is_blind and self.counts.has_both_outcomes
 
     def people(self, those: pl.Expr | bool = True) -> int:
-        return int(self.cells.select(pl.col("people").filter(pl.lit(True) & those).sum()).item())
+        return _count(self.cells, those)
 
     def n(self, those: pl.Expr | bool = True) -> int:
-        return self.people(pl.col("is_used") & those)
+        return _count(self.used, those)
 
     def chosen(self, those: pl.Expr) -> Bools:
         return self.used.select(those).to_series().to_numpy()
@@ -315,6 +315,13 @@ class Analysis:
                 way: net_benefit(self.counts, chosen, risk, self.prevalence)
                 for way, chosen in ways.items()
             }
+
+
+def _count(cells: pl.DataFrame, those: pl.Expr | bool) -> int:
+    """Each subgroup counts dozens of times, so the query is kept as small as it can be."""
+    if isinstance(those, bool):
+        return int(cells["people"].sum()) * those
+    return int(cells["people"].filter(cells.select(those).to_series()).sum())
 
 
 def _at_most(part: Estimate | None, whole: Estimate | None) -> Estimate | None:
