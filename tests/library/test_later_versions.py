@@ -20,7 +20,7 @@ def test_a_visit_is_told_of_a_later_version_of_a_score_that_it_uses(tmp_path):
 
 def test_the_local_page_tells_of_it_only_while_there_is_one(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    client = application(80).test_client()
+    client = application(80, tmp_path / "work").test_client()
 
     def page(base):
         upload = {"files": [(BytesIO(OURS.format(base).encode()), "ours.yaml")]}

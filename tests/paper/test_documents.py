@@ -24,7 +24,12 @@ from tests.paper.printing import (
 from tests.support import defined
 
 A4, A4_TURNED, A2 = (210, 297), (297, 210), (420, 594)
-LARGER_CHARTS = {"child-imci-who": (1189, 841), "tbm-full-dong": (841, 594)}
+A1_TURNED, A0_TURNED = (841, 594), (1189, 841)
+LARGER_CHARTS = {
+    "child-imci-who": A0_TURNED,
+    "tb-child-who-a": A1_TURNED,
+    "tbm-full-dong": A1_TURNED,
+}
 DOCUMENTS = ("card", "wall-chart", "register", "training")
 
 

@@ -48,7 +48,7 @@ Facts = Mapping[str, object]
 
 
 @dataclass(frozen=True)
-class Trial:
+class FollowUpTrial:
     """One thing that was tried, with what the definition gives and what the forms did."""
 
     doing: str
@@ -95,7 +95,7 @@ def _opened(form: "Form") -> XForm:
 
 def _try_pair(
     screening: XForm, follow_up: XForm, localisations: tuple[LocalisedScore, ...], plan: Plan
-) -> tuple[list[Trial], list[Trial]]:
+) -> tuple[list[FollowUpTrial], list[FollowUpTrial]]:
     """Runs in a worker. The cases that the first form opens are the second form's list."""
     linked = localisations[0].program.follow_up
     assert linked
@@ -127,7 +127,7 @@ class _Screening:
         self.program = job.localisations[0].program
         self.cases: list[Case] = []
 
-    def trials(self, cases: Iterable[Answers]) -> Iterator[Trial]:
+    def trials(self, cases: Iterable[Answers]) -> Iterator[FollowUpTrial]:
         with FormSession(self.job, watch=_NOTHING) as session:
             for answers in witnesses(self.program, cases):
                 outcome = session.expectation.evaluator.evaluate(answers)
@@ -146,7 +146,7 @@ class _Screening:
 
     def _visit(
         self, session: FormSession, answers: Answers, outcome: Outcome, draw: int | None
-    ) -> Iterator[Trial]:
+    ) -> Iterator[FollowUpTrial]:
         from scoreform.engines.javarosa import JavaRosaRecord
 
         program, record = self.program, session.record
@@ -191,7 +191,7 @@ class _Screening:
                 expected |= {"list": names.list_name(program.about.id), "new ID": True, **case}
                 found |= {"list": sent.entity.get("dataset"), "new ID": is_new, **sent.saved}
                 self.cases.append(sent.applied_to({}))
-            yield Trial(f"screening {patient}, practice={practice}", expected, found)
+            yield FollowUpTrial(f"screening {patient}, practice={practice}", expected, found)
 
     def _totals(self, outcome: Outcome) -> Iterator[tuple[str, str]]:
         for name in self.linked.carried:
@@ -220,7 +220,7 @@ class _FollowingUp:
         self.closed = {"label": CLOSED, STATUS: CLOSED}
         self.closed |= dict.fromkeys([CLIENT_ID, VISIT_DATE, *ends], "")
 
-    def trials(self) -> Iterator[Trial]:
+    def trials(self) -> Iterator[FollowUpTrial]:
         record = self._open(self.cases)
         for case in self.cases:
             yield self._picked(record, case)
@@ -244,7 +244,7 @@ class _FollowingUp:
         expected = {field: case.get(column, "") for field, column in self.copied.items()}
         return expected, {field: sent.get(field, "") for field in self.copied}
 
-    def _picked(self, record: "JavaRosaRecord", case: Case) -> Trial:
+    def _picked(self, record: "JavaRosaRecord", case: Case) -> FollowUpTrial:
         record.enter(CASE_ID, case["name"])
         expected, found = map(dict, self._link(record, case))
         same = [c for c in self.cases if (c[CLIENT_ID], c[SITE]) == (case[CLIENT_ID], case[SITE])]
@@ -261,9 +261,9 @@ class _FollowingUp:
                     found[where] = wanted if wanted in text.replace("\xa0", " ") else text
         expected |= {f"{row} is shown": is_shown for row, is_shown in shown.items()}
         found |= {f"{row} is shown": record.is_shown(row) for row in shown}
-        return Trial(f"picking {case['label']}", expected, found)
+        return FollowUpTrial(f"picking {case['label']}", expected, found)
 
-    def _outcomes(self, record: "JavaRosaRecord", case: Case) -> Iterator[Trial]:
+    def _outcomes(self, record: "JavaRosaRecord", case: Case) -> Iterator[FollowUpTrial]:
         """In one record, so that an answer which is hidden again is tried too."""
         results, reasons = (*fields.LAB_RESULTS, names.PENDING), names.STOP_REASONS
         for result, treated in product(results, (YES, NO, UNKNOWN)):
@@ -277,7 +277,7 @@ class _FollowingUp:
 
     def _outcome(
         self, record: "JavaRosaRecord", case: Case, entered: Mapping[str, str], is_over: bool
-    ) -> Trial:
+    ) -> FollowUpTrial:
         for field, text in entered.items():
             if text:
                 record.enter(field, text)
@@ -293,9 +293,9 @@ class _FollowingUp:
             expected |= {**entity, **self.closed}
             found |= {**{key: sent.entity.get(key) for key in entity}, **sent.saved}
         doing = ", ".join(f"{field}={text}" for field, text in entered.items() if text)
-        return Trial(f"following up with {doing}", expected, found)
+        return FollowUpTrial(f"following up with {doing}", expected, found)
 
-    def _after_closing(self) -> Iterator[Trial]:
+    def _after_closing(self) -> Iterator[FollowUpTrial]:
         case, *others = self.cases
         record = self._open(self.cases)
         yield _offers(record, self.cases, "every case is open")
@@ -307,9 +307,11 @@ class _FollowingUp:
         record.form = self._with(later)
         record.reopen()
         record.choices(CASE_ID)  # Showing the question drops an answer that is no longer on offer.
-        yield Trial("reopening a draft whose case has been closed", *self._link(record, case))
+        yield FollowUpTrial(
+            "reopening a draft whose case has been closed", *self._link(record, case)
+        )
 
-    def _typed(self, record: "JavaRosaRecord", doing: str) -> Trial:
+    def _typed(self, record: "JavaRosaRecord", doing: str) -> FollowUpTrial:
         """A result can be recorded for someone who is not on the list, and closes nobody's case."""
         record.enter(CASE_ID, "")
         must_say = record.is_shown(names.NOT_LISTED) and record.is_required(names.NOT_LISTED)
@@ -322,7 +324,7 @@ class _FollowingUp:
             record.enter(field, text)
         expected, found = self._link(record, typed)
         must_type = record.is_required(f"typed__{CLIENT_ID}")
-        return Trial(
+        return FollowUpTrial(
             f"{doing}, and the ID is typed",
             {**expected, "needs a person": True, "effect on the list": ""},
             {
@@ -333,9 +335,9 @@ class _FollowingUp:
         )
 
 
-def _offers(record: "JavaRosaRecord", cases: Iterable[Case], doing: str) -> Trial:
+def _offers(record: "JavaRosaRecord", cases: Iterable[Case], doing: str) -> FollowUpTrial:
     expected = [case["name"] for case in cases]
-    return Trial(doing, {"on offer": expected}, {"on offer": record.choices(CASE_ID)})
+    return FollowUpTrial(doing, {"on offer": expected}, {"on offer": record.choices(CASE_ID)})
 
 
 def _earlier(localised: LocalisedScore, day: str, ends: list[str]) -> str:

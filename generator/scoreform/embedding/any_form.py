@@ -49,10 +49,10 @@ def crosstest(
         raise ScoreformError(Problem(cause, "Leave out --engine.", form))
 
     from scoreform.cases.plan import plan_for
-    from scoreform.embedding.draft import Draft
+    from scoreform.embedding.draft import Embedding
     from scoreform.embedding.testing import crosstest_as_it_stands
 
-    draft = Draft(definition, Path(form), None, mapping, languages)
+    draft = Embedding(definition, Path(form), None, mapping, languages)
     plan = plan_for(definition.program, exhaustive)
     return crosstest_as_it_stands(draft, plan.sample(sample) if sample else plan, answers, progress)
 

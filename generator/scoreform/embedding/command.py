@@ -7,7 +7,7 @@ from pathlib import Path
 from scoreform.crosstest.run import CrossTest
 from scoreform.definition.document import Document
 from scoreform.definition.library import ScoreLike
-from scoreform.embedding.draft import Draft
+from scoreform.embedding.draft import Embedding
 from scoreform.embedding.remarks import remarks
 from scoreform.embedding.testing import crosstest_draft, not_as_written
 from scoreform.program.media import media_folder
@@ -78,7 +78,7 @@ def embed(
         raise ScoreformError(Problem("The new form is a workbook.", "End its name in .xlsx.", out))
     inputs = [host, None if isinstance(mapping, Document) else mapping]
     output = Output(out, _COMMAND, overwrite=overwrite, inputs=inputs)
-    draft = Draft(score, Path(host), into, mapping, languages)
+    draft = Embedding(score, Path(host), into, mapping, languages)
     folder = out.with_name(media_folder(out.stem))
     files = {
         Output(folder / name, _COMMAND, overwrite=overwrite): content
@@ -114,7 +114,7 @@ def embed(
 
 def checked(score: ScoreLike, path: Path | str, *, progress: Progress = silently) -> EmbeddedForm:
     """A form that `embed` wrote, tested again. Refused unless it holds the score as that is now."""
-    draft = Draft(score, Path(path))
+    draft = Embedding(score, Path(path))
     host = draft.host
     if draft.form.xml != host.form.xml:
         raise not_as_written(host)

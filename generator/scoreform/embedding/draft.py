@@ -32,7 +32,7 @@ from scoreform.targets.xlsform.rows import to_xform
 _MEDIA = re.compile(r"jr://(?:images|audio|video)/([^<\"]+)<")
 
 
-class Draft:
+class Embedding:
     def __init__(
         self,
         score: ScoreLike,

@@ -9,7 +9,7 @@ from pathlib import Path
 from scoreform.crosstest.form_file import MAX_FORM_BYTES, read_form
 from scoreform.embedding.clashes import give_way
 from scoreform.embedding.names import MAPPING_COLUMN, MARK_COLUMN, checksum, group_of, prefix_of
-from scoreform.embedding.sheets import Sheet, read_sheets
+from scoreform.embedding.sheets import HostSheet, read_sheets
 from scoreform.engines.xform import REFERENCE, FormNode, XForm
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError, did_you_mean
 from scoreform.system.files import read_bytes
@@ -20,7 +20,7 @@ _RELATIVE = re.compile(r"(?<![\w.])\.(?!\d)|current\(|position\(")
 
 
 @dataclass(frozen=True)
-class Group:
+class HostGroup:
     """A group or a repeat."""
 
     path: str
@@ -101,7 +101,7 @@ class Host:
         self.xlsx = read_bytes(path, MAX_FORM_BYTES)
         sheets = read_sheets(self.xlsx)
         self.survey, self.choices = sheets["survey"], sheets["choices"]
-        self.settings: Sheet = sheets["settings"]
+        self.settings: HostSheet = sheets["settings"]
         for row, refused in read.refused.items():
             cause = f"ODK cannot run this row, which has {' and '.join(refused.values())}."
             fix = "Correct it. A form for another program, such as CHT, cannot take a score."
@@ -116,7 +116,7 @@ class Host:
         place = f"sheet {self.survey.title}, row {row}" if row else ""
         return ScoreformError(Problem(cause, fix, self.path, place=place))
 
-    def _read_groups(self) -> Iterator[Group]:
+    def _read_groups(self) -> Iterator[HostGroup]:
         root = "/".join(next(iter(self.form.paths)).split("/")[:2])
         names, disabled = self.survey.column("name"), self.survey.column("disabled")
         around = [(root, 0)]
@@ -125,12 +125,12 @@ class Host:
                 continue
             edge, path = _EDGE.match(kind), f"{around[-1][0]}/{names.get(row, '')}"
             if edge and edge[1] == "end":
-                yield Group(*around.pop(), row)
+                yield HostGroup(*around.pop(), row)
                 continue
             self._rows[path] = row
             around += [(path, row)] if edge else []
 
-    def _find(self, into: str | None) -> Group:
+    def _find(self, into: str | None) -> HostGroup:
         theirs = [g for g in self.groups if "/score__" not in g.path and g.path in self.form.paths]
         held_in = self.earlier and self.earlier.path.rpartition("/")[0]
         if into is None:
@@ -154,7 +154,7 @@ class Host:
         return found[0]
 
     @staticmethod
-    def _span(group: Group) -> str:
+    def _span(group: HostGroup) -> str:
         return f"{group.first_row} to {group.last_row}"
 
     def _require_only_our_rows(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from scoreform.embedding.draft import Draft
+from scoreform.embedding.draft import Embedding
 from scoreform.embedding.host import Host
 from scoreform.embedding.languages import Languages
 from scoreform.embedding.reuse import Reuse, unlisted_codes
@@ -12,7 +12,7 @@ from scoreform.program.program import Program
 _MOST_NAMED = 10
 
 
-def remarks(draft: Draft) -> Iterator[str]:
+def remarks(draft: Embedding) -> Iterator[str]:
     program, host, names, reuse = draft.program, draft.host, draft.names, draft.reuse
     if draft.keeps_mapping:
         yield "The mapping of the earlier run was used again."

@@ -19,7 +19,7 @@ _ALIASES = {"survey": aliases.survey_header, "choices": aliases.list_header}
 
 
 @dataclass(frozen=True)
-class Sheet:
+class HostSheet:
     kind: str
     """`survey`, `choices` or `settings`."""
     title: str
@@ -64,19 +64,19 @@ class Sheet:
         return Splice(self.title, at, cells, sorted(removed), added)
 
 
-def read_sheets(xlsx: bytes) -> dict[str, Sheet]:
+def read_sheets(xlsx: bytes) -> dict[str, HostSheet]:
     """By kind. One that the workbook lacks is empty."""
     book = load_workbook(BytesIO(xlsx), read_only=True, data_only=True)
     titles = {title.lower(): title for title in book.sheetnames}
     titles.setdefault("survey", book.sheetnames[0])
-    sheets = {kind: Sheet(kind, kind) for kind in ("survey", "choices", "settings")}
+    sheets = {kind: HostSheet(kind, kind) for kind in ("survey", "choices", "settings")}
     for kind in sheets.keys() & titles.keys():
         sheet = book[titles[kind]]
         sheet.reset_dimensions()  # Some files claim a million rows of a thousand cells.
         lines = map(_texts, sheet.iter_rows(values_only=True))
         headings = next(lines, [])
         rows = [(number, row) for number, row in enumerate(lines, 2) if row]
-        sheets[kind] = Sheet(kind, titles[kind], headings, rows)
+        sheets[kind] = HostSheet(kind, titles[kind], headings, rows)
     return sheets
 
 

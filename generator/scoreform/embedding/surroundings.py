@@ -25,7 +25,7 @@ _TRIES_TO_SHOW = 12
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class HostSurroundings:
     reuse: Reuse
     score_path: str
     fixed: Mapping[str, str]
@@ -39,7 +39,7 @@ class SurroundingsTally(RunTally):
     """The questions that took an answer from the host in some case."""
 
 
-def try_surroundings(job: Job, plan: Plan, around: Surroundings) -> SurroundingsTally:
+def try_surroundings(job: Job, plan: Plan, around: HostSurroundings) -> SurroundingsTally:
     with FormSession(job) as session:
         return _Household(session, plan, around).run()
 
@@ -57,7 +57,7 @@ def _entries(repeats: list[str]) -> list[Mapping[str, int]]:
 class _Household:
     """After each change to one entry, all entries are compared with the evaluator."""
 
-    def __init__(self, session: FormSession, plan: Plan, around: Surroundings) -> None:
+    def __init__(self, session: FormSession, plan: Plan, around: HostSurroundings) -> None:
         assert isinstance(session.record, JavaRosaRecord)
         self.session, self.record, self.form = session, session.record, session.job.form
         self.program, self.plan, self.around = session.program, plan, around

@@ -15,13 +15,13 @@ from defusedxml.minidom import parseString
 from scoreform.cases.plan import Plan, plan_for
 from scoreform.crosstest.run import CrossTest, Run
 from scoreform.crosstest.session import RunTally
-from scoreform.embedding.draft import Draft
+from scoreform.embedding.draft import Embedding
 from scoreform.embedding.host import Host
 from scoreform.embedding.lowering import asking_field
 from scoreform.embedding.names import asked_field, prefix_of
 from scoreform.embedding.remarks import some
 from scoreform.embedding.reuse import Reuse
-from scoreform.embedding.surroundings import Surroundings, SurroundingsTally, try_surroundings
+from scoreform.embedding.surroundings import HostSurroundings, SurroundingsTally, try_surroundings
 from scoreform.engines.workers import workers
 from scoreform.engines.xform import REFERENCE, FormNode, XForm
 from scoreform.program.answers import VISIT_DATE
@@ -44,20 +44,20 @@ class _EmbeddedRun(Run):
         super().__post_init__()
         self._job = replace(self._job, renamed=self.codes)
 
-    def surround(self, form: XForm, around: Surroundings) -> Future[SurroundingsTally]:
+    def surround(self, form: XForm, around: HostSurroundings) -> Future[SurroundingsTally]:
         share = workers().submit(try_surroundings, replace(self._job, form=form), self.plan, around)
         self._shares.append(cast("Future[RunTally]", share))
         return share
 
 
-def crosstest_draft(draft: Draft, answers: Fixed, progress: Progress) -> CrossTest:
+def crosstest_draft(draft: Embedding, answers: Fixed, progress: Progress) -> CrossTest:
     """Raises `ScoreformError` on any mismatch."""
     finish = partial(Run.passed, progress=progress)
     return _crosstest(draft, draft.form, plan_for(draft.program), answers, finish)
 
 
 def crosstest_as_it_stands(
-    draft: Draft, plan: Plan, answers: Fixed, progress: Progress
+    draft: Embedding, plan: Plan, answers: Fixed, progress: Progress
 ) -> CrossTest:
     """Test the draft's input, which holds the score already and may have been edited."""
     host = draft.host
@@ -84,7 +84,7 @@ def not_as_written(host: Host) -> ScoreformError:
 
 
 def _crosstest(
-    draft: Draft, form: XForm, plan: Plan, answers: Fixed, finish: Callable[[Run], CrossTest]
+    draft: Embedding, form: XForm, plan: Plan, answers: Fixed, finish: Callable[[Run], CrossTest]
 ) -> CrossTest:
     host, reuse = draft.host, draft.reuse
     unhidden: Binds = {node.path: {"relevant": ""} for node in host.way if "relevant" in node.bind}
@@ -98,7 +98,7 @@ def _crosstest(
     asked = _through_asked_rows(_by_own_names(direct, host))
     codes = {name: each.language for name, each in draft.languages.by_host_name.items()}
     codes = {name: codes.get(name, next(iter(codes.values()))) for name in form.languages or [""]}
-    around = Surroundings(reuse, host.score_path, _fixed(host, answers))
+    around = HostSurroundings(reuse, host.score_path, _fixed(host, answers))
 
     run = _EmbeddedRun(draft.release, plan, asked, codes=codes)
     with run:

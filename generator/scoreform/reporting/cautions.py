@@ -8,12 +8,12 @@ import polars as pl
 from scoreform.accuracy.linking import Linkage
 from scoreform.accuracy.outcomes import RowStatus
 from scoreform.accuracy.wording import counted
-from scoreform.reporting.visits import EVER_POSITIVE, HAS_DIED, Visits
+from scoreform.reporting.visits import EVER_POSITIVE, HAS_DIED, VisitTable
 from scoreform.tables.exports import NO_DEFINITION
 from scoreform.tables.outputs import PROBLEM
 
 
-def cautions(visits: Visits, shown: pl.DataFrame, has_laboratory: bool) -> tuple[str, ...]:
+def cautions(visits: VisitTable, shown: pl.DataFrame, has_laboratory: bool) -> tuple[str, ...]:
     """`shown` are the visits of the months that were asked for."""
     of_outcomes = _of_outcomes(shown, bool(visits.linkage)) if has_laboratory else ()
     of_lab = _of_lab(visits.linkage, visits.edited_outcomes, shown) if visits.linkage else ()

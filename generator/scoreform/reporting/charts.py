@@ -7,12 +7,12 @@ from markupsafe import Markup
 
 from scoreform.accuracy.wording import percent
 from scoreform.formats.plots import MOST_SERIES, Axis, Point, Series, bars, plot
-from scoreform.reporting.counts import STEPS, Counts
+from scoreform.reporting.counts import STEPS, VisitCounts
 from scoreform.reporting.monthly import MonthlyReport
 
 MOST_MONTHS = 36
 
-Figure = Callable[[Counts], float | None]
+Figure = Callable[[VisitCounts], float | None]
 
 
 def plots(report: MonthlyReport) -> Iterator[tuple[str, Markup]]:
@@ -55,17 +55,17 @@ def plots(report: MonthlyReport) -> Iterator[tuple[str, Markup]]:
             yield caption + part, plot(caption, x, y, series)
 
 
-def _series(figures: Mapping[str, Figure], months: Sequence[Counts]) -> Iterator[Series]:
+def _series(figures: Mapping[str, Figure], months: Sequence[VisitCounts]) -> Iterator[Series]:
     for label, figure in figures.items():
         points = [Point(x, y) for x, y in enumerate(map(figure, months)) if y is not None]
         if points:
             yield Series(label, points, dots=True)
 
 
-def _count(name: str, counts: Counts) -> int | None:
+def _count(name: str, counts: VisitCounts) -> int | None:
     return counts.by_name()[name]
 
 
-def _share(part: str, whole: str, counts: Counts) -> float | None:
+def _share(part: str, whole: str, counts: VisitCounts) -> float | None:
     some, everyone = _count(part, counts), _count(whole, counts)
     return some / everyone if some is not None and everyone else None

@@ -25,7 +25,7 @@ _OTHER_LABELS = {UNDECIDED: "Undecided", NOT_APPLICABLE: "Does not apply"}
 
 
 @dataclass(frozen=True)
-class Counts:
+class VisitCounts:
     """Of visits. None is not known, and never stands for 0."""
 
     site: str | None
@@ -62,7 +62,7 @@ class Counts:
 class ResultCounts(NamedTuple):
     name: str
     label: str
-    counts: Counts
+    counts: VisitCounts
     """Of the visits with this result."""
 
 
@@ -79,7 +79,7 @@ class Tally:
         self._visits, self._marks = visits, dict(self._marked(screening.is_unscored))
         self._smallest = visits.group_by("site", "period").agg(**_sums(self._marks))
 
-    def by(self, *keys: str) -> tuple[Counts, ...]:
+    def by(self, *keys: str) -> tuple[VisitCounts, ...]:
         """By `site`, `period` or both. With neither, the one total."""
         sums = _sums({name: pl.col(name) for name in self._marks})
         if not keys:
@@ -123,12 +123,12 @@ class Tally:
             yield f"asked.{name}", pl.col(missing_column(name)).is_not_null()
             yield f"missing.{name}", pl.col(missing_column(name)) == 1
 
-    def _counts(self, rows: pl.DataFrame) -> tuple[Counts, ...]:
+    def _counts(self, rows: pl.DataFrame) -> tuple[VisitCounts, ...]:
         def some(row: Mapping[str, Any], kind: str, names: Sequence[str]) -> dict[str, Any]:
             return {name: row[f"{kind}.{name}"] for name in names}
 
         return tuple(
-            Counts(
+            VisitCounts(
                 site=row.get("site"),
                 period=(month := row.get("period")) and month.isoformat()[:7],
                 results=some(row, "result", self._results),

@@ -12,8 +12,8 @@ import polars as pl
 from scoreform.accuracy.linking import Linkage
 from scoreform.program.about import About
 from scoreform.reporting.cautions import cautions
-from scoreform.reporting.counts import Classification, Counts, Tally
-from scoreform.reporting.visits import Visits
+from scoreform.reporting.counts import Classification, Tally, VisitCounts
+from scoreform.reporting.visits import VisitTable
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables.outputs import PROBLEM
 from scoreform.tables.scoring import BETWEEN_PROBLEMS
@@ -48,11 +48,11 @@ class MonthlyReport:
     data: Path
     lab: Path | None
     has_laboratory: bool
-    rows: tuple[Counts, ...]
+    rows: tuple[VisitCounts, ...]
     """One for each site and month that has a visit."""
-    sites: tuple[Counts, ...]
-    months: tuple[Counts, ...]
-    total: Counts
+    sites: tuple[VisitCounts, ...]
+    months: tuple[VisitCounts, ...]
+    total: VisitCounts
     classifications: tuple[Classification, ...]
     questions: Mapping[str, str]
     """The label of each optional question."""
@@ -69,7 +69,9 @@ class MonthlyReport:
     """How many are on the list of people still waiting, if it was asked for."""
 
 
-def monthly_report(visits: Visits, months: Months, data: Path, lab: Path | None) -> MonthlyReport:
+def monthly_report(
+    visits: VisitTable, months: Months, data: Path, lab: Path | None
+) -> MonthlyReport:
     rows, program = months.of(visits.rows), visits.screening.programs[0]
     left_out = _commonest(months.of(visits.left_out)["aside"])
     problems = _commonest(rows[PROBLEM].drop_nulls().str.split(BETWEEN_PROBLEMS).explode())

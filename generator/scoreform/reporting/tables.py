@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from scoreform.formats.xlsx import Table
-from scoreform.reporting.counts import NO_MONTH, NO_SITE, STEPS, Counts
+from scoreform.reporting.counts import NO_MONTH, NO_SITE, STEPS, VisitCounts
 from scoreform.reporting.monthly import MonthlyReport
 
 _KEY = (
@@ -53,7 +53,7 @@ def sheets(report: MonthlyReport) -> dict[str, Table]:
     }
 
 
-def _counts(rows: Sequence[Counts], *keys: str) -> Table:
+def _counts(rows: Sequence[VisitCounts], *keys: str) -> Table:
     unknown = {"site": NO_SITE, "period": NO_MONTH}
     cells = (
         [*(getattr(row, key) or unknown[key] for key in keys), *row.by_name().values()]

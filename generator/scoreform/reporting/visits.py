@@ -35,7 +35,7 @@ _LONGEST_SITE = 120
 
 
 @dataclass(frozen=True)
-class Visits:
+class VisitTable:
     rows: pl.DataFrame
     """The real records. To `Screening.rows` they add `written_id`, `site`, `date`, `period`,
     `outcome`, `doubtful`, the `NEAR_MISSES`, `stopped`, `tested`, `positive` and `treated`.
@@ -60,7 +60,7 @@ def read_visits(
     days_before: int,
     needs_test: Collection[str],
     builds: Path,
-) -> Visits:
+) -> VisitTable:
     def text(column: str) -> pl.Expr:
         return register.text(column) if register.has(column) else pl.lit(None, pl.String)
 
@@ -108,7 +108,7 @@ def read_visits(
     real = rows.filter(pl.col("aside").is_null())
     for source, column in (register, "own__outcome"), (lab or register, "outcome"):
         refuse_unreadable(_outcome_counts(real[column]), source, outcome)
-    return Visits(
+    return VisitTable(
         rows=_with_sites(_with_steps(real, own)),
         screening=screening,
         left_out=rows.filter(pl.col("aside").is_not_null()).select("aside", "period"),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from scoreform.crosstest.audit import xpath
 from scoreform.crosstest.audit.outline import Outline
-from scoreform.crosstest.audit.sources import Source
+from scoreform.crosstest.audit.sources import FormSource
 from scoreform.crosstest.labels import answer_in, require_right_labels
 from scoreform.expressions.nodes import names
 from scoreform.expressions.types import UNKNOWN
@@ -26,9 +26,9 @@ EITHER = " or "
 
 @dataclass(frozen=True)
 class Binding:
-    inputs: Mapping[str, Source]
+    inputs: Mapping[str, FormSource]
     """By question."""
-    outputs: Mapping[str, Source]
+    outputs: Mapping[str, FormSource]
     """By the name of each total, probability and decision that the form has."""
 
     @property
@@ -85,7 +85,7 @@ class _Binder:
         self.program, self.outline, self.document = program, outline, document
         self.recipes = mapping.columns
         self.problems: list[Problem] = []
-        self.mapped: dict[str, Source] = {}
+        self.mapped: dict[str, FormSource] = {}
 
     def bind(self) -> Binding:
         program, possible = self.program, outputs_of(self.program)
@@ -103,7 +103,7 @@ class _Binder:
 
         offered = [name for name in possible if name in self.mapped or self.outline.find(name)]
         # The form may use one of these names for something else.
-        offered = [name for name in offered if self.mapped.get(name) != Source(always=UNKNOWN)]
+        offered = [name for name in offered if self.mapped.get(name) != FormSource(always=UNKNOWN)]
         if not offered:
             cause = f"It has no row {' or '.join(map(repr, possible))}."
             fix = (
@@ -146,35 +146,35 @@ class _Binder:
             raise InvalidValueError(f"The form has no row '{written}'.", fix)
         return found[0]
 
-    def source(self, name: str, recipe: "Recipe") -> Source:
+    def source(self, name: str, recipe: "Recipe") -> FormSource:
         from scoreform.tables.mapping import BLANK_CODE
 
         codes = {code.lower(): meaning for code, meaning in recipe.codes.items()}
         codes |= {"": codes.pop(BLANK_CODE)} if BLANK_CODE in codes else {}
         if recipe.always:
-            return Source(always=recipe.always, codes=codes)
+            return FormSource(always=recipe.always, codes=codes)
         if recipe.shown:
-            return Source(shown={self.row(n): r for n, r in recipe.shown.items()}, codes=codes)
+            return FormSource(shown={self.row(n): r for n, r in recipe.shown.items()}, codes=codes)
         if recipe.branches:
             operands = {n: self.mapped.get(n) or self.plain(self.row(n)) for n in recipe.reads}
-            return Source(branches=tuple(recipe.branches), operands=operands, codes=codes)
+            return FormSource(branches=tuple(recipe.branches), operands=operands, codes=codes)
         row = self.row(recipe.from_ or name)
         if not recipe.ticked:
-            return Source(self.plain(row).row, codes=codes)
+            return FormSource(self.plain(row).row, codes=codes)
         node = self.outline.form.nodes[row]
         if node.choices and recipe.ticked not in node.choices:
             fix = did_you_mean(recipe.ticked, node.choices)
             raise InvalidValueError(f"'{row}' has no option '{recipe.ticked}'.", fix)
-        return Source(row, ticked=recipe.ticked, codes=codes)
+        return FormSource(row, ticked=recipe.ticked, codes=codes)
 
-    def plain(self, row: str) -> Source:
+    def plain(self, row: str) -> FormSource:
         node = self.outline.form.nodes[row]
         if node.control == "select" and len(node.choices) > 1:
             fix = f"Name one of its options in a mapping file: {{from: {row}, ticked: OPTION}}."
             raise InvalidValueError(f"'{row}' is a multiple choice.", fix)
-        return Source(row)
+        return FormSource(row)
 
-    def checked(self, node: Node) -> Source | None:
+    def checked(self, node: Node) -> FormSource | None:
         try:
             source = self.mapped.get(node.field) or self.plain(self.row(node.field))
             if isinstance(node, Question):
@@ -187,7 +187,7 @@ class _Binder:
             return None
         return source
 
-    def check_input(self, question: Question, source: Source) -> None:
+    def check_input(self, question: Question, source: FormSource) -> None:
         if source.shown:
             raise InvalidValueError("Only a result can be read from notes.", "Use 'from'.")
         for meaning in filter(None, (source.always, *source.codes.values())):
@@ -207,7 +207,7 @@ class _Binder:
             fix = "Say what each means in a mapping file, under 'codes'."
             raise InvalidValueError(f"{cause}: {', '.join(unexplained)}.", fix)
 
-    def check_labels(self, question: Question, source: Source) -> None:
+    def check_labels(self, question: Question, source: FormSource) -> None:
         if len(source.rows) == 1:
             (row,) = source.rows
             require_right_labels(
@@ -219,7 +219,7 @@ class _Binder:
                 is_formula=bool(source.branches),
             )
 
-    def check_output(self, node: Node, source: Source) -> None:
+    def check_output(self, node: Node, source: FormSource) -> None:
         if source.always or (source.shown and not isinstance(node, Decision)):
             raise InvalidValueError(f"'{node.field}' must come from a row.", "Use 'from'.")
         for row in () if source.shown else source.rows:
@@ -250,7 +250,7 @@ def gives_results(outline: Outline, row: str, decision: Decision) -> bool:
     return bool(is_looked_up or decision.results.keys() & map(str.lower, xpath.texts(written)))
 
 
-def unexplained_codes(outline: Outline, question: Question, source: Source) -> Iterator[str]:
+def unexplained_codes(outline: Outline, question: Question, source: FormSource) -> Iterator[str]:
     for code in codes_of(outline, source.row):
         if answer_in(question, source.meaning({source.row: code})) is None:
             yield code

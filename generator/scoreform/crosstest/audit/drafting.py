@@ -13,7 +13,7 @@ from scoreform.crosstest.audit.binding import (
     unexplained_codes,
 )
 from scoreform.crosstest.audit.outline import Outline
-from scoreform.crosstest.audit.sources import Source
+from scoreform.crosstest.audit.sources import FormSource
 from scoreform.crosstest.labels import labels_of
 from scoreform.program.nodes import Decision, Question, YesNo
 from scoreform.program.program import Program
@@ -43,7 +43,7 @@ def draft_mapping(program: Program, outline: Outline) -> str:
         own = outline.find(name)
         if len(own) == 1 and outline.form.nodes[own[0]].control != "select":
             likeliest[name] = own
-            is_explained = not any(unexplained_codes(outline, question, Source(own[0])))
+            is_explained = not any(unexplained_codes(outline, question, FormSource(own[0])))
             entry = [] if is_explained else list(_codes(outline, own[0], codes_of(outline, own[0])))
         else:
             alike = _alike(outline, question)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from scoreform.cases.levels import levels_of
 from scoreform.crosstest.audit import xpath
 from scoreform.crosstest.audit.binding import codes_of
-from scoreform.crosstest.audit.scope import Scope
-from scoreform.crosstest.audit.sources import Entries, Source
+from scoreform.crosstest.audit.scope import AuditScope
+from scoreform.crosstest.audit.sources import Entries, FormSource
 from scoreform.expressions.numbers import parse_number, plain
 from scoreform.expressions.types import UNKNOWN, YES
 from scoreform.program.answers import Answer, Answers, Born, InOtherUnit, parse_answer
@@ -34,7 +34,7 @@ class Way(NamedTuple):
     """Otherwise it gives only the nearest answers that the form can hold."""
 
 
-class Group(NamedTuple):
+class SharedFields(NamedTuple):
     """Questions that share fields, such as the signs in one multiple choice."""
 
     questions: tuple[str, ...]
@@ -42,7 +42,7 @@ class Group(NamedTuple):
 
 
 class Translator:
-    def __init__(self, program: Program, scope: Scope) -> None:
+    def __init__(self, program: Program, scope: AuditScope) -> None:
         self.program, self.scope, self.inputs = program, scope, scope.binding.inputs
         self.today = date.today()
         self.groups = _grouped(self.inputs)
@@ -68,14 +68,14 @@ class Translator:
             return [(name, None)] if question.optional else []
         return [(name, _in_main_unit(question, parse_answer(question, text, self.today)))]
 
-    def wanted(self, group: Group, answers: Answers) -> tuple[Answer, ...]:
+    def wanted(self, group: SharedFields, answers: Answers) -> tuple[Answer, ...]:
         return tuple(_in_main_unit(self.program.questions[q], answers[q]) for q in group.questions)
 
-    def ways(self, group: Group, answers: Answers) -> list[Way]:
+    def ways(self, group: SharedFields, answers: Answers) -> list[Way]:
         """The exact ones first, and the plainest of those before the others."""
         return self._ways(group, self.wanted(group, answers))
 
-    def _ways_to(self, group: Group, answers: tuple[Answer, ...]) -> list[Way]:
+    def _ways_to(self, group: SharedFields, answers: tuple[Answer, ...]) -> list[Way]:
         wanted = dict(zip(group.questions, answers, strict=True))
         distances: dict[tuple[str, ...], Decimal] = {}
         for entries, is_rounded in self._candidates(group, wanted):
@@ -93,7 +93,7 @@ class Translator:
             if place < _MOST_WAYS or not distances[texts]
         ]
 
-    def _candidates(self, group: Group, wanted: Answers) -> Iterator[tuple[Entries, bool]]:
+    def _candidates(self, group: SharedFields, wanted: Answers) -> Iterator[tuple[Entries, bool]]:
         """Entries that may give these answers, and whether a box of whole numbers rounded one."""
         texts = (self._texts(row, group, wanted) for row in group.rows)
         combined = islice(product(*texts), _MOST_COMBINATIONS)
@@ -134,7 +134,7 @@ class Translator:
         chosen = (fitting[len(fitting) // 2], fitting[0], fitting[-1]) if fitting else ()
         return [birth.isoformat() for birth in chosen]
 
-    def _texts(self, row: str, group: Group, wanted: Answers) -> list[str]:
+    def _texts(self, row: str, group: SharedFields, wanted: Answers) -> list[str]:
         if self.scope.form.nodes[row].control == "select":
             return self._ticks(row, wanted)
         return self._usual(row, group)
@@ -156,7 +156,7 @@ class Translator:
         sets = ({*ticked, *subset, extra} for subset in subsets for extra in ("", *spare))
         return [" ".join(option for option in options if option in own) for own in sets]
 
-    def _usual_texts(self, row: str, group: Group) -> list[str]:
+    def _usual_texts(self, row: str, group: SharedFields) -> list[str]:
         """Its codes, and the numbers at which the form or the mapping may do something new."""
         sources = [self.inputs[name] for name in group.questions]
         texts = codes_of(self.scope.outline, row)
@@ -196,7 +196,7 @@ class Translator:
         is_date = self.scope.form.nodes[row].bind.get("type") == "date"
         return not is_date and any(source and row in source.rows for source in sources)
 
-    def texts_to_try(self, group: Group) -> Iterator[tuple[str, str]]:
+    def texts_to_try(self, group: SharedFields) -> Iterator[tuple[str, str]]:
         """Each code of each field, the numbers in the form's formulas, and some out of range."""
         for row in group.rows:
             if self.scope.form.nodes[row].control != "select":
@@ -207,13 +207,13 @@ class Translator:
                 yield from ((row, text) for text, _ in self._solved(name, row, {}, beyond))
 
 
-def _grouped(inputs: Mapping[str, Source]) -> list[Group]:
-    groups: list[Group] = []
+def _grouped(inputs: Mapping[str, FormSource]) -> list[SharedFields]:
+    groups: list[SharedFields] = []
     for name, source in inputs.items():
         joined = [group for group in groups if not {*group.rows}.isdisjoint(source.rows)]
         questions = (*(q for group in joined for q in group.questions), name)
         rows = dict.fromkeys(row for question in questions for row in inputs[question].rows)
-        groups = [*(g for g in groups if g not in joined), Group(questions, tuple(rows))]
+        groups = [*(g for g in groups if g not in joined), SharedFields(questions, tuple(rows))]
     return groups
 
 

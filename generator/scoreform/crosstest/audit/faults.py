@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from scoreform.crosstest.audit.judging import Difference, as_number
-from scoreform.crosstest.audit.scope import Scope
+from scoreform.crosstest.audit.judging import Discrepancy, as_number
+from scoreform.crosstest.audit.scope import AuditScope
 from scoreform.crosstest.audit.sources import Entries
 from scoreform.crosstest.audit.trials import Trial, Trials
 from scoreform.crosstest.diagnosis import Diagnosis
@@ -60,7 +60,7 @@ def diagnosis(
     trials: Trials,
     kind: Kind,
     trial: Trial,
-    difference: Difference,
+    difference: Discrepancy,
     row: str,
     columns: Iterable[str] = ("calculate",),
 ) -> Diagnosis:
@@ -96,14 +96,14 @@ def diagnosis(
     )
 
 
-def _is_reordered(scope: Scope, entries: Entries) -> bool:
+def _is_reordered(scope: AuditScope, entries: Entries) -> bool:
     nodes = scope.form.nodes
     ticks = {row: text.split() for row, text in entries.items() if nodes[row].control == "select"}
     listed = {row: [c for c in nodes[row].choices if c in own] for row, own in ticks.items()}
     return any(listed[row] not in ([], own) for row, own in ticks.items())
 
 
-def hiding(scope: Scope, row: str) -> str:
+def hiding(scope: AuditScope, row: str) -> str:
     """The row itself, or the nearest group around it, that has a condition."""
     way = (row, *reversed(scope.outline.groups_around(row)))
     return next((name for name in way if "relevant" in scope.form.nodes[name].bind), row)

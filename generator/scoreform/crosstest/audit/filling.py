@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from scoreform.crosstest.audit import xpath
-from scoreform.crosstest.audit.scope import Scope
+from scoreform.crosstest.audit.scope import AuditScope
 from scoreform.crosstest.audit.sources import Entries
 from scoreform.crosstest.session import EngineName, open_engine
 from scoreform.engines.protocol import Reading, Watch
@@ -42,7 +42,7 @@ class Filled(NamedTuple):
 class Filler:
     """One record is answered again and again, unless the form can remember earlier answers."""
 
-    def __init__(self, scope: Scope, engine: EngineName) -> None:
+    def __init__(self, scope: AuditScope, engine: EngineName) -> None:
         outline, nodes = scope.outline, scope.form.nodes
         self.scope, self.fields = scope, scope.fields
         self.computed = [r for r in scope.rows if outline.is_computed(r) and r not in self.fields]

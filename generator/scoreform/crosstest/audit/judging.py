@@ -22,7 +22,7 @@ _TOLERANCE = Decimal("1e-8")
 _MOST_COMPLETIONS = 200
 
 
-class Difference(NamedTuple):
+class Discrepancy(NamedTuple):
     output: str
     """The name of a total, a probability or a decision."""
     expected: str
@@ -34,9 +34,9 @@ class Difference(NamedTuple):
 class Judgement(NamedTuple):
     outcome: Outcome
     compared: tuple[str, ...]
-    differences: tuple[Difference, ...]
+    differences: tuple[Discrepancy, ...]
     """At most one for each decision: a wrong total explains a wrong result."""
-    every_difference: tuple[Difference, ...]
+    every_difference: tuple[Discrepancy, ...]
 
 
 class Judge:
@@ -91,7 +91,7 @@ class Judge:
         if outcome.contradicted:
             raise InvalidValueError("The answers contradict each other.")
         compared, every = [], []
-        first: dict[str, Difference] = {}
+        first: dict[str, Discrepancy] = {}
         for output, source in self.outputs.items():
             if not closed.isdisjoint(source.rows) or self._is_skipped(output, outcome):
                 continue
@@ -121,7 +121,7 @@ class Judge:
 
     def _difference(
         self, output: str, found: str, answers: Answers, outcome: Outcome
-    ) -> Difference | None:
+    ) -> Discrepancy | None:
         expected = self.expected(output, outcome)
         is_result = output in self.program.decisions
         is_open = expected in ("", UNDECIDED) if is_result else outcome.exact(output) is None
@@ -131,7 +131,7 @@ class Judge:
             return None
         if not expected and (found == UNDECIDED or self._is_sure(output, found, answers)):
             return None
-        return Difference(output, expected, found, is_open)
+        return Discrepancy(output, expected, found, is_open)
 
     def agrees(self, output: str, found: str, outcome: Outcome) -> bool:
         if output in self.program.decisions:

@@ -51,7 +51,7 @@ class _Written(NamedTuple):
 
 
 @dataclass
-class Row:
+class FormRow:
     number: int | None
     """In the sheet `survey`."""
     path: str
@@ -73,7 +73,7 @@ class Outline:
         form = XForm.parse(document.toxml(), original.file)
         self.form = replace(form, attachments=original.attachments)
         self.rows = {
-            names[path]: Row(file.rows.get(without_root(path)), without_root(path))
+            names[path]: FormRow(file.rows.get(without_root(path)), without_root(path))
             for path in original.paths
         }
         self._groups = {path.rpartition("/")[0] for path in form.paths}

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from scoreform.crosstest.audit import faults, xpath
 from scoreform.crosstest.audit.filling import Filled
-from scoreform.crosstest.audit.scope import Scope
+from scoreform.crosstest.audit.scope import AuditScope
 from scoreform.crosstest.audit.sources import Entries
 from scoreform.crosstest.audit.trials import Trial, Trials
 from scoreform.crosstest.diagnosis import Diagnosis
@@ -18,7 +18,7 @@ _MOST_ENTRIES = 200
 _FULL_RECORDS = 16
 
 
-def repeats_of(scope: Scope) -> tuple[list[str], list[str]]:
+def repeats_of(scope: AuditScope) -> tuple[list[str], list[str]]:
     """The repeats that hold every total and result, and the others that hold some answer."""
     form, binding = scope.form, scope.binding
     around = {row: form.repeats_around(form.nodes[row].path) for row in scope.rows}
@@ -27,7 +27,7 @@ def repeats_of(scope: Scope) -> tuple[list[str], list[str]]:
     return own, [repeat for repeat in form.repeats if repeat in read and repeat not in own]
 
 
-def entries_to_try(scope: Scope) -> int:
+def entries_to_try(scope: AuditScope) -> int:
     """Enough to pass every number that the form compares with an entry's position or the count."""
     outline, most = scope.outline, _FEWEST_ENTRIES
     counters = _counters(scope)
@@ -39,7 +39,7 @@ def entries_to_try(scope: Scope) -> int:
     return min(most, _MOST_ENTRIES)
 
 
-def _counters(scope: Scope) -> set[str]:
+def _counters(scope: AuditScope) -> set[str]:
     """The rows that hold a position or a count, whatever the answers are."""
     outline = scope.outline
     return {
@@ -99,7 +99,7 @@ def _side_by_side(trials: Trials, repeat: str, members: list[Entries]) -> dict[i
     return together
 
 
-def _is_skipped(scope: Scope, filled: Filled) -> bool:
+def _is_skipped(scope: AuditScope, filled: Filled) -> bool:
     """Nothing is asked, and nothing is given."""
     is_given = any(filled.values[row] for row in scope.binding.output_rows)
     return not is_given and filled.shown.isdisjoint(scope.binding.input_rows)

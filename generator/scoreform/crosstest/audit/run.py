@@ -12,7 +12,7 @@ from scoreform.crosstest.audit.entries import Translator
 from scoreform.crosstest.audit.filling import Filler
 from scoreform.crosstest.audit.outline import Outline
 from scoreform.crosstest.audit.repeats import entries_to_try, mixed_entries, repeats_of
-from scoreform.crosstest.audit.scope import Scope, scope_of, set_aside, unmapped_notes
+from scoreform.crosstest.audit.scope import AuditScope, scope_of, set_aside, unmapped_notes
 from scoreform.crosstest.audit.tracing import Tracer
 from scoreform.crosstest.audit.trials import Trials
 from scoreform.crosstest.audit.unfinished import shown_too_early
@@ -66,7 +66,7 @@ def audit(
     return workers().submit(_run, program, scope, plan, engine).result()
 
 
-def _require_lists(scope: Scope, engine: EngineName) -> None:
+def _require_lists(scope: AuditScope, engine: EngineName) -> None:
     """A list that is not there reads as empty, which would look like a wrong score."""
     form = scope.form
     if form.data_files and engine != "javarosa":
@@ -77,7 +77,7 @@ def _require_lists(scope: Scope, engine: EngineName) -> None:
         raise ScoreformError(Problem(cause, "Put it in the same folder as the form.", form.file))
 
 
-def _run(program: Program, scope: Scope, plan: Plan, engine: EngineName) -> Audit:
+def _run(program: Program, scope: AuditScope, plan: Plan, engine: EngineName) -> Audit:
     filler = Filler(scope, engine)
     with closing(filler.record):
         plan = plan.sample(_SLOW_SAMPLE) if filler.remembers else plan
@@ -116,7 +116,7 @@ def _run(program: Program, scope: Scope, plan: Plan, engine: EngineName) -> Audi
     )
 
 
-def _not_compared(program: Program, scope: Scope) -> Iterator[str]:
+def _not_compared(program: Program, scope: AuditScope) -> Iterator[str]:
     outline, binding, nodes = scope.outline, scope.binding, scope.form.nodes
     yield "the words of its questions and advice"
     absent = (

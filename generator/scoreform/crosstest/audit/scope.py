@@ -10,7 +10,7 @@ from scoreform.system.errors import Problem, ScoreformError, did_you_mean
 
 
 @dataclass(frozen=True)
-class Scope:
+class AuditScope:
     outline: Outline
     binding: Binding
     form: XForm
@@ -38,7 +38,7 @@ class Scope:
         return self.outline.behind([row], self.fields)
 
 
-def scope_of(outline: Outline, binding: Binding, answers: Mapping[str, str]) -> Scope:
+def scope_of(outline: Outline, binding: Binding, answers: Mapping[str, str]) -> AuditScope:
     """Raises `ScoreformError` if the score reads a row that cannot be run."""
     fixed = {_set_row(outline, binding, name): text for name, text in answers.items()}
     wanted = [*binding.input_rows, *fixed, *binding.output_rows]
@@ -62,7 +62,7 @@ def scope_of(outline: Outline, binding: Binding, answers: Mapping[str, str]) -> 
     ]
     kept = {*core, *blockers}.union(*(needs[row] for row in every if row not in left_out))
     rows = [row for row in outline.rows if row in kept]
-    return Scope(
+    return AuditScope(
         outline,
         binding,
         outline.excerpt(kept, given),
@@ -91,14 +91,14 @@ def _supplied(outline: Outline, binding: Binding, given: list[str]) -> list[str]
     ]
 
 
-def set_aside(scope: Scope) -> Iterator[str]:
+def set_aside(scope: AuditScope) -> Iterator[str]:
     """The rows in another dialect."""
     for name, row in scope.outline.rows.items():
         if row.foreign:
             yield f"{scope.outline.named(name)} ({', '.join(row.foreign.values())})"
 
 
-def unmapped_notes(scope: Scope) -> list[str]:
+def unmapped_notes(scope: AuditScope) -> list[str]:
     """Those that the score shows or hides, and first those that read a total or a result.
 
     They cannot be judged, because a note may rightly be for only some people with one result.

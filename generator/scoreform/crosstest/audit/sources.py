@@ -17,7 +17,7 @@ Entries = Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Source:
+class FormSource:
     """Where the form holds one answer, total or result."""
 
     row: str = ""
@@ -26,12 +26,12 @@ class Source:
     shown: Mapping[str, str] = field(default_factory=dict)
     """The result that each note stands for."""
     branches: tuple[Branch, ...] = ()
-    operands: Mapping[str, "Source"] = field(default_factory=dict)
+    operands: Mapping[str, "FormSource"] = field(default_factory=dict)
     """What `branches` read."""
     codes: Mapping[str, str] = field(default_factory=dict)
     """In small letters. An empty field has the code `""`."""
 
-    def parts(self) -> Iterator["Source"]:
+    def parts(self) -> Iterator["FormSource"]:
         yield self
         for operand in self.operands.values():
             yield from operand.parts()

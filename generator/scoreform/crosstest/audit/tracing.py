@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from scoreform.crosstest.audit import faults, xpath
 from scoreform.crosstest.audit.faults import Kind, diagnosis, hiding
-from scoreform.crosstest.audit.judging import Difference, as_number
+from scoreform.crosstest.audit.judging import Discrepancy, as_number
 from scoreform.crosstest.audit.sources import Entries
 from scoreform.crosstest.audit.trials import Trial, Trials
 from scoreform.crosstest.diagnosis import Diagnosis
@@ -18,7 +18,7 @@ _MOST_RECORDS = 15_000
 _MOST_OTHERS = 12
 
 
-class Change(NamedTuple):
+class Departure(NamedTuple):
     """One way in which a record differs from the plain one."""
 
     row: str
@@ -36,7 +36,7 @@ class _Fault:
 class _Cause(NamedTuple):
     """The change without which a simple patient does not show a fault."""
 
-    change: Change
+    change: Departure
     entries: Entries
     fault: _Fault
 
@@ -81,20 +81,20 @@ class Tracer:
             self._tried[key] = self.trials.tried(entries)
         return self._tried[key]
 
-    def _changes(self, entries: Entries) -> list[Change]:
+    def _changes(self, entries: Entries) -> list[Departure]:
         changes = []
         for row in (row for row in self.fields if entries[row] != self.plain[row]):
             is_multiple = self.scope.form.nodes[row].control == "select"
             ticked = entries[row].split() if is_multiple else []
-            added = [Change(row, o) for o in ticked if o not in self.plain[row].split()]
-            changes += added or [Change(row)]
+            added = [Departure(row, o) for o in ticked if o not in self.plain[row].split()]
+            changes += added or [Departure(row)]
         return changes
 
     def _distance(self, entries: Entries) -> tuple[int, int, int]:
         texts = [entries[row] for row in self.fields]
         return len(self._changes(entries)), texts.count(""), len("".join(texts))
 
-    def _undone(self, entries: Entries, change: Change) -> Entries:
+    def _undone(self, entries: Entries, change: Departure) -> Entries:
         row, option = change
         ticked = entries[row].split()
         if option and option not in ticked:
@@ -102,16 +102,16 @@ class Tracer:
         rest = " ".join(other for other in ticked if option and other != option)
         return {**entries, row: rest or self.plain[row]}
 
-    def _symptom(self, difference: Difference) -> Hashable:
+    def _symptom(self, difference: Discrepancy) -> Hashable:
         """Mismatches that differ in this are different faults."""
         is_result = difference.output in self.program.decisions and not difference.is_open
         return difference if is_result else (difference.output, difference.is_open)
 
-    def _is_as_plain(self, difference: Difference) -> bool:
+    def _is_as_plain(self, difference: Discrepancy) -> bool:
         error = _error(difference)
         return error is not None and error == self._offsets.get(difference.output)
 
-    def _showing(self, entries: Entries, like: Difference) -> Difference | None:
+    def _showing(self, entries: Entries, like: Discrepancy) -> Discrepancy | None:
         trial, symptom = self._try(entries), self._symptom(like)
         found = trial.judgement.differences if trial else ()
         alike = (d for d in found if self._symptom(d) == symptom and not self._is_as_plain(d))
@@ -126,7 +126,7 @@ class Tracer:
             if -(_error(difference) or 0) not in [_error(each) for each in shown if each]:
                 self._add(self.plain, difference, [])
 
-    def _trace(self, entries: Entries, difference: Difference) -> None:
+    def _trace(self, entries: Entries, difference: Discrepancy) -> None:
         causes = self._causes.setdefault(self._symptom(difference), [])
         rest = entries
         for cause in causes:
@@ -140,14 +140,14 @@ class Tracer:
         if not any(cause.entries == simple for cause in causes):
             self._add(simple, self._showing(simple, difference) or difference, causes)
 
-    def _note_other(self, cause: _Cause, entries: Entries, like: Difference) -> None:
+    def _note_other(self, cause: _Cause, entries: Entries, like: Discrepancy) -> None:
         row, option = cause.change
         if option or entries[row] == cause.entries[row] or len(cause.fault.others) >= _MOST_OTHERS:
             return
         if self._showing(other := {**cause.entries, row: entries[row]}, like):
             cause.fault.others[self._described(other)] = None
 
-    def _simplest(self, entries: Entries, like: Difference) -> Entries:
+    def _simplest(self, entries: Entries, like: Discrepancy) -> Entries:
         while True:
             simpler = (self._undone(entries, change) for change in self._changes(entries))
             if (found := next((e for e in simpler if self._showing(e, like)), None)) is None:
@@ -158,7 +158,7 @@ class Tracer:
         rows = dict.fromkeys(change.row for change in self._changes(entries))
         return ", ".join(f"{row}={entries[row] or '(blank)'}" for row in rows)
 
-    def _add(self, entries: Entries, difference: Difference, causes: list[_Cause]) -> None:
+    def _add(self, entries: Entries, difference: Discrepancy, causes: list[_Cause]) -> None:
         trial = self._try(entries)
         assert trial
         changes = self._changes(entries)
@@ -179,7 +179,7 @@ class Tracer:
         if change:
             causes.append(_Cause(change, entries, fault))
 
-    def _through(self, row: str, change: Change | None) -> tuple[str, ...]:
+    def _through(self, row: str, change: Departure | None) -> tuple[str, ...]:
         """The calculations that the row reads, and that were not themselves compared."""
         reads = self.outline.reads(row, ["calculate", "relevant"])
         reads = self._reading(reads, change) if change else reads
@@ -191,7 +191,7 @@ class Tracer:
         return any(source.meaning(entries).lower() in ("", UNKNOWN) for source in sources)
 
     def _blamed(
-        self, trial: Trial, difference: Difference, change: Change | None
+        self, trial: Trial, difference: Discrepancy, change: Departure | None
     ) -> tuple[Kind, str, list[str]]:
         """The kind of fault, its row, and the columns of that row to show."""
         filled, binding = trial.filled, self.scope.binding
@@ -220,7 +220,7 @@ class Tracer:
 
         return faults.WRONG, self._descend(start, change, is_passed_on), columns
 
-    def _kept(self, entries: Entries, output: str, change: Change | None) -> str | None:
+    def _kept(self, entries: Entries, output: str, change: Departure | None) -> str | None:
         """A row with once() that has its value before it is given an answer that it reads."""
         filler = self.trials.filler
         for row in (row for row in filler.remembers if row in self.scope.behind(output)):
@@ -231,14 +231,16 @@ class Tracer:
                 return row
         return None
 
-    def _output_row(self, difference: Difference) -> str:
+    def _output_row(self, difference: Discrepancy) -> str:
         """Of several notes, the one that should be shown, or else the one that is."""
         source = self.scope.binding.outputs[difference.output]
         results = (difference.expected, *difference.found.split(" and "))
         notes = (note for result in results for note, own in source.shown.items() if own == result)
         return next(notes, source.rows[0])
 
-    def _descend(self, row: str, change: Change | None, goes_on: Callable[[str, str], bool]) -> str:
+    def _descend(
+        self, row: str, change: Departure | None, goes_on: Callable[[str, str], bool]
+    ) -> str:
         """Towards the changed field, while one calculation alone brings its effect."""
         while change:
             reads = self.outline.reads(row, ["calculate", "relevant"])
@@ -248,7 +250,7 @@ class Tracer:
             row = inner[0]
         return row
 
-    def _reading(self, rows: list[str], change: Change) -> list[str]:
+    def _reading(self, rows: list[str], change: Departure) -> list[str]:
         """The calculations that the change reaches. Those that name its option, if any do."""
         computed = (row for row in dict.fromkeys(rows) if row in self.trials.filler.computed)
         reached = [row for row in computed if change.row in self.scope.behind(row)]
@@ -265,5 +267,5 @@ def _move(before: str, after: str) -> Decimal | None:
     return None if a is None or b is None else round(b - a, 6)
 
 
-def _error(difference: Difference) -> Decimal | None:
+def _error(difference: Discrepancy) -> Decimal | None:
     return _move(difference.expected, difference.found)

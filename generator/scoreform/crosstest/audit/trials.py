@@ -10,7 +10,7 @@ from random import Random
 from typing import NamedTuple
 
 from scoreform.cases.plan import Plan
-from scoreform.crosstest.audit.entries import Group, Translator
+from scoreform.crosstest.audit.entries import SharedFields, Translator
 from scoreform.crosstest.audit.filling import Filled, Filler
 from scoreform.crosstest.audit.judging import Judge, Judgement
 from scoreform.crosstest.audit.sources import Entries
@@ -82,7 +82,7 @@ class Trials:
         """Those in which every total and result has its one value."""
         self.ever_shown: set[str] = set()
         self._seen: set[int] = set()
-        self._first_taken: dict[tuple[Group, tuple[Answer, ...]], int] = {}
+        self._first_taken: dict[tuple[SharedFields, tuple[Answer, ...]], int] = {}
         self._plainest, random = _well_person(self.program, plan), Random(0)
         drawn = [plan.space.draw(random) for _ in range(_BACKGROUNDS if plan.sweeps else _PROBES)]
         boundaries = plan.listed.get("boundaries", [])
@@ -247,7 +247,7 @@ class Trials:
                 self._note_not_taken(group, answers, entries)
         return filled
 
-    def _note_not_taken(self, group: Group, answers: Answers, entries: Entries) -> None:
+    def _note_not_taken(self, group: SharedFields, answers: Answers, entries: Entries) -> None:
         held: Answers = {}
         with suppress(InvalidValueError):
             held = self.translator.answers(entries)

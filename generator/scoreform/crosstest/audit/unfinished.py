@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from scoreform.crosstest.audit import faults
 from scoreform.crosstest.audit.filling import Filled
-from scoreform.crosstest.audit.judging import Difference
-from scoreform.crosstest.audit.scope import Scope, leads_to
+from scoreform.crosstest.audit.judging import Discrepancy
+from scoreform.crosstest.audit.scope import AuditScope, leads_to
 from scoreform.crosstest.audit.sources import Entries
 from scoreform.crosstest.audit.trials import Trial, Trials
 from scoreform.crosstest.diagnosis import Diagnosis
@@ -54,7 +54,7 @@ def _unfinished(trials: Trials) -> Iterator[Entries]:
     yield from {tuple(record.items()): record for record in records}.values()
 
 
-def _seen(trials: Trials, trial: Trial) -> Iterator[tuple[Difference, str]]:
+def _seen(trials: Trials, trial: Trial) -> Iterator[tuple[Discrepancy, str]]:
     for difference in trial.judgement.every_difference:
         for row in trials.scope.displays[difference.output] if difference.is_open else ():
             # A note that no finished record shows only asks for the missing answers.
@@ -64,7 +64,7 @@ def _seen(trials: Trials, trial: Trial) -> Iterator[tuple[Difference, str]]:
                 yield difference, row
 
 
-def _tells(scope: Scope, filled: Filled, row: str, output: str) -> bool:
+def _tells(scope: AuditScope, filled: Filled, row: str, output: str) -> bool:
     outline, binding = scope.outline, scope.binding
     quoted = [name for name in outline.quoted_by(row) if filled.values.get(name)]
     return row in filled.shown and leads_to(
@@ -72,7 +72,7 @@ def _tells(scope: Scope, filled: Filled, row: str, output: str) -> bool:
     )
 
 
-def _is_seen_first(scope: Scope, display: str, question: str) -> bool:
+def _is_seen_first(scope: AuditScope, display: str, question: str) -> bool:
     groups = {*scope.outline.groups_around(display)} & {*scope.outline.groups_around(question)}
     appearances = (scope.outline.form.nodes[group].appearance for group in groups)
     is_on_one_screen = any("field-list" in appearance for appearance in appearances)

@@ -19,7 +19,7 @@ _TOKEN = re.compile(
 _OPERATORS = ("and", "or", "div", "mod")
 
 
-class Step(NamedTuple):
+class PathStep(NamedTuple):
     """One step of a path into the form's own fields."""
 
     token: re.Match[str]
@@ -30,7 +30,7 @@ class Step(NamedTuple):
     """Where the path begins in the expression."""
 
 
-def steps(expression: str, own: str) -> Iterator[Step]:
+def steps(expression: str, own: str) -> Iterator[PathStep]:
     """`own` is the path of the row that holds the expression."""
     context: str | None = own
     at: str | None = None  # None is anywhere in a list.
@@ -47,7 +47,7 @@ def steps(expression: str, own: str) -> Iterator[Step]:
             at = _stepped(at if after_slash else context, text)
             if at is not None:
                 is_last = not expression[token.end() :].lstrip().startswith("/")
-                yield Step(token, at, is_last, start)
+                yield PathStep(token, at, is_last, start)
         elif kind in ("list", "current"):
             at = own if kind == "current" else None
         elif text == "/" and not after_operand:

@@ -40,6 +40,8 @@ _CHART_EXTRAS = (
     ((), 20),
 )
 """What a chart holds beside its steps, and the smallest type that each is worth."""
+_PANEL_EXTRAS = tuple((extras, CHART_TYPE[0]) for extras, _ in _CHART_EXTRAS[1:])
+"""A last panel often has room to spare."""
 _CHART_PANELS = {"A3": 1, "A2": 1, "A1": 2, "A0": 3}
 """A long chart is set as pages that stand side by side, on paper that lies on its side."""
 _CHART_AIR = (0, 0.12, 0.35)
@@ -262,7 +264,7 @@ class _Printer:
         for sheet in sheets:
             if sheet != sheets[0] and at(sheet, *_CHART_EXTRAS[-1], 0).layout.pages > sheet.panels:
                 continue
-            for extras, least in _CHART_EXTRAS:
+            for extras, least in _CHART_EXTRAS if sheet.panels == 1 else _PANEL_EXTRAS:
                 if at(sheet, extras, least, 0).layout.pages <= sheet.panels:
                     sizes = CHART_TYPE[CHART_TYPE.index(least) :]
                     points = _largest(partial(at, sheet, extras, air=0), sizes, sheet.panels)
