@@ -64,6 +64,30 @@ def test_two_tabs_add_to_each_other_and_keep_their_own_patients(page):
     expect(box(other, "answer:client_id")).to_have_value("")
 
 
+def test_a_second_tab_does_not_write_over_a_box(page):
+    action = "results.low.action"
+    start(page, "tb-hiv-auld")
+    (other := page.context.new_page()).goto(page.url)
+    settle(other)
+    other.route("**/*?wait", lambda route: route.abort())  # It must not catch up by itself.
+    fill(page, {action: "Go home."})
+    fill(other, {action: "Rest."})
+    fill(other, {action: "Rest. Go home."})
+    expect(box(other, f"{action}:clash+")).to_contain_text("Saved first: “Go home.”")
+    press(other, "Use this")
+    page.reload()
+    expect(box(page, action)).to_have_value("Rest. Go home.")
+
+
+def test_a_reload_shows_what_was_just_typed(page):
+    start(page, "tb-hiv-auld")
+    page.evaluate("() => { navigator.sendBeacon = () => true }")  # As if it came too late.
+    box(page, CUT_OFF).fill("3")
+    page.reload()
+    expect(box(page, CUT_OFF)).to_have_value("3")
+    settle(page)
+
+
 def test_work_outlasts_the_server_with_what_was_typed_while_it_was_down(page, tmp_path):
     with serving(tmp_path) as first:
         page.goto(first.url)

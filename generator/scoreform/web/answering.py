@@ -14,7 +14,8 @@ _TAB = "X-Scoreform-Tab"
 
 
 def tab() -> str:
-    return request.headers.get(_TAB, "")
+    """A page that is being closed cannot send a header."""
+    return request.headers.get(_TAB) or request.args.get("tab", "")
 
 
 def sent() -> dict[str, str]:

@@ -22,6 +22,9 @@ from scoreform.web.sessions import Sessions
 from scoreform.web.upgrading import upgraded
 from scoreform.web.view import MAX_UPLOAD_BYTES, score_page
 
+_SEEN = "seen/"
+"""Before a box's name, it names what the tab showed there before the change."""
+
 
 def application(port: int, work: Path) -> Flask:
     """`work` is the folder in which edits are saved."""
@@ -116,7 +119,14 @@ def edit(session: EditSession) -> Answer:
     if key := boxes.get("undo"):
         boxes |= session.boxes.undoing(key)
     box, _, text = boxes.get("put", "").partition("=")
-    return after(session, "change", lambda: session.edit(boxes | {box: text}))
+    seen = {n.removeprefix(_SEEN): shown for n, shown in boxes.items() if n.startswith(_SEEN)}
+
+    def change() -> None:
+        session.edit(boxes | {box: text}, seen, tab())
+        if clash := boxes.get("take") or boxes.get("drop"):
+            session.settle(clash, is_taken="take" in boxes)
+
+    return after(session, "change", change)
 
 
 def phone(session: EditSession) -> Answer:

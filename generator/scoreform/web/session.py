@@ -30,6 +30,7 @@ from scoreform.web import monthly
 from scoreform.web.adopting import Adoption, adoption
 from scoreform.web.bands import without_split_bands
 from scoreform.web.boxes import Boxes, Typed, key_of, token
+from scoreform.web.clashes import Clashes
 from scoreform.web.matching import LAB, REGISTER, Matched, Matching
 from scoreform.web.opening import ATTACHED, BUILD, LAB_MAPPING, MAPPING, Folder
 from scoreform.web.phone import PhoneForm, PhoneScreen, screen_of
@@ -43,6 +44,7 @@ MAPPING_OF = {REGISTER: MAPPING, LAB: LAB_MAPPING}
 _QUICK_SECONDS = 0.15
 _MOST_PHONES = 20
 _CHANGED = "The score has changed in another tab. This page now shows it as it is."
+_CLASH = Problem("Two tabs have changed this box.", "Choose what it is to hold.")
 _BUILDING = Lock()
 """The PDF engine serves one thread at a time."""
 
@@ -93,6 +95,7 @@ class State:
     attached: Mapping[str, str] = field(default_factory=dict)
     """Text files for the zip, by their names. They are saved, so they hold no patient data."""
     # The rest is never saved.
+    clashes: Clashes = field(default_factory=Clashes)
     card_language: str = ""
     phones: Mapping[str, TrialPhone] = field(default_factory=dict)
     """Each tab of the browser has its own trial patient."""
@@ -109,7 +112,8 @@ class State:
     @property
     def problems(self) -> Problems:
         """All that holds up the download."""
-        problems = self.revision.problems
+        clashes = {f"{clash.box}:clash": [_CLASH] for clash in self.clashes.waiting}
+        problems = clashes | self.revision.problems
         stale = None if self.revision.faulty else version_problem(self.release, self.issued)
         return problems | {"version:new": [stale]} if stale else problems
 
@@ -191,14 +195,34 @@ class EditSession:
         except ScoreformError as error:
             self.unsaved = error.problems
 
-    def edit(self, sent: Typed) -> None:
-        """Boxes that are not sent stay as they are, so two tabs add to each other's work."""
+    def edit(self, sent: Typed, seen: Typed | None = None, tab: str = "") -> None:
+        """Boxes that are not sent stay as they are, so two tabs add to each other's work.
+
+        `seen` is what the boxes showed in this tab before it changed them.
+        """
         with self._lock:
             self.catch_up()
-            state = replace(self.state, card_language=sent.get("card", self.state.card_language))
+            state = self.state
+            sent, clashes = state.clashes.sifted(state.typed, sent, seen or {}, tab)
+            language = sent.get("card", state.card_language)
+            state = replace(state, clashes=clashes, card_language=language)
             typed = self.boxes.merged(state.typed, sent)
             self.state = state if typed == state.typed else self._revised(state, typed)
             self.save()
+
+    def settle(self, name: str, is_taken: bool) -> None:
+        """Take or drop the text that clashed."""
+        with self._lock:
+            state = self.state
+            if not (clash := state.clashes.named(name)):
+                return
+            self.state = replace(state, clashes=state.clashes.without(clash))
+            if is_taken:
+                key, taken = key_of(clash.box), {clash.box: clash.text}
+                part, was = self.boxes.parts.get(key), state.revision.changed.get(key)
+                if part and was and clash.box in part.initial:
+                    taken[f"{key}:why:of"] = was  # The reason was given for the other text.
+                self.edit(taken, tab=clash.tab)
 
     def attach(self, name: str, text: str | None) -> None:
         """Put one of `ATTACHED` into the zip and the saved work. None takes it out."""

@@ -45,7 +45,7 @@ def score_page(
         },
         boxes=session.boxes,
         state=state,
-        typed=state.typed,
+        typed={**state.typed, **state.clashes.typed_in(tab)},
         problems=state.problems | problems,
         general=GENERAL,
         compared=compared,

@@ -3,11 +3,14 @@
 
 const PAUSE = 200; // Milliseconds without a key before what is typed is sent.
 const RETRY = 2000;
-const headers = { "X-Scoreform-Tab": crypto.randomUUID() };
+const left = leftByReload();
+const tab = left?.tab ?? crypto.randomUUID();
+const headers = { "X-Scoreform-Tab": tab };
 const root = document.documentElement;
 
 const waiting = []; // Requests go one at a time, and in order.
 const unsent = new Map(); // For each box that the server has yet to hear of, its latest event.
+const seen = new WeakMap(); // For each box, the server's text that its typing started from.
 let isSending = false;
 let sent = 0;
 let lastKey = 0;
@@ -18,12 +21,25 @@ const unsentIn = (form) => [...unsent].filter(([box]) => box.form === form);
 function requestOf(form, button) {
   const typed = unsentIn(form);
   const data = new FormData(form, button);
-  if (form.matches("#edits")) {
+  if (form.matches("#edits, #matching")) {
     // Only what was typed here, or this tab would undo the work of another.
     const names = new Set([button?.name, ...typed.map(([box]) => box.name)]);
     for (const name of new Set(data.keys())) if (!names.has(name)) data.delete(name);
   }
+  if (form.matches("#edits")) {
+    const pressed = button?.value.split("=")[0]; // The box or the key that a button changes.
+    for (const box of form.elements) {
+      const isChanged = unsent.has(box) || [box.name, box.name.split(/[:@]/)[0]].includes(pressed);
+      if (isChanged && seen.has(box)) data.set(`seen/${box.name}`, seen.get(box));
+    }
+  }
   return { form, button, data, typed };
+}
+
+// A tick has only two values, so two tabs cannot give it different new ones.
+function noteSeen(box) {
+  if (box.options) seen.set(box, box.querySelector("[selected]")?.value ?? "");
+  else if (!box.matches("[type=checkbox], [type=hidden]")) seen.set(box, box.defaultValue);
 }
 
 function send(form, button) {
@@ -185,6 +201,7 @@ function refill() {
   const pending = new Set([...unsent.keys()].map((box) => box.name));
   for (const box of document.querySelectorAll("input:not([type=file]), textarea, select")) {
     if (pending.has(box.name)) continue;
+    noteSeen(box);
     if (box.options) box.selectedIndex = Math.max(0, [...box.options].findIndex((o) => o.defaultSelected));
     else if (box.matches("[type=checkbox], [type=radio]")) box.checked = box.defaultChecked;
     else if (box.value !== box.defaultValue) box.value = box.defaultValue;
@@ -300,10 +317,24 @@ document.addEventListener("click", (event) => {
   box.focus();
 });
 
-finishSlowParts();
+const edits = document.getElementById("edits");
 
 addEventListener("beforeunload", () => {
-  const form = document.getElementById("edits");
-  if (!form || !unsentIn(form).length) return;
-  navigator.sendBeacon(form.getAttribute("action"), new URLSearchParams(requestOf(form).data));
+  if (!edits || !unsentIn(edits).length) return;
+  const body = new URLSearchParams(requestOf(edits).data);
+  navigator.sendBeacon(`${edits.getAttribute("action")}?tab=${tab}`, body);
+  sessionStorage.setItem(location.pathname, JSON.stringify({ tab, body: String(body) }));
 });
+
+// A reload can reach the server before the last typing does, so the new page sends that again.
+function leftByReload() {
+  const stored = sessionStorage.getItem(location.pathname);
+  sessionStorage.removeItem(location.pathname);
+  return performance.getEntriesByType("navigation")[0]?.type === "reload" ? JSON.parse(stored) : null;
+}
+
+document.querySelectorAll("input, textarea, select").forEach(noteSeen);
+if (left && edits) {
+  waiting.push({ form: edits, data: left.body, typed: [] });
+  sendWaiting();
+} else finishSlowParts();
