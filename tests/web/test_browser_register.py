@@ -29,9 +29,17 @@ def file(name, content):
 
 
 def give(page, content, role="register", name=None):
+    """Each measurement is said to be in the score's own unit."""
     box(page, f"{role}-file").set_input_files(file(name or f"{role}.csv", content))
     expect(box(page, f"{role}-given")).to_be_visible()
     settle(page)
+    in_own_units(page)
+
+
+def in_own_units(page):
+    for unit in page.get_by_label("Its unit is").all():
+        unit.select_option("main")
+        settle(page)
 
 
 def begin(page, content, score=SCORE, name=None):
@@ -64,6 +72,7 @@ def expect_cutoffs(page, cutoffs=CUTOFFS):
 def test_bands_count_until_a_new_threshold_splits_one(page):
     begin(page, csv(written(age=("Age group", {"30": "15-44", "50": "45+"}))))
     choose(page, {"Age": "Age group"})
+    in_own_units(page)
     expect_no_figures(page)
     page.get_by_role("button", name="These are bands").click()
     expect_cutoffs(page)
@@ -116,6 +125,7 @@ def test_the_sheet(page):
     begin(page, book, name="register.xlsx")
     expect_no_figures(page)
     choose(page, {"Sheet": "February"})
+    in_own_units(page)
     expect_cutoffs(page)
 
 
@@ -123,6 +133,7 @@ def test_the_encoding(page):
     begin(page, csv(written(cough=("Toux récente", {}))).encode("cp1252"))
     western = "Windows: English, French, Portuguese, Spanish, Swahili"
     choose(page, {"How its letters are stored": western, "Cough": "Toux récente"})
+    in_own_units(page)
     expect_cutoffs(page)
 
 

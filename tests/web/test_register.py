@@ -49,6 +49,12 @@ def choose(page, choices, place=0):
     return page
 
 
+def give(page, **files):
+    """Upload, and say that each measurement is in the score's own unit."""
+    page.upload(**files)
+    return page.post("match", {name: "main" for name, _ in controls(page, "Its unit is")})
+
+
 def accept_bands(page):
     return page.post("match", {"accept": re.search('name="accept" value="(.+?)"', page.html)[1]})
 
@@ -70,7 +76,7 @@ def slide(page, place):
 
 def link(page):
     register, lab = with_lab_file()
-    choose(page.upload(register=csv(register), lab=csv(lab)), {"The person's ID": "Folder"})
+    choose(give(page, register=csv(register), lab=csv(lab)), {"The person's ID": "Folder"})
     choose(page, {"The person's ID": "Lab no"}, place=1)
     return choose(page, {OUTCOME: "Xpert", "“mtb seen”": "Positive", "“mtb not": "Negative"})
 
@@ -87,14 +93,14 @@ def page(opened):
 
 @pytest.mark.parametrize("table", [CSV, workbook({"a": cells(PEOPLE)}), parquet()], ids=type)
 def test_a_plain_table_needs_no_matching(page, table):
-    assert cutoffs(page.upload(register=table)) == CUTOFFS
+    assert cutoffs(give(page, register=table)) == CUTOFFS
     assert figures(page) == ["350", "175", "75"]
     assert "Only 10 people are positive" in page.text
     assert "SECRET" not in page.html
 
 
 def test_one_and_two_are_never_guessed(page):
-    page.upload(register=csv(written(cough=("cough", {"yes": "2", "no": "1"}))))
+    give(page, register=csv(written(cough=("cough", {"yes": "2", "no": "1"}))))
     assert not cutoffs(choose(page, {"“2”": "Yes"}))
     assert cutoffs(choose(page, {"“1”": "No"})) == CUTOFFS
 
@@ -102,11 +108,11 @@ def test_one_and_two_are_never_guessed(page):
 def test_zero_and_one_keep_their_meaning_beside_an_explained_word(page):
     rows = written(cough=("cough", {"yes": "1", "no": "0"}))
     rows[0]["cough"] = "oui"
-    assert cutoffs(choose(page.upload(register=csv(rows)), {"“oui”": "Yes"})) == CUTOFFS
+    assert cutoffs(choose(give(page, register=csv(rows)), {"“oui”": "Yes"})) == CUTOFFS
 
 
 def test_an_empty_outcome_is_negative_only_if_the_user_says_so(page):
-    page.upload(register=csv(written(lab_result=("lab_result", {"negative": ""}))))
+    give(page, register=csv(written(lab_result=("lab_result", {"negative": ""}))))
     assert not cutoffs(page)
     assert cutoffs(choose(page, {"An empty cell": "Negative"})) == CUTOFFS
 
@@ -114,7 +120,7 @@ def test_an_empty_outcome_is_negative_only_if_the_user_says_so(page):
 def test_a_yes_may_be_an_amount(page):
     rows = written(cough=("Days", {"yes": "14", "no": "13"}))
     rows[-1]["Days"] = "0"
-    choose(page.upload(register=csv(rows)), {"Cough": "Days"})
+    choose(give(page, register=csv(rows)), {"Cough": "Days"})
     choose(page, {"Its numbers are": "Amounts, such as days", "Yes from": "14"})
     assert cutoffs(page) == CUTOFFS
 
@@ -123,13 +129,13 @@ def test_a_99_that_could_be_real_is_asked_about_if_it_is_common(page):
     rows = written()
     for row in rows[-4:]:
         row["age"] = "99"
-    assert not cutoffs(page.upload(register=csv(rows)))
+    assert not cutoffs(give(page, register=csv(rows)))
     assert cutoffs(choose(page, {"“99”": "The real number"}))[1] == (1, 9, 19)
     assert "9 of 10 15 of 26" in choose(page, {"“99”": "Not known: leave these rows out"}).text
 
 
 def test_an_answer_may_be_the_same_for_everyone(page):
-    page.upload(register=csv(written(age=None)))
+    give(page, register=csv(written(age=None)))
     choose(page, {"Age": "It is the same for everyone", "Everyone has": "50"})
     assert cutoffs(page) == [(1, 10, 30), (2, 7, 7), (3, 7, 7), (4, 3, 1)]
 
@@ -157,7 +163,7 @@ def test_a_band_must_lie_on_one_side_of_each_threshold(text, words, is_split):
 
 def test_a_band_cannot_stand_for_a_number_that_is_calculated_with(opened):
     page = opened({"score.yaml": SCORE.replace("age >= 45", "age / 5 >= 9")})
-    assert "calculates with the exact number" in page.upload(register=BANDED).text
+    assert "calculates with the exact number" in give(page, register=BANDED).text
     assert 'name="accept"' not in page.html
     typed = "A number that I will type"
     choose(page, {"“15-44”": typed, "Count “15-44”": "30", "“45+”": typed, "Count “45+”": "500"})
@@ -181,7 +187,7 @@ def test_zeros_are_dropped_only_on_request_and_never_to_join_two_people(page):
     assert cutoffs(choose(page, {"40 IDs": LINK})) == CUTOFFS
     register, _ = with_lab_file()
     register[0]["Folder"] = "07002"
-    assert "could join two people" in page.upload(register=csv(register)).text
+    assert "could join two people" in give(page, register=csv(register)).text
     assert LINK not in page.text
     assert not cutoffs(page)
 
@@ -189,12 +195,12 @@ def test_zeros_are_dropped_only_on_request_and_never_to_join_two_people(page):
 def test_the_lab_files_names_for_the_sites_can_be_explained(page):
     rows = [p | {"client_id": str(n), "site": "AB"[n % 2]} for n, p in enumerate(PEOPLE)]
     lab = [{**row, "site": "Clinic " + row["site"]} for row in rows]
-    assert "Explain them under" in page.upload(register=csv(rows), lab=csv(lab)).beside("matching")
+    assert "Explain them under" in give(page, register=csv(rows), lab=csv(lab)).beside("matching")
     assert cutoffs(choose(page, {"“clinic a”": "a", "“clinic b”": "b"})) == CUTOFFS
 
 
 def test_a_cut_off_is_offered_only_where_the_score_can_take_it(page):
-    page.upload(register=CSV)
+    give(page, register=CSV)
     assert slide(page, 0) is None  # Nobody would be left to wait.
     assert slide(page, 3) is None  # The next result begins there.
     page.type({"put": slide(page, 1)})
@@ -214,37 +220,39 @@ def test_a_cut_off_on_a_continuous_probability_can_be_used(opened, limit):
           test: {{if: probability >= {limit}, action: Test.}}
           wait: {{action: Wait.}}
     """)
-    page = opened({"score.yaml": score}).upload(register=CSV)
+    page = give(opened({"score.yaml": score}), register=CSV)
     page.type({"put": slide(page, 2)})  # The probabilities are 24% and 40%.
     assert "40% or more (now) 5 of 10" in page.text
 
 
 def test_the_figures_can_be_put_at_another_prevalence(page):
-    page.upload(register=CSV).post("match", {"prevalence": "8"})
+    give(page, register=CSV).post("match", {"prevalence": "8"})
     assert figures(page)[1:] == ["56", "24"]  # The sensitivity is 7 of 10.
     assert "between 0 and 100" in page.post("match", {"prevalence": "800"}).beside("prevalence")
 
 
 def test_outcomes_above_the_cut_off_alone_say_nothing_of_who_is_missed(page):
     rows = [p | ({"lab_result": ""} if p["cough"] == "no" else {}) for p in PEOPLE]
-    assert "No sensitivity can be stated" in page.upload(register=csv(rows)).text
+    assert "No sensitivity can be stated" in give(page, register=csv(rows)).text
     assert "7 of" not in page.text
     assert "test_anyway" not in page.text
 
 
 def test_a_mapping_file_can_be_added_later(page):
-    page.upload(register=csv(written(cough=("days", {"yes": "20", "no": "0"}))))
+    give(page, register=csv(written(cough=("days", {"yes": "20", "no": "0"}))))
     assert "line 2" in page.upload(**{"register-mapping": "format: 1\ncolums: {}"}).beside(
         "register"
     )
     page.upload(**{"register-mapping": "format: 1\ncolumns: {cough: {formula: days > 14}}"})
-    assert cutoffs(page) == CUTOFFS
+    choose(page, {"Its unit": "years"})
+    assert not cutoffs(choose(page, {"Its unit": "g/dL"}, place=1))
+    assert cutoffs(choose(page, {"Cough": "As the mapping file says"})) == CUTOFFS
     assert not cutoffs(page.post("upload", {"afresh": "register"}))
 
 
 def test_a_table_that_cannot_be_read_is_explained_without_quoting_it(page):
-    assert "no table" in page.upload(register="").beside("register-table")
-    assert "line 42" in page.upload(register=CSV + "SECRET,1,1,1,1,1,1").beside("register-table")
+    assert "no table" in give(page, register="").beside("register-table")
+    assert "line 42" in give(page, register=CSV + "SECRET,1,1,1,1,1,1").beside("register-table")
     assert "SECRET" not in page.html
 
 
@@ -252,13 +260,13 @@ def test_names_and_notes_are_not_offered_as_codes(page):
     rows = [person | {"name": f"SECRET {n}"} for n, person in enumerate(PEOPLE)]
     rows[0]["hb"] = "ask Mrs SECRET at the mill"
     assert (
-        "Is it the right column?" in choose(page.upload(register=csv(rows)), {"Cough": "name"}).text
+        "Is it the right column?" in choose(give(page, register=csv(rows)), {"Cough": "name"}).text
     )
     assert "secret" not in page.html.lower()
 
 
 def test_a_register_can_be_removed(page):
-    page.upload(register=csv(written(hb=("Hgb", {})))).post("upload", {"remove": "register"})
+    give(page, register=csv(written(hb=("Hgb", {})))).post("upload", {"remove": "register"})
     assert "Hgb" not in page.post("match", {}).html
 
 
@@ -269,7 +277,7 @@ def test_no_advice_names_a_command_or_a_key():
 
 def test_a_register_with_no_outcomes_still_has_monthly_counts(page):
     rows = [row | {"visit_date": "2025-04-03"} for row in written(lab_result=None)]
-    choose(page.upload(register=csv(rows)), {OUTCOME: "Not in this file"})
+    choose(give(page, register=csv(rows)), {OUTCOME: "Not in this file"})
     assert "2025-04 40Not known" in page.post("match", {"by-month": "yes"}).text
     assert not re.search(r" --\w|mapping file as", page.text)
     assert "2025-04" in page.post("monthly", {"file": "report.html"}).html
@@ -285,8 +293,8 @@ def test_the_zip_has_mappings_that_give_the_same_result_and_no_patient(page, ope
     files = {"register": csv(register).encode("cp1252"), "lab": csv(lab).encode()}
     page.type({"results.test.from:0": "1", "results.test.from:why": "Too many are missed."})
     western = "Windows: English, French, Portuguese, Spanish, Swahili"
-    choose(page.upload(**files), {"How its letters": western, "The person's ID": "Folder"})
-    choose(page, {"Cough": "Toux récente", "“x”": "Yes", "An empty": "No"})
+    choose(give(page, **files), {"How its letters": western, "The person's ID": "Folder"})
+    choose(page, {"Its unit": "years", "Cough": "Toux récente", "“x”": "Yes", "An empty": "No"})
     choose(page, {"Its unit": "g/L", "The person's ID": "Lab no"}, place=1)
     choose(page, {OUTCOME: "Xpert", "“mtb seen”": "Positive", "“mtb not": "Negative"})
     assert cutoffs(choose(accept_bands(page), {"40 IDs": LINK})) == CUTOFFS
@@ -310,7 +318,8 @@ def test_the_zip_has_mappings_that_give_the_same_result_and_no_patient(page, ope
     assert scored.results == {"treat": 4, "test": 20, "wait": 16}
 
     again = opened({"again.zip": zipped.fp.getvalue()})
-    assert cutoffs(again.upload(**files)) == CUTOFFS
+    choose(again.upload(**files), {"Its unit": "years", "An empty": "No"})
+    assert cutoffs(choose(again, {"Its unit": "g/L"}, place=1)) == CUTOFFS
 
 
 def test_batch_gives_a_range_for_a_question_that_was_never_asked(tmp_path):

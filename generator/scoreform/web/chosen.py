@@ -8,12 +8,13 @@ import polars as pl
 
 from scoreform.accuracy.wording import counted
 from scoreform.program.nodes import Question
+from scoreform.tables import cells
 from scoreform.tables.columns import Register
 from scoreform.web.controls import Control, Controls, Entry, Row
 
 AS_WRITTEN = "_as_written"
 """After a question's name, it is the entry of the column that its formula reads."""
-OWN_FORMULA = re.compile(rf"\w+{AS_WRITTEN} (/|>=) -?[\d.]+|\(\w+{AS_WRITTEN} - 32\) / 1\.8")
+OWN_FORMULA = re.compile(rf"(\w+{AS_WRITTEN}|\(\w+{AS_WRITTEN} - 32\)) (/|\*|>=) -?[\d.]+( \+ 32)?")
 """Those that the page writes, and so can show again."""
 BY_NAME, SLIP = "(name)", "(slip)"
 LEAVE_OUT = {SLIP: "A slip: leave these rows out"}
@@ -49,6 +50,11 @@ class ChosenColumn:
             self.row.entries = {self.name + AS_WRITTEN: entry, self.name: {"formula": formula}}
         elif codes or self.row.column.value != BY_NAME:
             self.row.entries = {self.name: entry}
+
+    def numbers(self, units: Collection[str]) -> pl.DataFrame:
+        """The values, each with its `number` or else `is_word`. One of `units` may follow it."""
+        number, is_word = cells.number(pl.col("text"), self.register.decimal_mark, units)
+        return self.values.with_columns(number=number, is_word=is_word)
 
     def earlier_number(self, operator: str) -> str:
         return self.formula.partition(f"{AS_WRITTEN} {operator} ")[2]

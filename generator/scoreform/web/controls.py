@@ -24,6 +24,8 @@ class Control:
     is_open: bool = False
     """Nothing is worked out until it is answered."""
     note: str = ""
+    is_aside: bool = False
+    """Its note only helps to choose, and is no warning."""
     suggested: str = ""
     """It is taken only when the user presses the row's button."""
 

@@ -148,22 +148,24 @@ class Explainer:
         options = {BY_NAME: "Found by its name"} if is_found else {"": "Choose a column"}
         default = BY_NAME if is_found else "" if is_needed else ABSENT
         headings = {str(place): text for place, text in enumerate(self._contents.headings)}
-        if entry.keys() == {"always"}:
-            # This file may have the column that an earlier one lacked.
-            default = _NEVER if entry["always"] == UNKNOWN else _SAME
-            default = "" if is_found else default
-        is_worked_out = entry.keys() - {"from", "codes", "leading_zeros"}
-        if is_worked_out and (entry.keys() != {"always"} or default not in ("", *others)):
-            options[default := AS_GIVEN] = "As the mapping file says"
+        note = ""
+        if entry.keys() - {"from", "codes", "leading_zeros"}:
+            # This file may have the column that an earlier one lacked, or other units in a formula.
+            earlier = _NEVER if entry.get("always") == UNKNOWN else _SAME
+            if entry.keys() != {"always"} or earlier not in others:
+                options[earlier := AS_GIVEN] = "As the mapping file says"
+            words = {**options, **others}[earlier]
+            default, note = "", f"The earlier matching has “{words}”. Choose for this file."
         elif simple_name(was := entry.get("from", name)) != name:
             places = (p for p, text in headings.items() if simple_name(text) == simple_name(was))
             default = next(places, "")
             if not default and simple_name(was) in register.headings.for_mapping:
-                options[default := AS_GIVEN] = "As the mapping file says"
+                options[AS_GIVEN] = "As the mapping file says"
         if not default:
             options = {"": "Choose a column"} | options
         row = Row(self._controls.select(name, label, {**options, **others, **headings}, default))
-        choice = row.column.value
+        if not (choice := row.column.value):
+            row.column = replace(row.column, note=note)
         if choice == AS_GIVEN:
             # Only the answer to the question about zeros may link IDs without them.
             row.entries[name] = {key: said for key, said in given.items() if key != "leading_zeros"}
@@ -213,6 +215,9 @@ def _coded(
 
     rows, codes = dict(values.rows()), dict(column.codes)
     empty = rows.pop("", 0)
+    # What an empty cell meant in another file says nothing about this one.
+    was_other = earlier(BLANK_CODE, blank) != blank
+    codes.pop(BLANK_CODE, None)
     digits = {text for text in rows if text[0].isdigit()}
     # 1 and 0 speak for themselves only together, and with no other number beside them.
     is_plain = digits <= known.keys() and (len(digits) > 1 or digits <= {"0", "0.0"})
@@ -225,9 +230,9 @@ def _coded(
         # Beside one answer alone, such as a tick, an empty cell may well be the other answer.
         said = {codes.get(text, known.get(text)) for text in rows} - {blank, "", SLIP}
         is_doubtful = len(said) < 2 and not column.register.is_export
-        default = earlier(BLANK_CODE, "" if is_doubtful else blank)
+        default = "" if is_doubtful or was_other else blank
         meaning = column.row.add(column.meaning("", empty, meanings, default)).value
-        if meaning != blank or is_doubtful or BLANK_CODE in codes:
+        if meaning != blank or is_doubtful:
             codes[BLANK_CODE] = meaning
     codes = {text: meaning for text, meaning in codes.items() if meaning != SLIP}
     if codes and is_plain:  # Once any code is listed, the reader takes no number for granted.

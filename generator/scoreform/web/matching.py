@@ -119,13 +119,11 @@ class MatchedFile:
         was, values = self.table.mapping.dates or "", self.values(name)
         text = pl.col("text")
         is_doubtful = cells.date(text).unreadable & ~cells.date(text, "day_first").unreadable
-        if was or (values is not None and values.select(is_doubtful.any()).item()):
-            label = "In its dates, 03/04 is"
-            if (
-                order := self.named[name]
-                .add(self.controls.select("(dates)", label, _DATE_ORDERS, was))
-                .value
-            ):
+        is_needed = values is not None and values.select(is_doubtful.any()).item()
+        if was or is_needed:
+            label, default = "In its dates, 03/04 is", "" if is_needed else was
+            control = self.controls.select("(dates)", label, _DATE_ORDERS, default)
+            if order := self.named[name].add(control).value:
                 self.top["dates"] = order
 
     @property
@@ -142,7 +140,7 @@ class MatchedFile:
         earlier, columns = self.table.entries, dict[str, Entry]()
         own = {name + AS_WRITTEN for name in self.named}
         units = (fields.unit_field(n) for n, r in self.named.items() if r.column.value != AS_GIVEN)
-        own |= {unit for unit in units if "always" in earlier.get(unit, {})}
+        own |= set(units)
         for name in dict.fromkeys([*earlier, *self.named]):
             if row := self.named.get(name):
                 columns |= {} if row.is_open else row.entries

@@ -1,10 +1,9 @@
 """What must be asked about a column of numbers: its unit, its bands, and codes such as 999."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from typing import NamedTuple
 
 import polars as pl
 
@@ -14,12 +13,10 @@ from scoreform.expressions.types import UNKNOWN
 from scoreform.program import fields
 from scoreform.program.nodes import Measurement, Question
 from scoreform.program.program import Program
-from scoreform.program.units import conversion_line, unit_code
-from scoreform.tables import cells
+from scoreform.tables.mapping import BLANK_CODE
 from scoreform.web.bands import Band
 from scoreform.web.chosen import (
     AS_WRITTEN,
-    BY_NAME,
     LEAVE_OUT,
     MOST_CODES,
     SLIP,
@@ -28,8 +25,9 @@ from scoreform.web.chosen import (
     without_notes,
 )
 from scoreform.web.controls import Control, Entry, Row
+from scoreform.web.units import ask_unit
 
-_BAND, _TYPED, _REAL, _OTHER, _FAHRENHEIT = "(band)", "(typed)", "(real)", "(other)", "(f)"
+_BAND, _TYPED, _REAL, _OTHER = "(band)", "(typed)", "(real)", "(other)"
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _TEXT, _NUMBER, _ROWS = pl.col("text"), pl.col("number"), pl.col("rows")
 _IS_NINES = _TEXT.str.contains(r"^(9{2,}[78]?|8{2,}|7{2,})([.,][09]+)?$")
@@ -38,21 +36,14 @@ _NEAR, _TIMES_COMMONER = 5, 4
 """A 99 that could be real is asked about if it is so much commoner than the numbers near it."""
 
 
-class _Unit(NamedTuple):
-    code: str
-    """Empty if the table itself says the unit of each row."""
-    converted: pl.Expr = _NUMBER
-    formula: str = ""
-
-
 def explain_measurement(
     column: ChosenColumn, question: Measurement, programs: Sequence[Program], earlier_unit: Entry
 ) -> None:
-    unit = _unit(column, question, earlier_unit)
+    unit = ask_unit(column, question, earlier_unit)
     if column.row.is_open:
         return
     units = [each.lower() for each in (question.unit, *question.other_units) if each]
-    values = _with_numbers(column, () if unit.formula else units)
+    values = column.numbers(() if unit.formula else units)
     low, high = map(float, question.range)
     # A cell or a column that names its own unit is left to the reader.
     is_outside = ~unit.converted.round(9).is_between(low, high) & _TEXT.str.contains(r"\d$")
@@ -72,18 +63,20 @@ def explain_measurement(
         note = f"{counted(rows, 'row has', 'rows have')} a number outside {span}."
         column.row.notes.append(f"{note} If that is many, check the unit.")
     column.enter(codes, unit.formula)
-    if unit.code not in ("", fields.MAIN_UNIT) and not unit.formula:
+    if not unit.code and earlier_unit.keys() - {"always"}:
+        column.row.entries[fields.unit_field(question.name)] = earlier_unit
+    elif unit.code not in ("", fields.MAIN_UNIT) and not unit.formula:
         column.row.entries.setdefault(question.name, {"from": column.heading})
         column.row.entries[fields.unit_field(question.name)] = {"always": unit.code}
 
 
 def explain_amount(column: ChosenColumn, question: Question) -> bool:
     """A yes or no may be recorded as an amount, such as the days of a cough. False if it is not."""
-    values = _with_numbers(column, ())
+    values = column.numbers(())
     if not column.formula and values["number"].count() < 3:
         return False
     options = {"": "Choose", _OTHER: "Codes", _TYPED: "Amounts, such as days"}
-    default = _TYPED if column.formula else _OTHER * column.is_known
+    default = _OTHER * (column.is_known and not column.formula)  # An amount has a unit.
     if (kind := column.ask("(kind)", "Its numbers are", options, default)) == _TYPED:
         box = column.controls.box("(from)", "Yes from this amount", column.earlier_number(">="))
         least = "".join(map(plain, column.row.add_numbers(box)))
@@ -103,46 +96,6 @@ def add_value(row: Row, box: Control, question: Measurement | None) -> str:
             return plain(number)
         row.details[-1] = box.refused(f"Type a number from {question.range}.")
     return ""
-
-
-def _unit(column: ChosenColumn, question: Measurement, earlier: Entry) -> _Unit:
-    if column.register.has(fields.unit_field(question.name)) or earlier.keys() - {"always"}:
-        return _Unit("")
-    if not question.unit:
-        return _Unit(fields.MAIN_UNIT)
-    others = {unit_code(unit): unit for unit in question.other_units}
-    options = {fields.MAIN_UNIT: question.unit, **others}
-    if question.unit == "°C" and "°F" not in question.other_units:
-        options[_FAHRENHEIT] = "°F"
-    default = fields.MAIN_UNIT
-    if column.formula:
-        default = _OTHER if column.earlier_number("/") else _FAHRENHEIT
-    elif earlier and (column.is_known or column.row.column.value == BY_NAME):
-        codes = {unit.lower(): code for code, unit in options.items()}
-        was: str = earlier["always"]
-        default = codes.get(was.lower(), was)
-    elif others and not column.is_known and column.row.column.value != BY_NAME:
-        default = ""
-    options = {"": "Choose a unit", **options, _OTHER: "Another unit"}
-    code, raw = column.ask("(unit)", "Its unit is", options, default), question.name + AS_WRITTEN
-    if code == _FAHRENHEIT:
-        return _Unit(code, (_NUMBER - 32) / 1.8, f"({raw} - 32) / 1.8")
-    if code in others:
-        line = conversion_line(question.other_units[others[code]])
-        return _Unit(code, _NUMBER * float(line.slope) + float(line.offset))
-    if code == _OTHER:
-        label = f"To get {question.unit}, divide by"
-        box = column.controls.box("(divisor)", label, column.earlier_number("/"))
-        for divisor in column.row.add_numbers(box):
-            if divisor > 0:
-                return _Unit(code, _NUMBER / float(divisor), f"{raw} / {plain(divisor)}")
-            column.row.details[-1] = box.refused("Type a number above 0.")
-    return _Unit(code)
-
-
-def _with_numbers(column: ChosenColumn, units: Collection[str]) -> pl.DataFrame:
-    number, is_word = cells.number(_TEXT, column.register.decimal_mark, units)
-    return column.values.with_columns(number=number, is_word=is_word)
 
 
 def _too_common(values: pl.DataFrame) -> list[str]:
@@ -167,7 +120,7 @@ def _codes(
         return {}
     bands = {text: Band.parse(text, question) for text in odd["text"] if question}
     found = odd.select("text", "rows", "may_be_real").rows()
-    listed = {*odd["text"], *_typed_unknowns(column)}
+    listed = {*odd["text"], *_typed_unknowns(column), BLANK_CODE}
     codes = {text: meaning for text, meaning in column.codes.items() if text not in listed}
     for text, rows, may_be_real in sorted(found, key=lambda each: bands.get(each[0]) or ()):
         band, was = bands.get(text), column.codes.get(text, "")
@@ -175,7 +128,7 @@ def _codes(
         number = was if _PLAIN_NUMBER.fullmatch(was) else ""
         options, default = {**meanings, _TYPED: "A number that I will type"}, was
         if may_be_real and text not in odd.filter("is_word")["text"]:
-            options[_REAL], default = "The real number", was or _REAL * column.is_known
+            options[_REAL] = "The real number"
         else:
             options |= LEAVE_OUT
         if band and not doubt:
@@ -193,6 +146,10 @@ def _codes(
             column.row.assumptions.append(said.strip())
         elif control.value not in (SLIP, _REAL):
             codes[text] = control.value
+    empty = int(column.values.filter(_TEXT == "")["rows"].sum())
+    if empty and (was := column.codes.get(BLANK_CODE, UNKNOWN)) != UNKNOWN:
+        control = column.meaning("", empty, {was: was, **meanings}, "")
+        codes[BLANK_CODE] = column.row.add(control).value
     return codes
 
 
