@@ -330,3 +330,11 @@ def test_batch_gives_a_range_for_a_question_that_was_never_asked(tmp_path):
     )
     done = api.batch(score, tmp_path / "r.csv", tmp_path / "o.csv", mapping=tmp_path / "m.yaml")
     assert done.results == {"test": 4, "undecided": 10, "wait": 26}
+
+
+@pytest.mark.slow
+def test_the_zip_holds_no_matching_that_the_page_does_not_show(page):
+    choose(give(page, register=csv(written(cough=None))), {"Cough": "It was never asked"})
+    assert "includes your matching, as mapping.yaml" in page.text
+    assert "no matching for register.csv" in give(page, register=CSV).text
+    assert "mapping.yaml" not in page.download().namelist()

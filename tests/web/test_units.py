@@ -99,3 +99,9 @@ def test_a_question_that_had_no_column_is_asked_about_again(opened):
     assert not cutoffs(give(page, register=csv(written(cough=("Toux", {})))))
     assert "The earlier matching has “It was never asked”" in page.text
     assert cutoffs(choose(page, {"Cough": "Toux"})) == CUTOFFS
+
+
+def test_a_meaning_for_empty_cells_is_not_kept_unseen(opened):
+    page = give(opened({"score.yaml": SCORE}), register=csv(written(cough=("cough", {"no": ""}))))
+    assert "includes your matching" in choose(page, {"An empty cell": "No"}).text
+    assert "includes your matching" not in give(page, register=csv(written())).text

@@ -48,6 +48,7 @@ def register_view(
     values: dict[str, object] = {
         "matched": matched,
         "saved_mappings": [role for role, name in MAPPING_OF.items() if name in state.attached],
+        "zipped_mappings": list(session.mappings(state)),
         "review": now,
         "review_before": _review_in(reviews[1:]),
         "is_reviewing": None in reviews,

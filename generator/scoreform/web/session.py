@@ -250,6 +250,15 @@ class EditSession:
                 if file.is_ready:
                     self.attach(MAPPING_OF[role], file.text)
 
+    def mappings(self, state: State) -> dict[str, str]:
+        """For the zip. While a file is loaded, only the matching that the page shows can go in."""
+        found, matched = dict(state.attached), self.matched(state)
+        if MAPPING in found:
+            found[MAPPING] = without_split_bands(found[MAPPING], state.release.definition.program)
+        for role, file in matched.files.items() if matched else ():
+            found[MAPPING_OF[role]] = (file.is_ready and file.text) or ""
+        return {name: text for name, text in found.items() if text}
+
     def _forget_patients(self) -> None:
         """The caches' keys would keep the rows of a removed file in memory."""
         self._matched = LastResultCache[Matched]()
@@ -350,9 +359,7 @@ class EditSession:
         has_figures = reviews and all(isinstance(found, CutoffReview) for found in reviews)
         matched = self.matched(state)
         patients = matched.patients if matched and has_figures and matched.is_for_pack else None
-        attached = dict(state.attached)
-        if MAPPING in attached and not (matched and matched.register and matched.register.is_ready):
-            attached[MAPPING] = without_split_bands(attached[MAPPING], release.definition.program)
+        attached = self.mappings(state)
         with _BUILDING:
             (bundle,) = bundles([release])
             papers = pack(bundle, patients=patients)
@@ -364,7 +371,7 @@ class EditSession:
             id=id,
             release=release,
             pack=papers.file_name,
-            attached=state.attached,
+            attached=attached,
         )
         self._issue(state)
         return archive(
