@@ -1,6 +1,7 @@
 """Work outlasts the server, and is never reported as something that it is not."""
 
 import json
+import re
 
 import pytest
 
@@ -43,6 +44,17 @@ def test_edits_confirmations_and_slips_come_back(opened, restarted):
     assert (again.fingerprint, again.is_held_up) == (page.fingerprint, False)
     page.type({"points.cough.add:0": "2,"})
     assert "not a number" in restarted(page).beside("points.cough.add")
+
+
+def test_the_results_that_call_for_a_test_outlast_the_file_and_the_server(opened, restarted):
+    def ticked(page):
+        return re.findall(r'id="needs-test:(\w+)"[^>]* checked', page.upload(register=rows).html)
+
+    rows = "age,cough,lab_result\n4,yes,positive\n"
+    page = opened({"ours.yaml": OURS}).upload(register=rows)
+    page.post("match", {"by-month": "yes", "needs-test:test": "yes", "needs-test:wait": "yes"})
+    page.post("match", {"needs-test:wait": ""}).post("upload", {"remove": "register"})
+    assert ticked(page) == ticked(restarted(page)) == ["test"]
 
 
 def test_two_servers_do_not_write_over_each_other(opened, restarted):

@@ -34,6 +34,10 @@ def needs_test(program: Program, chosen: Mapping[str, str]) -> tuple[str, ...]:
     return tuple(name for name in result_labels(program) if chosen.get(NEEDS_TEST + name))
 
 
+def ticks(chosen: Mapping[str, str]) -> dict[str, str]:
+    return {name: on for name, on in chosen.items() if name.startswith((WANTED, NEEDS_TEST))}
+
+
 def can_count(matched: Matched) -> bool:
     is_wanted = matched.chosen.get(WANTED) and matched.register and matched.register.has(VISIT_DATE)
     return bool(is_wanted and matched.is_ready and not any(row.is_open for row in matched.rows))

@@ -33,6 +33,8 @@ class Work:
     """What the tokens in the box `confirmed` stand for."""
     summary: tuple[str, ...] = ()
     """A title and a few words for the first page, which does not load the score."""
+    ticks: Mapping[str, str] = field(default_factory=dict)
+    """Those of the monthly counts."""
 
 
 def usual_folder() -> Path:
@@ -69,7 +71,9 @@ class SavedWork:
             if data.pop("format") == _FORMAT:
                 work = Work(**data | {k: tuple(data[k]) for k in ("summary", "confirmations")})
                 texts = *work.typed.values(), *work.issued.values(), *work.attached.values()
-                if all(isinstance(text, str) for text in (work.library, *texts)):
+                if all(
+                    isinstance(text, str) for text in (work.library, *texts, *work.ticks.values())
+                ):
                     return work
         cause = "This saved work is damaged, or comes from a newer scoreform."
         raise ScoreformError(Problem(cause, "Open your last zip instead.", file))

@@ -94,6 +94,8 @@ class State:
     issued: Issued = field(default_factory=dict)
     attached: Mapping[str, str] = field(default_factory=dict)
     """Text files for the zip, by their names. They are saved, so they hold no patient data."""
+    ticks: Mapping[str, str] = field(default_factory=dict)
+    """Those of the monthly counts. They are about the score, so they outlast any file."""
     # The rest is never saved.
     clashes: Clashes = field(default_factory=Clashes)
     card_language: str = ""
@@ -168,7 +170,7 @@ class EditSession:
         self._on_disk = work
         confirmed = (validate(Confirmation, Document(dict(c), "")) for c in work.confirmations)
         self._reviser.offered |= {token(confirmation): confirmation for confirmation in confirmed}
-        state = replace(self.state, issued=work.issued, attached=work.attached)
+        state = replace(self.state, issued=work.issued, attached=work.attached, ticks=work.ticks)
         untouched = {n: text for n, text in self.boxes.initial.items() if n not in work.typed}
         self.state = self._revised(state, {**untouched, **work.typed})
 
@@ -187,6 +189,7 @@ class EditSession:
             state.attached,
             tuple(c.data() for mark, c in self._reviser.offered.items() if mark in marks),
             (str(score.title), score.id, f"{count} change{'s' * (count != 1)}"),
+            state.ticks,
         )
         try:
             if work != self._on_disk:
@@ -241,10 +244,13 @@ class EditSession:
         """Change the files or the choices. Once a file is wholly matched, its mapping is saved."""
         with self._lock:
             before = self.state.matching or Matching()
-            matching = change(before)
+            matching = change(replace(before, chosen={**before.chosen, **self.state.ticks}))
             if matching.tables != before.tables:
                 self._forget_patients()
             self.state = replace(self.state, matching=matching if matching.tables else None)
+            if (ticks := monthly.ticks(matching.chosen)) != self.state.ticks:
+                self.state = replace(self.state, ticks=ticks)
+                self.save()
             matched = self.matched(self.state)
             for role, file in matched.files.items() if matched else ():
                 if file.is_ready:

@@ -36,7 +36,7 @@ def upgraded(session: EditSession, sessions: Sessions) -> EditSession:
         raise ScoreformError(*(_in_the_way(session, p) for p in error.problems)) from None
     finally:
         folder.remove()
-    work = Work(issued=state.issued, attached=state.attached)
+    work = Work(issued=state.issued, attached=state.attached, ticks=state.ticks)
     new = sessions.begin("", [("upgraded.zip", archive(files))], work)
     new.news = (*moved.diff.warnings, *map(str, moved.diff.changes))
     new.save()
