@@ -50,6 +50,19 @@ def test_a_likely_slip_is_confirmed_for_one_value(opened):
     assert "222 is far above 2" in page.type({f"{key}:0": "222"}).beside(f"{key}:sure")
 
 
+@pytest.mark.parametrize(
+    ("last", "new", "said"),
+    [("4", "9", "far above 2"), ("6", "1", "far below 6"), ("4", "5", None), ("9", "9", None)],
+)
+def test_a_reopened_number_is_held_against_the_original_too(opened, last, new, said):
+    key = "points.cough.add"
+    change = f"{{set: {key}, was: 2, to: {last}, why: Ours.}}"
+    ours = f"format: 1\nid: ours\nversion: 1\nadapts: a.yaml\nchanges: [{change}]"
+    page = opened({"a.yaml": SIMPLE, "ours.yaml": ours}).type({f"{key}:0": new})
+    assert page.value(f"{key}:0") == new
+    assert said in page.beside(f"{key}:sure") if said else page.beside(f"{key}:sure") is None
+
+
 def test_a_fault_stays_beside_the_box_that_caused_it(auld):
     auld.type({CUT_OFF: "5"}).type({HIGH: "4"}).type({"points.male.add:0": "2"})
     assert "gets “High risk” first" in auld.beside("results.high.from")

@@ -196,6 +196,11 @@ class Boxes:
         name = f"{key}@{code}"
         return bool(tidy(typed[name])) and tidy(typed[f"{name}:of"]) != tidy(typed[key])
 
+    def original(self, part: Part) -> Typed:
+        """What its boxes hold in the base. Nothing if the base has other boxes there."""
+        found = self._base_rows.parts.get(part.key)
+        return found.initial if found and found.initial.keys() == part.initial.keys() else {}
+
     def was(self, key: str) -> str:
         """The base's words for a key."""
         match part := self._base_rows.parts.get(key):

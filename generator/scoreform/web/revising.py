@@ -194,7 +194,8 @@ class Reviser:
         for edit in (edit for edit in edits if edit.key in self.boxes.parts):
             key, part, to = edit.key, self.boxes.parts[edit.key], as_text(edit.to)
             if isinstance(part, EditableValue) and typed[f"{key}:sure"] != to:
-                yield from ((f"{key}:sure", Problem(s, "Is it right?")) for s in part.slips(typed))
+                slips = part.slips(typed, self.boxes.original(part))
+                yield from ((f"{key}:sure", Problem(slip, "Is it right?")) for slip in slips)
             if edit.why == _NO_REASON:
                 yield f"{key}:why", Problem("Give the committee a reason for this change.")
             elif typed[f"{key}:why:of"] not in ("", to):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from itertools import islice
 
 from scoreform.adapting.cautions import likely_slip
 from scoreform.definition.adaptations.schema import parse_key, split_key
@@ -102,11 +103,13 @@ class EditableValue:
     def initial(self) -> dict[str, str]:
         return {box.name: box.value for box in self.boxes}
 
-    def slips(self, typed: Mapping[str, str]) -> Iterator[str]:
-        checked = (box for box in self.boxes if not box.is_free)
-        return filter(
-            None, (likely_slip(Decimal(b.value), b.number(typed), b.usual) for b in checked)
-        )
+    def slips(self, typed: Mapping[str, str], original: Mapping[str, str]) -> Iterator[str]:
+        """Each new number is also held against the `original`, or small steps would hide a slip."""
+        for box in self.boxes:
+            if not box.is_free and (number := box.number(typed)) != Decimal(box.value):
+                earlier = box.value, original.get(box.name, box.value)
+                found = (likely_slip(Decimal(was), number, box.usual) for was in earlier)
+                yield from islice(filter(None, found), 1)
 
     def written(self, typed: Mapping[str, str]) -> str:
         """Its value with the numbers typed. Raises `InvalidValueError` for what is no number."""
