@@ -134,6 +134,12 @@ def test_a_99_that_could_be_real_is_asked_about_if_it_is_common(page):
     assert "9 of 10 15 of 26" in choose(page, {"“99”": "Not known: leave these rows out"}).text
 
 
+def test_the_undecided_are_said_to_be_per_1000(page):
+    choose(give(page, register=csv(written(age=None))), {"Age": "It was never asked"})
+    slide(page, 1)  # The 26 of 40 with no cough have a total of 0 to 1.
+    assert "Of every 1,000 people, 650 are undecided" in page.text
+
+
 def test_an_answer_may_be_the_same_for_everyone(page):
     give(page, register=csv(written(age=None)))
     choose(page, {"Age": "It is the same for everyone", "Everyone has": "50"})

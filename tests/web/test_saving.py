@@ -72,6 +72,13 @@ def test_only_edited_scores_are_listed_until_they_are_removed(client, opened):
     assert client.get(page.url).status_code == 404
 
 
+def test_two_pieces_of_work_on_one_score_are_told_apart(client, opened):
+    for points in "34":
+        opened({"ours.yaml": OURS}).type({"points.cough.add:0": points})
+    listed = re.findall(r"version 1 · 1 change · Cough: (\d)", client.get("/").text)
+    assert sorted(listed) == ["3", "4"]
+
+
 def test_no_patient_reaches_the_saved_work(opened, tmp_path):
     page = opened({"ours.zip": archive({"ours.yaml": OURS.encode(), "list.csv": b"SECRET"})})
     page.upload(register="name,age,cough,lab_result\nSECRET,4,yes,positive\n").type(POINTS)

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from math import inf
+from textwrap import shorten
 from threading import Lock, RLock
 from time import perf_counter
 from typing import Generic, TypeVar
 
+from scoreform.accuracy import wording
 from scoreform.accuracy.assessment import CutoffReview, review
 from scoreform.accuracy.scale import Scale
 from scoreform.adapting.diff import Diff, diff
@@ -180,7 +182,6 @@ class EditSession:
 
     def save(self) -> None:
         state, opened = self.state, self.boxes.opened
-        score, count = state.release.definition.score, len(state.revision.edits)
         marks = state.typed["confirmed"].split()
         work = Work(
             name_of(opened) if in_library(opened) else "",
@@ -188,7 +189,7 @@ class EditSession:
             state.issued,
             state.attached,
             tuple(c.data() for mark, c in self._reviser.offered.items() if mark in marks),
-            (str(score.title), score.id, f"{count} change{'s' * (count != 1)}"),
+            self._summary(state),
             state.ticks,
         )
         try:
@@ -197,6 +198,14 @@ class EditSession:
             self._on_disk, self.unsaved = work, ()
         except ScoreformError as error:
             self.unsaved = error.problems
+
+    def _summary(self, state: State) -> tuple[str, ...]:
+        """Enough to tell two pieces of work on one score apart."""
+        score, changed = state.release.definition.score, state.revision.changed
+        rows = ((self.boxes.row_at(key), to) for key, to in reversed(changed.items()))
+        some = [shorten(f"{row.title}: {to}", 50, placeholder="…") for row, to in rows if row][:3]
+        name = f"{score.id}, version {score.version}"
+        return str(score.title), name, wording.counted(len(changed), "change"), *some
 
     def edit(self, sent: Typed, seen: Typed | None = None, tab: str = "") -> None:
         """Boxes that are not sent stay as they are, so two tabs add to each other's work.
