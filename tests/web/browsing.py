@@ -97,3 +97,9 @@ def fill(page, boxes):
     for name, text in boxes.items():
         box(page, name).fill(text)
     settle(page)
+
+
+def in_own_units(page):
+    for unit in page.get_by_label("Its unit is").all():
+        unit.select_option("main")
+        settle(page)

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import text_of
-from tests.web.browsing import box, download, fill, settle, start
+from tests.web.browsing import box, download, fill, in_own_units, settle, start
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 
@@ -35,6 +35,7 @@ def test_an_officer_goes_from_the_library_to_a_zip_that_builds_alike(
     page.get_by_label("The register, with").set_input_files(EXAMPLES / "made-up-register.csv")
     page.get_by_label("Lab results, if").set_input_files(EXAMPLES / "made-up-lab-results.csv")
     expect(page.locator("#lab-given")).to_be_visible()
+    in_own_units(page)
     page.get_by_role("slider").press("ArrowRight")
     expect(page.locator("#trial")).to_contain_text("total is 4 or more")
     page.get_by_role("button", name="Use this cut-off").click()

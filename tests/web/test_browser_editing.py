@@ -74,6 +74,7 @@ def test_a_second_tab_does_not_write_over_a_box(page):
     fill(other, {action: "Rest."})
     fill(other, {action: "Rest. Go home."})
     expect(box(other, f"{action}:clash+")).to_contain_text("Saved first: “Go home.”")
+    other.unroute("**/*?wait")
     press(other, "Use this")
     page.reload()
     expect(box(page, action)).to_have_value("Rest. Go home.")

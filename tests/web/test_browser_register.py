@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from scoreform.formats.xlsx import workbook
 from tests.support import text_of
-from tests.web.browsing import box, fill, settle, start
+from tests.web.browsing import box, fill, in_own_units, settle, start
 from tests.web.registers import (
     CUTOFFS,
     OUTCOME,
@@ -34,12 +34,6 @@ def give(page, content, role="register", name=None):
     expect(box(page, f"{role}-given")).to_be_visible()
     settle(page)
     in_own_units(page)
-
-
-def in_own_units(page):
-    for unit in page.get_by_label("Its unit is").all():
-        unit.select_option("main")
-        settle(page)
 
 
 def begin(page, content, score=SCORE, name=None):
