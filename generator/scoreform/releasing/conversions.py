@@ -38,6 +38,11 @@ def is_defined(question: Measurement, unit: str) -> bool:
     return _scales(question, unit) is not None
 
 
+def defined_formula(question: Measurement, unit: str) -> str | None:
+    """What turns a `value` in this unit into the question's own, if scoreform knows it."""
+    return _formula(*scales) if (scales := _scales(question, unit)) else None
+
+
 def wrong_conversions(definition: Definition) -> Iterator[Problem]:
     for name, question in definition.program.questions.items():
         if isinstance(question, Measurement):
