@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from scoreform.formats.xlsx import workbook
 from tests.support import text_of
-from tests.web.browsing import box, fill, settle, start
+from tests.web.browsing import box, fill, in_own_units, settle, start
 from tests.web.registers import (
     CUTOFFS,
     OUTCOME,
@@ -29,9 +29,11 @@ def file(name, content):
 
 
 def give(page, content, role="register", name=None):
+    """Each measurement is said to be in the score's own unit."""
     box(page, f"{role}-file").set_input_files(file(name or f"{role}.csv", content))
     expect(box(page, f"{role}-given")).to_be_visible()
     settle(page)
+    in_own_units(page)
 
 
 def begin(page, content, score=SCORE, name=None):
@@ -64,6 +66,7 @@ def expect_cutoffs(page, cutoffs=CUTOFFS):
 def test_bands_count_until_a_new_threshold_splits_one(page):
     begin(page, csv(written(age=("Age group", {"30": "15-44", "50": "45+"}))))
     choose(page, {"Age": "Age group"})
+    in_own_units(page)
     expect_no_figures(page)
     page.get_by_role("button", name="These are bands").click()
     expect_cutoffs(page)
@@ -116,6 +119,7 @@ def test_the_sheet(page):
     begin(page, book, name="register.xlsx")
     expect_no_figures(page)
     choose(page, {"Sheet": "February"})
+    in_own_units(page)
     expect_cutoffs(page)
 
 
@@ -123,6 +127,7 @@ def test_the_encoding(page):
     begin(page, csv(written(cough=("Toux récente", {}))).encode("cp1252"))
     western = "Windows: English, French, Portuguese, Spanish, Swahili"
     choose(page, {"How its letters are stored": western, "Cough": "Toux récente"})
+    in_own_units(page)
     expect_cutoffs(page)
 
 

@@ -1,6 +1,7 @@
 """Work outlasts the server, and is never reported as something that it is not."""
 
 import json
+import re
 
 import pytest
 
@@ -45,6 +46,17 @@ def test_edits_confirmations_and_slips_come_back(opened, restarted):
     assert "not a number" in restarted(page).beside("points.cough.add")
 
 
+def test_the_results_that_call_for_a_test_outlast_the_file_and_the_server(opened, restarted):
+    def ticked(page):
+        return re.findall(r'id="needs-test:(\w+)"[^>]* checked', page.upload(register=rows).html)
+
+    rows = "age,cough,lab_result\n4,yes,positive\n"
+    page = opened({"ours.yaml": OURS}).upload(register=rows)
+    page.post("match", {"by-month": "yes", "needs-test:test": "yes", "needs-test:wait": "yes"})
+    page.post("match", {"needs-test:wait": ""}).post("upload", {"remove": "register"})
+    assert ticked(page) == ticked(restarted(page)) == ["test"]
+
+
 def test_two_servers_do_not_write_over_each_other(opened, restarted):
     page = opened({"ours.yaml": OURS}).type(POINTS)
     restarted(page).type({"title": "From the second"})
@@ -58,6 +70,13 @@ def test_only_edited_scores_are_listed_until_they_are_removed(client, opened):
     assert page.url in client.get("/").text
     client.post("/remove", data={"key": page.url.rpartition("/")[2]})
     assert client.get(page.url).status_code == 404
+
+
+def test_two_pieces_of_work_on_one_score_are_told_apart(client, opened):
+    for points in "34":
+        opened({"ours.yaml": OURS}).type({"points.cough.add:0": points})
+    listed = re.findall(r"version 1 · 1 change · Cough: (\d)", client.get("/").text)
+    assert sorted(listed) == ["3", "4"]
 
 
 def test_no_patient_reaches_the_saved_work(opened, tmp_path):

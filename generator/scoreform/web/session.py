@@ -3,10 +3,12 @@
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from math import inf
+from textwrap import shorten
 from threading import Lock, RLock
 from time import perf_counter
 from typing import Generic, TypeVar
 
+from scoreform.accuracy import wording
 from scoreform.accuracy.assessment import CutoffReview, review
 from scoreform.accuracy.scale import Scale
 from scoreform.adapting.diff import Diff, diff
@@ -30,6 +32,7 @@ from scoreform.web import monthly
 from scoreform.web.adopting import Adoption, adoption
 from scoreform.web.bands import without_split_bands
 from scoreform.web.boxes import Boxes, Typed, key_of, token
+from scoreform.web.clashes import Clashes
 from scoreform.web.matching import LAB, REGISTER, Matched, Matching
 from scoreform.web.opening import ATTACHED, BUILD, LAB_MAPPING, MAPPING, Folder
 from scoreform.web.phone import PhoneForm, PhoneScreen, screen_of
@@ -43,6 +46,7 @@ MAPPING_OF = {REGISTER: MAPPING, LAB: LAB_MAPPING}
 _QUICK_SECONDS = 0.15
 _MOST_PHONES = 20
 _CHANGED = "The score has changed in another tab. This page now shows it as it is."
+_CLASH = Problem("Two tabs have changed this box.", "Choose what it is to hold.")
 _BUILDING = Lock()
 """The PDF engine serves one thread at a time."""
 
@@ -92,7 +96,10 @@ class State:
     issued: Issued = field(default_factory=dict)
     attached: Mapping[str, str] = field(default_factory=dict)
     """Text files for the zip, by their names. They are saved, so they hold no patient data."""
+    ticks: Mapping[str, str] = field(default_factory=dict)
+    """Those of the monthly counts. They are about the score, so they outlast any file."""
     # The rest is never saved.
+    clashes: Clashes = field(default_factory=Clashes)
     card_language: str = ""
     phones: Mapping[str, TrialPhone] = field(default_factory=dict)
     """Each tab of the browser has its own trial patient."""
@@ -109,7 +116,8 @@ class State:
     @property
     def problems(self) -> Problems:
         """All that holds up the download."""
-        problems = self.revision.problems
+        clashes = {f"{clash.box}:clash": [_CLASH] for clash in self.clashes.waiting}
+        problems = clashes | self.revision.problems
         stale = None if self.revision.faulty else version_problem(self.release, self.issued)
         return problems | {"version:new": [stale]} if stale else problems
 
@@ -164,7 +172,7 @@ class EditSession:
         self._on_disk = work
         confirmed = (validate(Confirmation, Document(dict(c), "")) for c in work.confirmations)
         self._reviser.offered |= {token(confirmation): confirmation for confirmation in confirmed}
-        state = replace(self.state, issued=work.issued, attached=work.attached)
+        state = replace(self.state, issued=work.issued, attached=work.attached, ticks=work.ticks)
         untouched = {n: text for n, text in self.boxes.initial.items() if n not in work.typed}
         self.state = self._revised(state, {**untouched, **work.typed})
 
@@ -174,7 +182,6 @@ class EditSession:
 
     def save(self) -> None:
         state, opened = self.state, self.boxes.opened
-        score, count = state.release.definition.score, len(state.revision.edits)
         marks = state.typed["confirmed"].split()
         work = Work(
             name_of(opened) if in_library(opened) else "",
@@ -182,7 +189,8 @@ class EditSession:
             state.issued,
             state.attached,
             tuple(c.data() for mark, c in self._reviser.offered.items() if mark in marks),
-            (str(score.title), score.id, f"{count} change{'s' * (count != 1)}"),
+            self._summary(state),
+            state.ticks,
         )
         try:
             if work != self._on_disk:
@@ -191,14 +199,42 @@ class EditSession:
         except ScoreformError as error:
             self.unsaved = error.problems
 
-    def edit(self, sent: Typed) -> None:
-        """Boxes that are not sent stay as they are, so two tabs add to each other's work."""
+    def _summary(self, state: State) -> tuple[str, ...]:
+        """Enough to tell two pieces of work on one score apart."""
+        score, changed = state.release.definition.score, state.revision.changed
+        rows = ((self.boxes.row_at(key), to) for key, to in reversed(changed.items()))
+        some = [shorten(f"{row.title}: {to}", 50, placeholder="…") for row, to in rows if row][:3]
+        name = f"{score.id}, version {score.version}"
+        return str(score.title), name, wording.counted(len(changed), "change"), *some
+
+    def edit(self, sent: Typed, seen: Typed | None = None, tab: str = "") -> None:
+        """Boxes that are not sent stay as they are, so two tabs add to each other's work.
+
+        `seen` is what the boxes showed in this tab before it changed them.
+        """
         with self._lock:
             self.catch_up()
-            state = replace(self.state, card_language=sent.get("card", self.state.card_language))
+            state = self.state
+            sent, clashes = state.clashes.sifted(state.typed, sent, seen or {}, tab)
+            language = sent.get("card", state.card_language)
+            state = replace(state, clashes=clashes, card_language=language)
             typed = self.boxes.merged(state.typed, sent)
             self.state = state if typed == state.typed else self._revised(state, typed)
             self.save()
+
+    def settle(self, name: str, is_taken: bool) -> None:
+        """Take or drop the text that clashed."""
+        with self._lock:
+            state = self.state
+            if not (clash := state.clashes.named(name)):
+                return
+            self.state = replace(state, clashes=state.clashes.without(clash))
+            if is_taken:
+                key, taken = key_of(clash.box), {clash.box: clash.text}
+                part, was = self.boxes.parts.get(key), state.revision.changed.get(key)
+                if part and was and clash.box in part.initial:
+                    taken[f"{key}:why:of"] = was  # The reason was given for the other text.
+                self.edit(taken, tab=clash.tab)
 
     def attach(self, name: str, text: str | None) -> None:
         """Put one of `ATTACHED` into the zip and the saved work. None takes it out."""
@@ -217,14 +253,26 @@ class EditSession:
         """Change the files or the choices. Once a file is wholly matched, its mapping is saved."""
         with self._lock:
             before = self.state.matching or Matching()
-            matching = change(before)
+            matching = change(replace(before, chosen={**before.chosen, **self.state.ticks}))
             if matching.tables != before.tables:
                 self._forget_patients()
             self.state = replace(self.state, matching=matching if matching.tables else None)
+            if (ticks := monthly.ticks(matching.chosen)) != self.state.ticks:
+                self.state = replace(self.state, ticks=ticks)
+                self.save()
             matched = self.matched(self.state)
             for role, file in matched.files.items() if matched else ():
                 if file.is_ready:
                     self.attach(MAPPING_OF[role], file.text)
+
+    def mappings(self, state: State) -> dict[str, str]:
+        """For the zip. While a file is loaded, only the matching that the page shows can go in."""
+        found, matched = dict(state.attached), self.matched(state)
+        if MAPPING in found:
+            found[MAPPING] = without_split_bands(found[MAPPING], state.release.definition.program)
+        for role, file in matched.files.items() if matched else ():
+            found[MAPPING_OF[role]] = (file.is_ready and file.text) or ""
+        return {name: text for name, text in found.items() if text}
 
     def _forget_patients(self) -> None:
         """The caches' keys would keep the rows of a removed file in memory."""
@@ -326,9 +374,7 @@ class EditSession:
         has_figures = reviews and all(isinstance(found, CutoffReview) for found in reviews)
         matched = self.matched(state)
         patients = matched.patients if matched and has_figures and matched.is_for_pack else None
-        attached = dict(state.attached)
-        if MAPPING in attached and not (matched and matched.register and matched.register.is_ready):
-            attached[MAPPING] = without_split_bands(attached[MAPPING], release.definition.program)
+        attached = self.mappings(state)
         with _BUILDING:
             (bundle,) = bundles([release])
             papers = pack(bundle, patients=patients)
@@ -340,7 +386,7 @@ class EditSession:
             id=id,
             release=release,
             pack=papers.file_name,
-            attached=state.attached,
+            attached=attached,
         )
         self._issue(state)
         return archive(
