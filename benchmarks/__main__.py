@@ -8,6 +8,7 @@ from benchmarks.harness import report
 TOPICS = (
     "build",
     "tables",
+    "large",
     "sweep",
     "batch",
     "report",
