@@ -63,7 +63,11 @@ class LookupTable:
 
     def stride(self, axis: int) -> int:
         """How many rows lie between one value of this axis and the next."""
-        return prod(map(len, self.axes[axis + 1 :]))
+        return self._strides[axis]
+
+    @cached_property
+    def _strides(self) -> list[int]:
+        return [prod(map(len, self.axes[axis + 1 :])) for axis in range(len(self.axes))]
 
 
 @dataclass(frozen=True, kw_only=True)
