@@ -23,6 +23,8 @@ _OPTIONS = (
     "-XX:Tier4BackEdgeThreshold=800000",
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
+    # JavaRosa throws and catches as it reads values. Only an exception's message is ever shown.
+    "-XX:-StackTraceInThrowable",
     # Signals stay Python's. JPype's own handler crashes the process on SIGTERM.
     "-Xrs",
     "-Xms48m",
