@@ -22,19 +22,19 @@ _OTHER, _AS_MAPPED = "(other)", "(mapped)"
 _NUMBER, _ROWS = pl.col("number"), pl.col("rows")
 
 
-class Unit(NamedTuple):
+class OfferedUnit(NamedTuple):
     code: str
     """Empty if the table itself says the unit of each row."""
     converted: pl.Expr = _NUMBER
     formula: str = ""
 
 
-def ask_unit(column: ChosenColumn, question: Measurement, earlier: Entry) -> Unit:
+def ask_unit(column: ChosenColumn, question: Measurement, earlier: Entry) -> OfferedUnit:
     """`earlier` is a mapping's entry for the unit. Another file's unit is never taken over."""
     if column.register.has(fields.unit_field(question.name)):
-        return Unit("")
+        return OfferedUnit("")
     if not question.unit or not any(column.values["text"]):
-        return Unit(fields.MAIN_UNIT)
+        return OfferedUnit(fields.MAIN_UNIT)
     others = {unit_code(unit): unit for unit in question.other_units}
     formulas = _common_formulas(question)
     units = {fields.MAIN_UNIT: question.unit, **others, **{f"({u})": u for u in formulas}}
@@ -46,18 +46,18 @@ def ask_unit(column: ChosenColumn, question: Measurement, earlier: Entry) -> Uni
     code = column.row.add(replace(control, note=_spread(column, units), is_aside=True)).value
     raw = question.name + AS_WRITTEN
     if code in others:
-        return Unit(code, _along(conversion_line(question.other_units[others[code]])))
+        return OfferedUnit(code, _along(conversion_line(question.other_units[others[code]])))
     if formula := formulas.get(units.get(code, "")):
         line = conversion_line(parse(formula))
-        return Unit(code, _along(line), formula.replace(ENTERED_VALUE, raw))
+        return OfferedUnit(code, _along(line), formula.replace(ENTERED_VALUE, raw))
     if code == _OTHER:
         label = f"To get {question.unit}, divide by"
         box = column.controls.box("(divisor)", label, column.earlier_number("/"))
         for divisor in column.row.add_numbers(box):
             if divisor > 0:
-                return Unit(code, _NUMBER / float(divisor), f"{raw} / {plain(divisor)}")
+                return OfferedUnit(code, _NUMBER / float(divisor), f"{raw} / {plain(divisor)}")
             column.row.details[-1] = box.refused("Type a number above 0.")
-    return Unit("" if code == _AS_MAPPED else code)
+    return OfferedUnit("" if code == _AS_MAPPED else code)
 
 
 def _common_formulas(question: Measurement) -> dict[str, str]:
