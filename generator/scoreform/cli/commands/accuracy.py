@@ -5,6 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from scoreform.cli.outcome_options import (
+    INPUT,
+    DaysBeforeOption,
+    IdOption,
+    LabMappingOption,
+    MappingOption,
+    OutcomeOption,
+)
 from scoreform.cli.terminal import (
     DATA,
     TABLE_HELP,
@@ -22,7 +30,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_INPUT, _GOALS = "Reading the data", "Find the cut-off that meets a goal"
+_GOALS = "Find the cut-off that meets a goal"
 
 
 def _share(text: str) -> float:
@@ -47,25 +55,14 @@ def accuracy(
         Path,
         typer.Argument(metavar="DATA", help=TABLE_HELP),
     ],
-    outcome: Annotated[
-        str, _option("--outcome", "COLUMN", "Who was positive, in DATA or in the lab file.", _INPUT)
-    ] = "lab_result",
-    mapping: Annotated[
-        Path | None, _option("--map", "FILE", "Says what DATA's columns and codes mean.", _INPUT)
-    ] = None,
+    outcome: OutcomeOption = "lab_result",
+    mapping: MappingOption = None,
     lab: Annotated[
-        Path | None, _option("--lab", "FILE", "A table of outcomes, joined on the ID.", _INPUT)
+        Path | None, _option("--lab", "FILE", "A table of outcomes, joined on the ID.", INPUT)
     ] = None,
-    lab_mapping: Annotated[
-        Path | None, _option("--lab-map", "FILE", "The same as --map, for the lab file.", _INPUT)
-    ] = None,
-    id_column: Annotated[
-        str, _option("--id", "COLUMN", "The ID in both files.", _INPUT)
-    ] = "client_id",
-    days_before: Annotated[
-        int,
-        _option("--days-before", "N", "Count a lab result from N days before the visit.", _INPUT),
-    ] = 0,
+    lab_mapping: LabMappingOption = None,
+    id_column: IdOption = "client_id",
+    days_before: DaysBeforeOption = 0,
     out: Annotated[
         Path | None, _option("--out", "DIR", "Where to write. By default build/<id>-review.")
     ] = None,

@@ -1,8 +1,16 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from scoreform.cli.outcome_options import (
+    DaysBeforeOption,
+    IdOption,
+    LabMappingOption,
+    MappingOption,
+    OutcomeOption,
+    option,
+)
 from scoreform.cli.terminal import (
     DATA,
     TABLE_HELP,
@@ -20,11 +28,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_INPUT, _OUTPUT = "Reading the data", "What to write"
-
-
-def _option(name: str, metavar: str, help: str, panel: str = _INPUT) -> Any:
-    return typer.Option(name, metavar=metavar, help=help, rich_help_panel=panel)
+_OUTPUT = "What to write"
 
 
 @app.command(rich_help_panel=DATA)
@@ -35,42 +39,34 @@ def report(
         typer.Argument(metavar="DATA", help=TABLE_HELP),
     ],
     lab: Annotated[
-        Path | None, _option("--lab", "FILE", "The follow-up records, or a lab's table of results.")
+        Path | None, option("--lab", "FILE", "The follow-up records, or a lab's table of results.")
     ] = None,
     needs_test: Annotated[
         list[str] | None,
-        _option("--needs-test", "RESULT", "A result that calls for a test. Repeat it for more."),
+        option("--needs-test", "RESULT", "A result that calls for a test. Repeat it for more."),
     ] = None,
-    mapping: Annotated[
-        Path | None, _option("--map", "FILE", "Says what DATA's columns and codes mean.")
-    ] = None,
-    lab_mapping: Annotated[
-        Path | None, _option("--lab-map", "FILE", "The same as --map, for the lab file.")
-    ] = None,
-    outcome: Annotated[
-        str, _option("--outcome", "COLUMN", "Who was positive, in DATA or in the lab file.")
-    ] = "lab_result",
-    id_column: Annotated[str, _option("--id", "COLUMN", "The ID in both files.")] = "client_id",
-    days_before: Annotated[
-        int, _option("--days-before", "N", "Count a lab result from N days before the visit.")
-    ] = 0,
+    mapping: MappingOption = None,
+    lab_mapping: LabMappingOption = None,
+    outcome: OutcomeOption = "lab_result",
+    id_column: IdOption = "client_id",
+    days_before: DaysBeforeOption = 0,
     builds: Annotated[
-        Path, _option("--builds", "DIR", "Where an export's forms were built.")
+        Path, option("--builds", "DIR", "Where an export's forms were built.")
     ] = Path("build"),
     out: Annotated[
-        Path | None, _option("--out", "DIR", "The folder. By default build/<id>-report.", _OUTPUT)
+        Path | None, option("--out", "DIR", "The folder. By default build/<id>-report.", _OUTPUT)
     ] = None,
     first_month: Annotated[
-        str | None, _option("--from", "MONTH", "The first month, such as 2027-01.", _OUTPUT)
+        str | None, option("--from", "MONTH", "The first month, such as 2027-01.", _OUTPUT)
     ] = None,
-    last_month: Annotated[str | None, _option("--to", "MONTH", "The last month.", _OUTPUT)] = None,
+    last_month: Annotated[str | None, option("--to", "MONTH", "The last month.", _OUTPUT)] = None,
     dhis2: Annotated[
         Path | None,
-        _option("--dhis2", "FILE", "Your DHIS2 identifiers, for a data value set.", _OUTPUT),
+        option("--dhis2", "FILE", "Your DHIS2 identifiers, for a data value set.", _OUTPUT),
     ] = None,
     waiting: Annotated[
         Path | None,
-        _option("--waiting", "FILE", "Also list who still waits, by ID, in this file.", _OUTPUT),
+        option("--waiting", "FILE", "Also list who still waits, by ID, in this file.", _OUTPUT),
     ] = None,
     encoding: EncodingOption = None,
     lab_encoding: LabEncodingOption = None,
