@@ -6,7 +6,9 @@ It shares only the program with the targets, so that their agreement means somet
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
-from functools import lru_cache, partial, reduce
+from functools import partial, reduce
+from operator import itemgetter
+from types import NoneType
 from typing import Any, NamedTuple, TypeVar
 
 from scoreform.expressions.nodes import (
@@ -42,13 +44,15 @@ from scoreform.program.nodes import (
     Question,
     Sum,
 )
-from scoreform.program.program import Program
+from scoreform.program.program import Gate, Program
 from scoreform.system.errors import Problem, ScoreformError
 
 Value = str | Decimal | Span | frozenset[str] | None
 """A word or a number; all that it can be, if it is open; or unknown."""
 Values = Mapping[str, Value]
 Truth = bool | None
+Ends = tuple[Decimal, Decimal]
+"""The lowest and the highest that a number can be."""
 T = TypeVar("T")
 
 _EXACT = Context(prec=40)
@@ -56,6 +60,7 @@ _LN_2 = _EXACT.ln(2)
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 _COMPARED_STEP = Decimal(1).scaleb(-COMPARED_PLACES)
 _CACHE_SIZE = 4_096
+_SETTLED = str, Decimal
 
 
 class Verdict(NamedTuple):
@@ -98,9 +103,10 @@ class Outcome:
         return only
 
     def span(self, name: str | None) -> Span | None:
-        value = self.values.get(name or "")
-        assert not isinstance(value, str | frozenset)
-        return Span(value, value) if isinstance(value, Decimal) else value
+        if isinstance(value := self.values.get(name or ""), Decimal):
+            return Span(value, value)
+        assert value is None or isinstance(value, Span)
+        return value
 
     def exact(self, name: str | None) -> Decimal | None:
         value = self.values.get(name or "")
@@ -176,7 +182,9 @@ class _Choice(NamedTuple):
 class _State:
     """How far the questions have come for one person."""
 
+    answers: Answers
     values: dict[str, Value]
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
     asked: list[str] = field(default_factory=list)
     unanswered: list[str] = field(default_factory=list)
     assumed: list[str] = field(default_factory=list)
@@ -196,12 +204,6 @@ class Evaluator:
         self.program = program
         self._as_typed = program.questions.keys() | program.settings.keys()
         self._settings = {name: setting.value for name, setting in program.settings.items()}
-        self._if_unknown = {
-            name: item.if_unknown
-            for name, item in program.items.items()
-            if item.if_unknown is not None
-        }
-        self._nodes = [program.nodes[name] for name in program.order if name not in self._settings]
         computed: list[FirstMatch | Lookup | Sum]
         computed = [*program.formulas.values(), *program.lookups.values(), *program.sums.values()]
         self.functions = {node.name: self._function(node) for node in computed}
@@ -209,69 +211,85 @@ class Evaluator:
             name: _cached(names(*decision.tests), partial(self._choose, decision))
             for name, decision in program.decisions.items()
         }
-        self._gates_before = {
-            name: [gate for gate in program.gates if gate.after == place]
-            for name, place in program.place.items()
-        }
         self._stops = {name: [test for test, _ in d.stops] for name, d in program.decisions.items()}
+        self._steps = [step for name in program.order for step in self._steps_for(name)]
 
     def evaluate(self, answers: Answers) -> Outcome:
         """The answers must be valid. Those to questions that are not asked are ignored."""
+        state = _State(answers, dict(self._settings))
         try:
-            return self._evaluate(answers)
+            for step in self._steps:
+                step(state)
         except ArithmeticError as error:
             cause = f"A formula of '{self.program.about.id}' has no value for these answers."
             fix = "Narrow the questions' ranges so that no divisor or logarithm reaches zero."
             raise ScoreformError(Problem(cause, fix)) from error
-
-    def _evaluate(self, answers: Answers) -> Outcome:
-        program, state = self.program, _State(dict(self._settings))
-        values, verdicts = state.values, {}
-        for node in self._nodes:
-            name = node.name
-            if isinstance(node, Question):
-                self._ask(node, answers, state)
-            elif isinstance(node, Check):
-                if self.truth(node.require, values) is False:
-                    state.contradicted.append(name)
-                    state.lacking.add(name)
-            elif isinstance(node, Decision):
-                verdicts[name] = verdict = self._decide(node, state)
-                values[name] = (
-                    frozenset(verdict.possible) if verdict.possible[1:] else verdict.result
-                )
-                state.lacking.update(() if verdict.result else [name])
-            elif isinstance(node, Sum | Probability) and not self._is_scored(
-                program.owner[name], state
-            ):
-                values[name] = None
-            else:
-                self._compute(name, values, state.assumed)
         lists = state.asked, state.unanswered, state.assumed, state.contradicted
-        return Outcome(values, verdicts, *map(tuple, lists))
+        return Outcome(state.values, state.verdicts, *map(tuple, lists))
 
-    def _ask(self, question: Question, answers: Answers, state: _State) -> None:
-        name, values, stopped = question.name, state.values, state.stopped
-        for gate in self._gates_before[name]:
-            if gate.decision not in stopped and self.truth(gate.stops_if, values):
-                stopped.add(gate.decision)
-        values[name], askers = None, self.program.askers[name]
-        if stopped and askers and stopped.issuperset(askers):
+    def _steps_for(self, name: str) -> Iterator[Callable[[_State], None]]:
+        """What a node does to each person's state. The choice is made once, for all of them."""
+        program = self.program
+        match node := program.nodes[name]:
+            case Question():
+                gates = (gate for gate in program.gates if gate.after == program.place[name])
+                yield from (partial(self._pass_gate, gate) for gate in gates)
+                yield partial(self._ask, node)
+            case Check():
+                yield partial(self._check, node)
+            case Decision():
+                yield partial(self._decide, node)
+            case Sum() | Probability():
+                yield partial(self._score, node)
+            case FirstMatch() | Lookup():
+                yield partial(_compute, name, self.functions[name])
+        if isinstance(node, Item) and node.if_unknown is not None:
+            yield partial(_assume_points, node)
+
+    def _pass_gate(self, gate: Gate, state: _State) -> None:
+        if gate.decision not in state.stopped and self.truth(gate.stops_if, state.values):
+            state.stopped.add(gate.decision)
+
+    def _ask(self, question: Question, state: _State) -> None:
+        name, stopped = question.name, state.stopped
+        value: Value = None
+        state.values[name] = None
+        if stopped and (askers := self.program.askers[name]) and stopped.issuperset(askers):
             return
-        is_asked = True if question.ask_if is None else self.truth(question.ask_if, values)
+        is_asked = True if question.ask_if is None else self.truth(question.ask_if, state.values)
         if is_asked:
             state.asked.append(name)
-            if name not in answers:
+            if name not in state.answers:
                 state.unanswered.append(name)
-                waits = self.program.waits_for
+                askers, waits = self.program.askers[name], self.program.waits_for
                 state.waiting.update(d for d in askers if d not in stopped and name in waits[d])
                 return
-            values[name] = _value_of(question, answers[name])
+            value = _value_of(question, state.answers[name])
         elif is_asked is False:
-            values[name] = question.if_not_asked
-        if values[name] is None and question.if_unknown is not None:
-            values[name] = question.if_unknown
+            value = question.if_not_asked
+        if value is None and question.if_unknown is not None:
+            value = question.if_unknown
             state.assumed.append(name)
+        state.values[name] = value
+
+    def _check(self, check: Check, state: _State) -> None:
+        if self.truth(check.require, state.values) is False:
+            state.contradicted.append(check.name)
+            state.lacking.add(check.name)
+
+    def _score(self, node: Sum | Probability, state: _State) -> None:
+        name, values = node.name, state.values
+        is_scored = self._is_scored(self.program.owner[name], state)
+        values[name] = self.functions[name](values) if is_scored else None
+        if is_scored and isinstance(node, Sum) and _is_prorated(node, values):
+            state.assumed.append(name)
+
+    def _decide(self, decision: Decision, state: _State) -> None:
+        name, verdict = decision.name, self._verdict(decision, state)
+        state.verdicts[name] = verdict
+        state.values[name] = frozenset(verdict.possible) if verdict.possible[1:] else verdict.result
+        if not verdict.result:
+            state.lacking.add(name)
 
     def _is_complete(self, decision: str, state: _State) -> bool:
         needed = self.program.waits_for[decision]
@@ -282,15 +300,7 @@ class Evaluator:
             return False
         return not self._any_holds(self._stops[decision], state.values)
 
-    def _compute(self, name: str, values: dict[str, Value], assumed: list[str]) -> None:
-        values[name] = value = self.functions[name](values)
-        if name in self.program.sums and _is_prorated(self.program.sums[name], values):
-            assumed.append(name)
-        if name in self._if_unknown and not isinstance(value, Decimal):
-            values[name] = self._if_unknown[name]
-            assumed.append(name)
-
-    def _decide(self, decision: Decision, state: _State) -> Verdict:
+    def _verdict(self, decision: Decision, state: _State) -> Verdict:
         if not self._is_complete(decision.name, state):
             return _WAITING
         values, scored = state.values, self._is_scored(decision.name, state)
@@ -299,26 +309,27 @@ class Evaluator:
         possible, open_names, rule, reasons = self._choosers[decision.name](values)
         if len(possible) == 1:
             return Verdict(possible[0], scored, possible, (), rule, reasons)
-        given = (name for name in state.asked if name not in state.unanswered)
-        unknown = (name for name in given if not isinstance(values[name], str | Decimal))
+        unknown = [name for name in state.asked if not isinstance(values[name], _SETTLED)]
+        unknown = [name for name in unknown if name not in state.unanswered]
         needed = self._needed(unknown, open_names, values)
         return Verdict(UNDECIDED, scored, possible, needed, rule, reasons)
 
     def truth(self, condition: Expression, values: Values) -> Truth:
-        match condition:
-            case Variable(name):
-                return None if values[name] is None else values[name] == YES
-            case Is(name, choice):
-                if isinstance(value := values[name], frozenset):
-                    return None if choice in value else False
-                return None if value is None else value == choice
-            case Not(operand):
-                inner = self.truth(operand, values)
-                return None if inner is None else not inner
-            case Comparison(relation, left, right):
-                a, b = self._compared(left, values), self._compared(right, values)
-                return None if a is None or b is None else compare(relation, a, b)
-        assert isinstance(condition, And | Or)
+        # Not `match`, which takes three times as long.
+        if isinstance(condition, Variable):
+            value = values[condition.name]
+            return None if value is None else value == YES
+        if isinstance(condition, Comparison):
+            a, b = self._compared(condition.left, values), self._compared(condition.right, values)
+            return None if a is None or b is None else compare(condition.operator, a, b)
+        if isinstance(condition, Is):
+            if isinstance(value := values[condition.name], frozenset):
+                return None if condition.choice in value else False
+            return None if value is None else value == condition.choice
+        if isinstance(condition, Not):
+            inner = self.truth(condition.operand, values)
+            return None if inner is None else not inner
+        assert isinstance(condition, (And, Or))
         decisive = isinstance(condition, Or)
         verdict: Truth = not decisive
         for operand in condition.operands:
@@ -336,13 +347,19 @@ class Evaluator:
     def _any_holds(self, conditions: Iterable[Expression], values: Values) -> bool:
         return any(self.truth(condition, values) for condition in conditions)
 
-    def _compared(self, formula: Expression, values: Values) -> Span | None:
+    def _compared(self, formula: Expression, values: Values) -> Ends | None:
         """Computed numbers are rounded. Literals, settings and answers stand as typed."""
-        value = values[formula.name] if isinstance(formula, Variable) else number(formula, values)
-        assert not isinstance(value, str | frozenset)
-        span = Span(value, value) if isinstance(value, Decimal) else value
-        as_typed = isinstance(formula, Constant) or getattr(formula, "name", "") in self._as_typed
-        return span if span is None or as_typed else Span(*map(rounded, span))
+        if isinstance(formula, Constant):
+            return formula.value, formula.value
+        if isinstance(formula, Variable):
+            value, as_typed = values[formula.name], formula.name in self._as_typed
+        else:
+            value, as_typed = number(formula, values), False
+        if isinstance(value, Decimal):
+            value = value if as_typed else rounded(value)
+            return value, value
+        assert value is None or isinstance(value, Span)
+        return value if value is None or as_typed else (rounded(value.low), rounded(value.high))
 
     def possible(
         self, branches: Iterable[Branch[T]], values: Values
@@ -404,11 +421,21 @@ class Evaluator:
         program, waiting, seen = self.program, list(read), set()
         while waiting:
             name = waiting.pop()
-            is_settled = name in program.owner and isinstance(values[name], Decimal | str)
+            is_settled = name in program.owner and isinstance(values[name], _SETTLED)
             if name in program.uncertain and name not in seen and not is_settled:
                 seen.add(name)
                 waiting += program.reads[name]
         return tuple(name for name in unknown if name in seen)
+
+
+def _compute(name: str, function: Callable[[Values], Value], state: _State) -> None:
+    state.values[name] = function(state.values)
+
+
+def _assume_points(item: Item, state: _State) -> None:
+    if not isinstance(state.values[item.name], Decimal):
+        state.values[item.name] = item.if_unknown
+        state.assumed.append(item.name)
 
 
 def _looked_up(node: Lookup, values: Values) -> Decimal | None:
@@ -438,21 +465,22 @@ def _sum(node: Sum, values: Values) -> Value:
         scaled = _EXACT.divide(sum(given) * len(rule.items), len(given))
         points = [values[name] for name in node.items if name not in rule.items]
         points.append(OPERATIONS["round"](scaled) if rule.rounds else scaled)
-    if all(type(value) is Decimal for value in points):
-        return rounded(reduce(_EXACT.add, points))
-    if any(value is None for value in points):
+    kinds = set(map(type, points))
+    if NoneType in kinds:
         return None
-    ends = zip(*(value if type(value) is Span else (value, value) for value in points), strict=True)
+    if Span not in kinds:
+        return rounded(reduce(_EXACT.add, points))
+    ends = ([value[end] if type(value) is Span else value for value in points] for end in (0, 1))
     return _between([rounded(reduce(_EXACT.add, end)) for end in ends])
 
 
 def _value_of(question: Question, answer: Answer) -> Value:
-    if isinstance(answer, InOtherUnit | Born):
-        assert isinstance(question, Measurement)
-        return convert(question, answer)
-    if isinstance(question, Measurement) and isinstance(answer, str):
-        return question.beyond[answer]
-    return answer
+    if isinstance(answer, str):
+        return question.beyond[answer] if isinstance(question, Measurement) else answer
+    if answer is None or isinstance(answer, Decimal):
+        return answer
+    assert isinstance(question, Measurement)
+    return convert(question, answer)
 
 
 def _between(numbers: list[Decimal | None]) -> Decimal | Span | None:
@@ -463,23 +491,32 @@ def _between(numbers: list[Decimal | None]) -> Decimal | Span | None:
     return low if rounded(low) == rounded(high) else Span(low, high)
 
 
-def compare(relation: str, a: Span, b: Span) -> Truth:
+def compare(relation: str, a: Ends, b: Ends) -> Truth:
     """True or false only if it is so for every value in the two spans."""
+    (a_low, a_high), (b_low, b_high) = a, b
     if relation in ("=", "!="):
-        apart = a.high < b.low or b.high < a.low
-        same = a.low == a.high == b.low == b.high
+        apart = a_high < b_low or b_high < a_low
+        same = a_low == a_high == b_low == b_high
         return same == (relation == "=") if same or apart else None
     holds = RELATIONS[relation]
-    verdicts = {holds(a.low, b.high), holds(a.high, b.low)}
-    return verdicts.pop() if len(verdicts) == 1 else None
+    verdict: bool = holds(a_low, b_high)
+    return verdict if verdict == holds(a_high, b_low) else None
 
 
 def _cached(read: Iterable[str], function: Callable[[Values], T]) -> Callable[[Values], T]:
     """`function`, which reads only these names, called once for each set of their values."""
     listed = tuple(read)
+    inputs_in = itemgetter(*listed) if listed else lambda _: ()
+    found: dict[object, T] = {}
 
-    @lru_cache(_CACHE_SIZE)
-    def of_inputs(*inputs: Value) -> T:
-        return function(dict(zip(listed, inputs, strict=True)))
+    def cached(values: Values) -> T:
+        inputs = inputs_in(values)
+        try:
+            return found[inputs]
+        except KeyError:
+            if len(found) == _CACHE_SIZE:
+                found.clear()
+            found[inputs] = value = function(values)
+            return value
 
-    return lambda values: of_inputs(*map(values.__getitem__, listed))
+    return cached
