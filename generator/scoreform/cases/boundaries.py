@@ -56,10 +56,9 @@ class Boundaries:
             n for name in later for n in program.reads[name] if not program.waits_for_scoring([n])
         )
         levels = {name: levels_of(program, name).coarse for name in program.questions_for(read)}
-        known = [
-            (p, a) for a, values in self._scored if type(p := values.get(probability)) is Decimal
-        ]
-        for extreme in (min, max) if levels and known else ():
+        scored = self._scored if levels else []
+        known = [(p, a) for a, values in scored if type(p := values.get(probability)) is Decimal]
+        for extreme in (min, max) if known else ():
             _, answers = extreme(known, key=lambda pair: pair[0])
             yield from (
                 {**answers, **c} for c in combinations(levels, _MOST_COMBINATIONS, Random(0))

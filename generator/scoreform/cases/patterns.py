@@ -26,7 +26,7 @@ from scoreform.program.answers import Answer, Answers
 from scoreform.program.display import has_fixed_values
 from scoreform.program.nodes import Measurement
 from scoreform.program.program import Program
-from scoreform.reference.evaluator import Evaluator, Values
+from scoreform.reference.evaluator import Evaluator, Truth, Values
 from scoreform.system.errors import Problem, ScoreformError
 
 MOST_COMBINATIONS = 1_024
@@ -64,17 +64,15 @@ class Factor:
 def factors_of(program: Program, most: int = MOST_COMBINATIONS) -> list[Factor]:
     evaluator = Evaluator(without_gates(program))
     watched = watched_in(program)
-    together = [program.questions_for(names(seen)) for seen in watched]
-    together += (
-        program.questions_for([n]) for n in program.order if not program.waits_for_scoring([n])
-    )
-    random = Random(0)
-    return [
-        _factor(
-            evaluator, group, [w for w in watched if _reads_any(program, w, group)], most, random
-        )
-        for group in connected(program.questions, together)
-    ]
+    behind = {seen: program.questions_for(names(seen)) for seen in watched}
+    early = (name for name in program.order if not program.waits_for_scoring([name]))
+    together = [*behind.values(), *(program.questions_for([name]) for name in early)]
+    direct, computed = set(walk(*_decisive(program))), computed_tests(evaluator.program)
+    random, factors = Random(0), []
+    for group in connected(program.questions, together):
+        own = [seen for seen, questions in behind.items() if questions and questions[0] in group]
+        factors.append(_factor(evaluator, group, own, direct, computed, most, random))
+    return factors
 
 
 def without_gates(program: Program) -> Program:
@@ -120,14 +118,12 @@ def _decisive(program: Program) -> list[Expression]:
     return [test for test in tests if test]
 
 
-def _reads_any(program: Program, expression: Expression, questions: Iterable[str]) -> bool:
-    return not program.dependencies(names(expression)).isdisjoint(questions)
-
-
 def _factor(
     evaluator: Evaluator,
     questions: tuple[str, ...],
     watched: list[Expression],
+    direct: set[Expression],
+    computed: list[Comparison],
     most: int,
     random: Random,
 ) -> Factor:
@@ -136,7 +132,8 @@ def _factor(
     coarse = list(
         combinations({name: level.coarse for name, level in levels.items()}, most, random)
     )
-    variants = chain(coarse, _beside_thresholds(levels, random), _solved(evaluator, coarse, random))
+    solved = _solved(evaluator, computed, coarse, random)
+    variants = chain(coarse, _beside_thresholds(levels, random), solved)
     items = tuple(w.name for w in watched if isinstance(w, Variable) and w.name in program.items)
 
     found: dict[Hashable, Pattern] = {}
@@ -164,7 +161,6 @@ def _factor(
                 answers
             )
 
-    direct = set(walk(*_decisive(program)))
     decides = any(expression in direct for expression in watched)
     complete = prod(len(level.coarse) for level in levels.values()) <= most
     if not found:
@@ -183,8 +179,12 @@ def is_continuous(program: Program, watched: list[Expression]) -> bool:
 def view(evaluator: Evaluator, watched: Expression, values: Values) -> Hashable:
     if isinstance(watched, Variable):
         return values[watched.name]
+    return truth_of(evaluator, watched, values)
+
+
+def truth_of(evaluator: Evaluator, test: Expression | None, values: Values) -> Truth:
     try:
-        return evaluator.truth(watched, values)
+        return test is None or evaluator.truth(test, values)
     except ArithmeticError:  # A test that another one guards.
         return None
 
@@ -209,13 +209,15 @@ def _beside_thresholds(levels: dict[str, Levels], random: Random) -> Iterator[An
                 yield from ({**background, name: answer} for answer in level.fine)
 
 
-def _solved(evaluator: Evaluator, coarse: list[Answers], random: Random) -> Iterator[Answers]:
+def _solved(
+    evaluator: Evaluator, computed: list[Comparison], coarse: list[Answers], random: Random
+) -> Iterator[Answers]:
     """Several ways onto each threshold of a computed number, since only some trip a phone up."""
     program = evaluator.program
     questions = {name: program.questions[name] for name in coarse[0]}
     numbers = {name: q for name, q in questions.items() if isinstance(q, Measurement)}
     known = [answers for answers in coarse if None not in answers.values()]
-    for test in computed_tests(program) if numbers else ():
+    for test in computed if numbers else ():
         read = [name for name in program.questions_for(names(test)) if name in numbers]
         if program.waits_for_scoring(names(test)) or not read:
             continue

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, combinations
 from random import Random
 
 from scoreform.cases import sampling
@@ -23,6 +23,8 @@ BUDGET = 10_000
 LARGEST_SPACE = 100_000_000
 
 _BACKGROUNDS_TRIED = 60
+_PATTERNS_COMPARED = 32
+_MOST_STOPS = 600
 _MOST_IN_A_VISIT, _SAMPLE_IN_A_VISIT = 1_000, 150
 """Cases of one classification for one purpose. A long form takes milliseconds for each."""
 
@@ -116,9 +118,11 @@ def _for_one(program: Program, exhaustive: bool) -> Plan:
     sweeps = exhaustive or space.size <= BUDGET
     patients = sampling.at_random(program, space, random)
     boundaries = Boundaries(evaluator, [space.plainest(), *patients])
+    is_whole = sweeps and space.complete
+    reaching = [] if is_whole else list(sampling.down_each_branch(evaluator, factors, random))
     listed: dict[str, list[Answers]] = {
         "examples": [],
-        "thresholds": [c for factor in factors for c in _in_full(evaluator, space, factor, random)],
+        "thresholds": _in_full(evaluator, space, factors, reaching, random),
         "contradictions": [
             {**space.plainest(), **answers}
             for factor in factors
@@ -134,31 +138,48 @@ def _for_one(program: Program, exhaustive: bool) -> Plan:
         "pairs": sampling.with_every_pair(evaluator, space, random),
         "random": patients,
     }
-    if not (sweeps and space.complete):
+    if not is_whole:
         listed["boundaries"] += sampling.at_each_total(evaluator, space)
-        listed["branches"] = list(sampling.down_each_branch(evaluator, space, factors, random))
+        listed["branches"] = [*space.stops[:_MOST_STOPS], *(case for _, case in reaching)]
     return Plan(listed, space, sweeps)
 
 
 def _in_full(
-    evaluator: Evaluator, space: Space, factor: Factor, random: Random
-) -> Iterator[Answers]:
-    """Every variant of a factor, on backgrounds against which its patterns make a difference."""
-    backgrounds = [space.plainest()]
-    if factor.decides:
-        backgrounds += space.stops[:_BACKGROUNDS_TRIED]
-        backgrounds += (space.draw(random) for _ in range(_BACKGROUNDS_TRIED))
-    told_apart: set[tuple[int, int]] = set()
-    for background in backgrounds:
-        cases = ({**background, **pattern.answers} for pattern in factor.patterns[:32])
-        found = (outcome.verdict for outcome in map(evaluator.evaluate, cases))
+    evaluator: Evaluator,
+    space: Space,
+    factors: list[Factor],
+    reaching: list[tuple[set[str], Answers]],
+    random: Random,
+) -> list[Answers]:
+    """Every variant of each factor, on backgrounds against which its patterns make a difference.
+
+    The cases of one background stand together, since an engine is quickest at small changes.
+    """
+    drawn = (space.draw(random) for _ in range(_BACKGROUNDS_TRIED))
+    plainest, others = space.plainest(), [*space.stops[:_BACKGROUNDS_TRIED], *drawn]
+    by_background: dict[int, list[Answers]] = {}
+    for factor in factors:
+        own = [case for read, case in reaching if not read.isdisjoint(factor.questions)]
+        backgrounds = [plainest, *own, *others] if factor.decides else [plainest]
+        for background in _telling(evaluator, factor, backgrounds):
+            variants = ({**background, **v} for p in factor.patterns for v in p.variants)
+            by_background.setdefault(id(background), []).extend(variants)
+    return list(chain(*by_background.values()))
+
+
+def _telling(evaluator: Evaluator, factor: Factor, backgrounds: list[Answers]) -> Iterator[Answers]:
+    """The first, and each that gives two patterns different verdicts for the first time."""
+    patterns = factor.patterns[:_PATTERNS_COMPARED]
+    alike = set(combinations(range(len(patterns)), 2))
+    yield backgrounds[0]
+    for background in backgrounds if backgrounds[1:] else ():
+        found = (evaluator.evaluate({**background, **p.answers}).verdict for p in patterns)
         verdicts = [(verdict.possible, verdict.rule, verdict.scored) for verdict in found]
-        pairs = {(i, j) for i, a in enumerate(verdicts) for j, b in enumerate(verdicts) if a != b}
-        if background is backgrounds[0] or not pairs <= told_apart:
-            told_apart |= pairs
-            yield from (
-                {**background, **v} for pattern in factor.patterns for v in pattern.variants
-            )
+        told_apart = {(one, other) for one, other in alike if verdicts[one] != verdicts[other]}
+        if told_apart and background is not backgrounds[0]:
+            yield background
+        if not (alike := alike - told_apart):
+            return
 
 
 def _each_item_alone(evaluator: Evaluator, space: Space) -> Iterator[Answers]:
@@ -170,9 +191,15 @@ def _each_item_alone(evaluator: Evaluator, space: Space) -> Iterator[Answers]:
 
     quiet = plainest = space.plainest()
     for factor in space.free:
-        quiet = min(({**quiet, **p.answers} for p in factor.patterns[:32]), key=scoring)
+        quiet = min(
+            ({**quiet, **p.answers} for p in factor.patterns[:_PATTERNS_COMPARED]), key=scoring
+        )
     if scoring(quiet) < scoring(plainest):
-        yield from ({**quiet, **p.answers} for factor in space.free for p in factor.patterns[:32])
+        yield from (
+            {**quiet, **p.answers}
+            for factor in space.free
+            for p in factor.patterns[:_PATTERNS_COMPARED]
+        )
 
 
 def _changed_to_unknown(space: Space, factors: list[Factor]) -> Iterator[Answers]:
