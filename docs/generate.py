@@ -1,14 +1,15 @@
 """Write the pages that come from the library and from the model: `python -m docs.generate`."""
 
 import json
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from scoreform.authoring.checking import json_schema
-from scoreform.authoring.describing import library
+from scoreform.authoring.describing import Description, library
 from scoreform.definition import schema as model
-from scoreform.definition.versions import FIRST, corrections_since
+from scoreform.definition.library import load
+from scoreform.i18n.translation import available_languages
 
 DOCS = Path(__file__).parent
 NOTICE = "<!-- Written by `python -m docs.generate`. Do not edit. -->"
@@ -38,45 +39,62 @@ PARTS = {
 }
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    escaped = ([re.sub("([*|])", r"\\\1", cell) for cell in line] for line in lines)
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in escaped)
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
 
 
 def library_page() -> Iterator[str]:
     scores = library()
+    noted_by = defaultdict(list)
+    for score in scores:
+        for note in score.notes:
+            noted_by[note].append(score.id)
+    shared = {note: ids for note, ids in noted_by.items() if len(ids) > 2}
+
     yield "# The library"
-    yield "In each table of cases, the first line that holds wins."
     yield (
-        "An id alone on the command line means the latest version. Earlier ones stay, as in "
-        "`tb-hiv-auld@1`: see [versions](adapting.md#versions-of-the-library)."
+        "`scoreform show tb-hiv-auld` prints that score's questions, points, actions and notes. "
+        "This page helps you to choose a score. **No clinician has reviewed the library.** "
+        "The actions are scoreform's own wording, and the translations are model-translated."
     )
-    overview = ([f"[{s.id}](#{s.id})", s.title, s.version, s.status] for s in scores)
-    yield table(["Id", "Score", "Version", "Status"], overview)
+    yield (
+        "If the status is `secondary`, check the numbers against the original. "
+        "A `derived` score is not externally validated. "
+        "`scoreform check tb-hiv-auld@1` says what was corrected after version 1. "
+        "Read also [the notes that many scores share](#shared-notes)."
+    )
     for score in scores:
         yield f"## {score.id}"
-        yield f"**{score.title}**"
-        yield "\n".join(f"- **{heading}:** {text}" for heading, text in score.about[:-1])
-        for each in score.tables:
-            yield from [f"**{each.title}**"] * bool(each.title)
-            yield table(each.header, each.rows)
-        yield "\n".join(f"- {note}" for note in score.notes)
-        for version, corrected in corrections_since(score.id, FIRST).items():
-            yield f"**New in version {version}.** {corrected}"
+        languages = ", ".join(available_languages(load(score.id)))
+        yield f"**{score.title}** (version {score.version}, {score.status}; {languages})"
+        yield bullets([*facts(score), *(note for note in score.notes if note not in shared)])
+    yield "## Shared notes"
+    yield bullets(f"{note} ({', '.join(ids)})" for note, ids in shared.items())
+
+
+def facts(score: Description) -> Iterator[str]:
+    yield f"**For:** {score.use_for}"
+    if score.not_for:
+        yield f"**Not for:** {score.not_for}"
+    yield f"**Source:** {score.source}"
+    for accuracy in score.accuracy:
+        yield f"**Accuracy:** {accuracy}"
 
 
 def keys_page() -> Iterator[str]:
     yield "# The keys of a definition"
-    yield "Required keys are in bold. [The definition](definition.md) explains their meaning."
+    yield (
+        "Required keys are in bold. [The definition](definition.md) explains them with examples. "
+        "Most entries also take `source`, which says where their numbers come from."
+    )
     for heading, part in PARTS.items():
         shared = model.YesNoSpec.keys() if part in (model.ChoiceSpec, model.MeasurementSpec) else {}
         required = {f.alias or name for name, f in part.model_fields.items() if f.is_required()}
-        keys = {key: meaning for key, meaning in part.keys().items() if key not in shared}
         yield f"## {heading}"
-        yield "| Key | Meaning |\n|---|---|\n" + "\n".join(
-            f"| {f'**`{key}`**' if key in required else f'`{key}`'} | {meaning} |"
-            for key, meaning in keys.items()
+        yield bullets(
+            f"**`{key}`**: {meaning}" if key in required else f"`{key}`: {meaning}"
+            for key, meaning in part.keys().items()
+            if key not in shared and (key != "source" or key in required)
         )
 
 
