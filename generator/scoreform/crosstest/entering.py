@@ -1,6 +1,7 @@
 """Which fields a health worker sees and fills in, to give an answer."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from scoreform.engines.xform import XForm
 from scoreform.expressions.types import YES
@@ -25,9 +26,13 @@ class Entering:
 
     def missing(self, name: str) -> str | None:
         """The field that says why the question has no number, if the form has one."""
-        question = self.program.measurements.get(name)
-        has_one = question and question.may_lack_number and not self.is_first_layout
-        return fields.missing_field(self.program, name) if has_one else None
+        return self._missing.get(name)
+
+    @cached_property
+    def _missing(self) -> dict[str, str]:
+        questions = () if self.is_first_layout else self.program.measurements.values()
+        lacking = (question.name for question in questions if question.may_lack_number)
+        return {name: fields.missing_field(self.program, name) for name in lacking}
 
     def rows(self, name: str) -> list[str]:
         """All that can be answered, in the form's order."""

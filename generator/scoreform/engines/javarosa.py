@@ -106,10 +106,15 @@ class JavaRosaRecord:
             for depth, group in enumerate(groups):
                 self._inside.setdefault(group, set()).update(groups[depth + 1 :], [name])
         self._reach: dict[str, _Dependents] = {}
-        self.start_again()
+        self._entries: Mapping[str, int] = {}
+        with self._reporting(), _serving(form.attachments):
+            reader = java("java.io.StringReader")(form.xml)
+            self._definition = javarosa("xform.parse.XFormParser")(reader).parse()
+            self._blank = self._definition.getMainInstance().getRoot().deepCopy(True)
+            self._initialise(is_new=True)
 
     def start_again(self) -> None:
-        self._entries: Mapping[str, int] = {}
+        self._entries = {}
         self._open(None)
 
     def reopen(self) -> None:
@@ -123,15 +128,24 @@ class JavaRosaRecord:
         """Nothing to do: Java's garbage collector frees the form."""
 
     def _open(self, draft: str | None) -> None:
+        """As Collect does it: the form is parsed once, and a draft fills a copy of its blank."""
         with self._reporting(), _serving(self.form.attachments):
-            readers = [java("java.io.StringReader")(xml) for xml in (self.form.xml, draft) if xml]
-            self._definition = javarosa("xform.parse.XFormParser")(*readers).parse()
-            model = javarosa("form.api.FormEntryModel")(self._definition)
-            self._controller = javarosa("form.api.FormEntryController")(model)
-            if self._pulldata:
-                self._controller.addFunctionHandler(self._pulldata)
-            self._recompute_all(is_new=draft is None)
-        vars(self).pop("_screens", None)
+            instance, root = self._definition.getMainInstance(), self._blank.deepCopy(True)
+            instance.setName(None)
+            instance.setRoot(root)
+            if draft:
+                saved = javarosa("xform.parse.XFormParser").restoreDataModel(draft.encode(), None)
+                root.populate(saved.getRoot(), self._definition)
+            if localiser := self._definition.getLocalizer():
+                localiser.setToDefault()
+            self._initialise(is_new=draft is None)
+
+    def _initialise(self, is_new: bool) -> None:
+        model = javarosa("form.api.FormEntryModel")(self._definition)
+        self._controller = javarosa("form.api.FormEntryController")(model)
+        if self._pulldata:
+            self._controller.addFunctionHandler(self._pulldata)
+        self._recompute_all(is_new)
         self.go_to(self._entries)
 
     def go_to(self, entries: Mapping[str, int]) -> None:

@@ -162,13 +162,16 @@ class _Compiler:
         about = "every question on the way has a valid answer"
         return self.steps.flag(f"all__{prefix}answered", all_of(*tests), about)
 
-    def sum(self, name: str, terms: list[Term], has_total: Term) -> Term:
-        if len(terms) > _TERMS_IN_A_STEP:
-            terms = [
-                self.steps.add(f"{name}__{part}", choose(has_total, added(some)), "Part of the sum")
-                for part, some in _in_parts(terms)
-            ]
-        return added(terms)
+    def in_parts(self, name: str, terms: list[Term]) -> list[Term]:
+        """Fewer terms with the same sum. An answer then changes one part, and not all."""
+        if len(terms) <= _TERMS_IN_A_STEP:
+            return terms
+        return [
+            self.steps.add(
+                f"{name}__{part}", choose(all_of(*map(filled, some)), added(some)), "Part of the sum"
+            )
+            for part, some in _in_parts(terms)
+        ]
 
     def source(self, node: Node) -> Source:
         match node:
@@ -238,15 +241,18 @@ class _Compiler:
         # A continuous term with an unknown input has no ends, and leaves no total.
         open_ended = (item.name for item in items if item.name in uncertain and not item.literals)
         has_total = all_of(self.progress(node)[1], *(filled(ends[item][0]) for item in open_ended))
-        if len(items) > _TERMS_IN_A_STEP:
-            about = "the points can be added up"
-            has_total = self.steps.flag(f"has__{node.field}", has_total, about)
         if rule := node.prorated:
             ends[node.name] = self.prorated(node, rule, [ends.pop(item) for item in rule.items])
             is_exact = False
 
+        # What both ends of a long sum share is added up once.
+        is_long = len(ends) > _TERMS_IN_A_STEP
+        fixed = {item: low for item, (low, high) in ends.items() if is_long and low == high}
+        shared = self.in_parts(f"fixed__{node.field}", list(fixed.values()))
+
         def add_up(name: str, end: int, about: str) -> Term:
-            total = self.sum(name, [pair[end] for pair in ends.values()], has_total)
+            own = [pair[end] for item, pair in ends.items() if item not in fixed]
+            total = added([*shared, *self.in_parts(name, own)])
             return self.steps.add(
                 name, choose(has_total, total if is_exact else rounded(total)), about
             )
@@ -271,7 +277,7 @@ class _Compiler:
 
         def summed(word: str, terms: list[Term], about: str) -> Term:
             name = f"{word}__{node.field}"
-            return self.steps.add(name, choose(scored, self.sum(name, terms, scored)), about)
+            return self.steps.add(name, choose(scored, added(self.in_parts(name, terms))), about)
 
         given = summed(
             "given", [choose(filled(p), ONE, ZERO) for p in points], "The items answered"

@@ -10,7 +10,7 @@ from scoreform.expressions.nodes import (
     names,
     walk,
 )
-from scoreform.logic.scope import Scope, Source
+from scoreform.logic.scope import Scope
 from scoreform.logic.terms import (
     ONE,
     ZERO,
@@ -49,9 +49,9 @@ def all_or_nothing(scope: Scope, node: FirstMatch) -> Term | None:
         sure = scope.knowing(subject)
         chain = first_match((sure.holds(test), sure.number(then)) for test, then in branches)
         return choose(filled(scope.sources[subject].value), chain)
-    if len(branches) > _MOST_CHAINED and (source := _only_choice_read(scope, node)):
+    if len(branches) > _MOST_CHAINED and (subject := _only_choice_read(scope, node)):
         chain = first_match((scope.holds(test), scope.number(then)) for test, then in branches)
-        return choose(any_of(*(equals(source.value, a) for a in source.answers)), chain)
+        return choose(scope.is_settled(subject), chain)
     return blank_when_open(scope, node) if len(branches) == 2 else None
 
 
@@ -77,7 +77,8 @@ def where_all_agree(scope: Scope, steps: Steps, branches: Branches, name: str) -
     for test, then in branches[-2::-1]:
         is_same = all_of(scope.is_known(then), equals(rounded(scope.number(then)), rounded(sure)))
         agree = any_of(scope.holds(test), all_of(any_of(scope.fails(test), is_same), agree))
-    return choose(all_of(filled(sure), agree), sure)
+    none_open = all_of(*map(scope.is_settled, names(*(test for test, _ in branches))))
+    return choose(all_of(filled(sure), any_of(none_open, agree)), sure)
 
 
 def lowest_and_highest(
@@ -143,13 +144,13 @@ def where_ends_meet(low: Term, high: Term) -> Term:
     return choose(all_of(filled(low), equals(rounded(low), rounded(high))), low)
 
 
-def _only_choice_read(scope: Scope, node: FirstMatch) -> Source | None:
+def _only_choice_read(scope: Scope, node: FirstMatch) -> str | None:
     """The question, if every branch gives a number for one of its answers."""
     tests = [test for test, _ in node.branches if test]
     read = names(*tests)
     if not (node.literals and len(read) == 1 and all(isinstance(test, Is) for test in tests)):
         return None
-    return None if scope.sources[read[0]].ruled_out else scope.sources[read[0]]
+    return None if scope.sources[read[0]].ruled_out else read[0]
 
 
 def _only_number_read(scope: Scope, node: FirstMatch) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import combinations
@@ -44,7 +45,8 @@ from scoreform.program.nodes import (
 )
 from scoreform.program.program import Program
 
-_COUNTED_TOGETHER = 6
+_LONGEST_COUNT = 14
+"""Of the steps that count a visit's actions, in one chain."""
 _MOST_NEEDED, _MOST_SOURCES = 8, 12
 """More names than these do not fit one line."""
 
@@ -125,7 +127,9 @@ def _actions(program: Program, views: Mapping[str, _View], steps: Steps) -> Iter
     said: dict[str, Term] = {}
     counts: list[Term] = [ZERO]
     ones: list[Term] = []
-    for place, advice in enumerate(advice_of(program), 1):
+    listed = advice_of(program)
+    together = math.ceil(len(listed) / _LONGEST_COUNT)
+    for place, advice in enumerate(listed, 1):
         view, earlier = views[advice.decision], said.get(advice.action, False)
         is_given = view.is_given(advice)
         is_new, number = all_of(is_given, negation(earlier)), None
@@ -133,7 +137,7 @@ def _actions(program: Program, views: Mapping[str, _View], steps: Steps) -> Iter
             said[advice.action] = any_of(earlier, is_given)
             ones.append(choose(is_new, ONE, ZERO))
             # Counting on from the last full group of actions keeps the chain of steps short.
-            start = (place - 1) // _COUNTED_TOGETHER * _COUNTED_TOGETHER
+            start = (place - 1) // together * together
             counted = added([counts[start], *ones[start:]])
             number = steps.add(f"actions__{place}", counted, "The actions so far")
             counts.append(number)

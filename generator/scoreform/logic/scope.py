@@ -62,6 +62,13 @@ class Scope:
         sources = (self.sources[name] for name in names(formula) if name not in self.known)
         return all_of(*(filled(source.value) for source in sources if not source.is_constant))
 
+    def is_settled(self, name: str) -> Term:
+        """It has one value, so that every test of it holds or fails."""
+        source = self.sources[name]
+        if source.answers:
+            return any_of(*(equals(source.value, answer) for answer in source.answers))
+        return self.is_known(Variable(name))
+
     def number_or_blank(self, formula: Expression) -> Term:
         is_known = isinstance(formula, Variable) or self.is_known(formula)
         return choose(is_known, self.number(formula))

@@ -84,6 +84,9 @@ def equals(a: Term, b: Term) -> Term:
 
 
 def filled(term: Term) -> Term:
+    match term:
+        case Call("if", (_, Decimal(), Decimal())) | Call("otherwise", (_, Decimal())):
+            return True
     return call("filled", term) if isinstance(term, Field | Call) else term is not BLANK
 
 
