@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, repeat
 
 from scoreform.crosstest.entering import Entering
 from scoreform.engines.protocol import Reading, Watch, reading
@@ -33,6 +33,9 @@ State = Mapping[str, Reading]
 TOLERANCE = 1e-8
 """For continuous values. Points, totals of points and results must match exactly."""
 
+UNANSWERED = "(unanswered)"
+"""No choice can have this name."""
+
 _CACHE_SIZE = 8_192
 
 
@@ -43,12 +46,16 @@ class Expectation:
         self.program = program
         self.entering = Entering(program, is_first_layout)
         self.evaluator = Evaluator(program)
-        self._computed = [*program.settings, *program.formulas, *program.lookups, *program.sums]
+        computed = [*program.settings, *program.formulas, *program.lookups, *program.sums]
+        self._computed: dict[str | None, list[str]] = {}
+        """By the decision that they belong to."""
+        for name in computed:
+            self._computed.setdefault(program.owner.get(name), []).append(name)
         self._converted = [name for name, q in program.measurements.items() if q.other_units]
         self._question = lru_cache(_CACHE_SIZE)(self._of_question)
         self._value = lru_cache(_CACHE_SIZE)(self._of_value)
         self._verdict = lru_cache(_CACHE_SIZE)(self._of_verdict)
-        self._displays = {n: display_of(program, n) for n in self._computed}
+        self._displays = {n: display_of(program, n) for n in computed}
         self._hidden: dict[str, Reading] = dict.fromkeys(self.entering.every_row(), False)
         lacking = filter(self.entering.missing, program.measurements)
         self._hidden |= dict.fromkeys(map(fields.known_field, lacking), "")
@@ -94,8 +101,9 @@ class Expectation:
         state: dict[str, Reading] = {**self._hidden}
         for name, verdict in outcome.verdicts.items():
             state.update(self._verdict(name, verdict, outcome.assumed))
-        for name in outcome.asked:
-            state.update(self._question(name, answers.get(name), name in answers))
+        asked = outcome.asked
+        for part in map(self._question, asked, map(answers.get, asked, repeat(UNANSWERED))):
+            state.update(part)
         for name in self._converted:
             state[f"value__{name}"] = _number(outcome.exact(name))
         state.update(self._of_entries(answers, outcome))
@@ -115,9 +123,10 @@ class Expectation:
                 state[f"age__{name}"] = has_result
         for row, items in self.sources.items():
             state[row] = outcome.verdicts[owner[items[0]]].scored and any(earning(items, outcome))
-        for name in self._computed:
-            scored = name in owner and outcome.verdicts[owner[name]].scored
-            state.update(self._value(name, values[name], has_result, scored))
+        for decision, own in self._computed.items():
+            scored = repeat(decision is not None and outcome.verdicts[decision].scored)
+            for part in map(self._value, own, map(values.get, own), repeat(has_result), scored):
+                state.update(part)
         return outcome, state
 
     def _advice_given(
@@ -147,8 +156,8 @@ class Expectation:
             return abs(expected - found) <= TOLERANCE * 1.000001 + abs(expected) * 1e-12
         return expected == found
 
-    def _of_question(self, name: str, answer: Answer, is_answered: bool) -> State:
-        if not is_answered:
+    def _of_question(self, name: str, answer: Answer) -> State:
+        if answer == UNANSWERED:
             return dict.fromkeys(self.entering.untouched(name), True)
         state: dict[str, Reading] = dict.fromkeys(self.entering.entries(name, answer), True)
         if self.entering.missing(name):

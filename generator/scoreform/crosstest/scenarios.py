@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from random import Random
 
 from scoreform.cases.levels import VISIT, birth_date, born_around, finest_step
@@ -32,6 +32,7 @@ _MOST_DOSES = 100
 """That are read on the screen. The fields behind them are compared in every case."""
 _PATTERNS_WITHDRAWN = 16
 _CASES_SEARCHED = 3_000
+_CROWDED = 40
 
 
 def scenarios(session: FormSession, plan: Plan) -> Iterator[tuple[str, Mismatch | None]]:
@@ -73,18 +74,19 @@ def _witnesses(expectation: Expectation, plan: Plan) -> tuple[dict[str, Answers]
     """Someone who is asked each question, and enough people to bring every note on screen."""
     askers: dict[str, Answers] = {}
     screens: list[Answers] = []
-    seen: set[Hashable] = set()
-    room = _MOST_DOSES
+    given: set[Hashable] = set()
+    room, unseen = _MOST_DOSES, set(expectation.everything.visible)
     sweep = islice(plan.space.cases(), _CASES_SEARCHED // 10)
-    for answers in [plan.space.plainest(), *sweep, *islice(plan.cases(), _CASES_SEARCHED)]:
+    # One patient at random brings up as many notes as a hundred who differ in one answer.
+    patients = chain([plan.space.plainest()], plan.listed.get("random", [])[:_CROWDED], sweep)
+    for answers in chain(patients, islice(plan.cases(), _CASES_SEARCHED)):
         outcome, state = expectation.of(answers)
         if outcome.unanswered:
             continue
         askers |= {name: answers for name in outcome.asked if name not in askers}
-        if new := {name for name, value in state.items() if value is True} - seen:
-            seen |= new
-        if doses := set(_doses(expectation, outcome, state)) - seen:
-            seen |= doses if (room := room - 1) > 0 else set()
+        unseen -= (new := {name for name in unseen if state[name]})
+        if doses := set(_doses(expectation, outcome, state)) - given:
+            given |= doses if (room := room - 1) > 0 else set()
         if new or (doses and room > 0):
             screens.append(answers)
     return askers, screens

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Literal
 
 from scoreform.crosstest.entering import has_first_layout
-from scoreform.crosstest.expectation import Expectation, State
+from scoreform.crosstest.expectation import UNANSWERED, Expectation, State
 from scoreform.engines.protocol import Engine, Loading, Reading, Watch
 from scoreform.engines.xform import XForm
 from scoreform.expressions.types import YES
@@ -27,8 +27,7 @@ _ENGINES = {
 _KEPT_MISMATCHES = 3
 _MOST_CHANGES_ONE_BY_ONE = 3
 """Each answer recomputes all that follows from the total, so more than these go in together."""
-# No choice can have these names.
-_UNANSWERED, _IN_PART = "(unanswered)", "(in part)"
+_IN_PART = "(in part)"
 
 
 @dataclass(frozen=True)
@@ -161,7 +160,7 @@ class FormSession:
 
     def _begin(self) -> None:
         self._entered = dict(self._defaults)
-        self._settled: dict[str, Answer] = dict.fromkeys(self.program.questions, _UNANSWERED)
+        self._settled: dict[str, Answer] = dict.fromkeys(self.program.questions, UNANSWERED)
         """The answers that the record holds in full. A hidden question's has to wait."""
         self._answers: Answers | None = None
         self._refused: list[FieldMismatch] = []
@@ -225,7 +224,7 @@ class FormSession:
         changed = {
             name: answer
             for name, held in settled.items()
-            if (answer := answers.get(name, _UNANSWERED)) != held
+            if (answer := answers.get(name, UNANSWERED)) != held
         }
         if len(changed) > _MOST_CHANGES_ONE_BY_ONE and isinstance(self.record, Loading):
             texts = dict(entry for pair in changed.items() for entry in self._entries(*pair))
@@ -265,7 +264,7 @@ class FormSession:
 
     def _entries_for(self, name: str, answer: Answer) -> list[tuple[str, str]]:
         entering = self.expectation.entering
-        if answer == _UNANSWERED:
+        if answer == UNANSWERED:
             shown = entering.untouched(name)
             hidden = (row for row in entering.rows(name) if row not in shown)
             return [*shown.items(), *((row, self._defaults.get(row, "")) for row in hidden)]

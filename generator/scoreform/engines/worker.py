@@ -24,7 +24,7 @@ def serve() -> None:
     Thread(target=_listen, args=(incoming, requests), daemon=True).start()
     signal.signal(signal.SIGINT, lambda *_: os._exit(1))
     gc.set_threshold(100_000)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # JPype loads numpy, and each worker has one core.
+    sys.modules["numpy"] = None  # type: ignore[assignment]  # JPype would load it, for nothing.
     with suppress(Exception):  # The first call meets the same fault, and reports it.
         import_module("scoreform.engines.javarosa").warm_up()
         import_module("scoreform.crosstest.run")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from decimal import ROUND_HALF_UP, Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from scoreform.expressions.nodes import COMPARED_PLACES
@@ -82,6 +83,7 @@ class _Watched(dict[str, Value]):
         return super().__getitem__(name)
 
 
+@lru_cache(1_024)
 def _settled(span: Span) -> Span:
     """Points from the phone can have any number of places."""
     return Span(*(end.quantize(_LAST_PLACE, ROUND_HALF_UP) for end in span))
@@ -174,10 +176,10 @@ class _Reader:
         for line in item.lines:
             if (holds := self.holds(line.test)) is False:
                 continue
-            if isinstance(line.points, PointsByPhone):
-                return self.phone.points(item.name)
             if isinstance(line.points, Decimal):
                 could_be.append(line.points)
+            elif isinstance(line.points, PointsByPhone):
+                return self.phone.points(item.name)
             elif not isinstance(value := self.values[line.points.name], Decimal):
                 could_be.append(None)
             elif value < line.points.starts[0]:
@@ -189,8 +191,13 @@ class _Reader:
         else:
             if len(item.lines) == 1:
                 could_be.append(_ZERO)
-        known = [points for points in could_be if points is not None]
-        span = Span(min(known), max(known)) if known and len(known) == len(could_be) else None
-        if item.if_unknown is not None and (span is None or span.low != span.high):
-            return Span(item.if_unknown, item.if_unknown)
-        return span
+        return _span_of(item.if_unknown, *could_be)
+
+
+@lru_cache(1_024)
+def _span_of(if_unknown: Decimal | None, *could_be: Decimal | None) -> Span | None:
+    known = [points for points in could_be if points is not None]
+    span = Span(min(known), max(known)) if known and len(known) == len(could_be) else None
+    if if_unknown is not None and (span is None or span.low != span.high):
+        return Span(if_unknown, if_unknown)
+    return span
