@@ -87,7 +87,7 @@ def check_paper(
                     readers = _readers(parts, page, cards)
                     cards = cards or readers
                     noted: dict[str, Asking] = {}
-                    sheets = tuple((name, reader.sheet(noted)) for name, reader in readers.items())
+                    sheets = tuple((n, _in_any_order(r.sheet(noted))) for n, r in readers.items())
                     printed.setdefault(sheets, file)
                 for patient in worked_patients(Reader(localised), parts, page):
                     _check_worked(evaluator, parts, dict(sheets), patient)
@@ -106,6 +106,11 @@ def check_paper(
         raise ScoreformError(Problem(str(error), fix, file)) from None
     check = max(checks, key=lambda check: check.untried)
     return replace(check, unread_pdfs=tuple(dict.fromkeys(unread)))
+
+
+def _in_any_order(sheet: Sheet) -> Sheet:
+    """Two pages that only list their items differently give the same total."""
+    return replace(sheet, items=tuple(sorted(sheet.items, key=lambda item: item.name)))
 
 
 def _readers(

@@ -89,6 +89,10 @@ class Booklet:
         return len(self.pages) > 1
 
     @property
+    def has_tables(self) -> bool:
+        return any(sheet.tables or sheet.value_tables for sheet in self.sheets.values())
+
+    @property
     def has_hints(self) -> bool:
         return any(question.hint for question in self.program.questions.values())
 

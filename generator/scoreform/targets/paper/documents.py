@@ -44,6 +44,8 @@ _PANEL_EXTRAS = tuple((extras, CHART_TYPE[0]) for extras, _ in _CHART_EXTRAS[1:]
 """A last panel often has room to spare."""
 _CHART_PANELS = {"A3": 1, "A2": 1, "A1": 2, "A0": 3}
 """A long chart is set as pages that stand side by side, on paper that lies on its side."""
+_LONG_CHART = 6
+"""Pages, with all its extras in large type."""
 _CHART_AIR = (0, 0.12, 0.35)
 """More room above and below each line, in ems, so that a short chart fills its page."""
 _BACK = {"slip": "head", "is_back": True, "dense": False}
@@ -182,8 +184,9 @@ class _Printer:
     def card(self) -> _Printed:
         """On as few sheets as can be. A long one is set densely, or has its tables apart."""
         cards = []
-        ways = list(product(CARD_TYPE[:1], (False, True), (False, True)))
-        for least, tables_apart, dense in [*ways, (SMALL_CARD_TYPE[0], True, True)]:
+        apart = (False, True) if self.booklet.has_tables else (False,)
+        ways = list(product(CARD_TYPE[:1], apart, (False, True)))
+        for least, tables_apart, dense in [*ways, (SMALL_CARD_TYPE[0], apart[-1], True)]:
             cards.append(self._card(least, dense=dense, tables_apart=tables_apart))
             if cards[-1].sheets == 1:
                 break
@@ -261,8 +264,13 @@ class _Printer:
             )
             return chart._replace(panels=sheet.panels)
 
-        for sheet in sheets:
-            if sheet != sheets[0] and at(sheet, *_CHART_EXTRAS[-1], 0).layout.pages > sheet.panels:
+        def is_too_small(sheet: _ChartSheet) -> bool:
+            return at(sheet, *_CHART_EXTRAS[-1], 0).layout.pages > sheet.panels
+
+        # Each try of a very long chart takes a while, so it is tried on the largest sheet first.
+        is_long = at(sheets[0], *_CHART_EXTRAS[0], 0).layout.pages > _LONG_CHART
+        for sheet in () if is_long and is_too_small(sheets[-1]) else sheets:
+            if sheet != sheets[0] and is_too_small(sheet):
                 continue
             for extras, least in _CHART_EXTRAS if sheet.panels == 1 else _PANEL_EXTRAS:
                 if at(sheet, extras, least, 0).layout.pages <= sheet.panels:
