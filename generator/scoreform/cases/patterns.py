@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, product
 from math import prod
 from random import Random
+from typing import TypeVar
 
 from scoreform.cases.levels import Levels, any_value, levels_of
 from scoreform.cases.solving import Aim, around
@@ -29,11 +30,15 @@ from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Truth, Values
 from scoreform.system.errors import Problem, ScoreformError
 
+T = TypeVar("T")
+
 MOST_COMBINATIONS = 1_024
 """Of one factor's answers. Beyond it they are sampled."""
 
 _MOST_BACKGROUNDS = 24
 _SOLVED_AT_RANDOM = 12
+_MOST_SOLVED = 400
+"""Ways onto one threshold, however many measurements its formula reads."""
 
 
 @dataclass(frozen=True)
@@ -201,11 +206,16 @@ def combinations(levels: dict[str, list[Answer]], most: int, random: Random) -> 
         yield {name: random.choice(answers) for name, answers in levels.items()}
 
 
+def _at_most(most: int, listed: list[T], random: Random) -> list[T]:
+    return random.sample(listed, most) if len(listed) > most else listed
+
+
 def _beside_thresholds(levels: dict[str, Levels], random: Random) -> Iterator[Answers]:
     for name, level in levels.items():
         if level.fine:
             others = {n: other.coarse[: 1 if n == name else None] for n, other in levels.items()}
-            for background in combinations(others, _MOST_BACKGROUNDS, random):
+            backgrounds = list(combinations(others, _MOST_BACKGROUNDS, random))
+            for background in _at_most(4 * _MOST_BACKGROUNDS, backgrounds, random):
                 yield from ({**background, name: answer} for answer in level.fine)
 
 
@@ -230,7 +240,8 @@ def _solved(
         solver = Evaluator(
             program.with_nodes(n for n in program.nodes.values() if n.name in needed)
         )
-        for background, name in product(backgrounds, read):
+        ways = _at_most(_MOST_SOLVED, list(product(backgrounds, read)), random)
+        for background, name in ways:
             if (key := tuple({**background, name: None}.values())) not in tried:
                 tried.add(key)
                 yield from around(solver, Aim(test.left, test.right), background, name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, combinations
+from itertools import chain, combinations, islice
 from random import Random
 
 from scoreform.cases import sampling
@@ -25,6 +25,8 @@ LARGEST_SPACE = 100_000_000
 _BACKGROUNDS_TRIED = 60
 _PATTERNS_COMPARED = 32
 _MOST_STOPS = 600
+_ANSWERS_IN_PAIRS = 150_000
+"""In all the cases for pairs. Two questions of 100 choices already have 10,000 pairs."""
 _MOST_IN_A_VISIT, _SAMPLE_IN_A_VISIT = 1_000, 150
 """Cases of one classification for one purpose. A long form takes milliseconds for each."""
 
@@ -120,6 +122,8 @@ def _for_one(program: Program, exhaustive: bool) -> Plan:
     boundaries = Boundaries(evaluator, [space.plainest(), *patients])
     is_whole = sweeps and space.complete
     reaching = [] if is_whole else list(sampling.down_each_branch(evaluator, factors, random))
+    pairs = sampling.with_every_pair(evaluator, space, random)
+    most_pairs = None if exhaustive else _ANSWERS_IN_PAIRS // max(len(program.questions), 1)
     listed: dict[str, list[Answers]] = {
         "examples": [],
         "thresholds": _in_full(evaluator, space, factors, reaching, random),
@@ -135,7 +139,7 @@ def _for_one(program: Program, exhaustive: bool) -> Plan:
             *boundaries.of_figures(),
             *_each_item_alone(evaluator, space),
         ],
-        "pairs": sampling.with_every_pair(evaluator, space, random),
+        "pairs": list(islice(pairs, most_pairs)),
         "random": patients,
     }
     if not is_whole:

@@ -46,11 +46,11 @@ def _fully_answered(program: Program, space: Space, random: Random) -> Answers:
     return case
 
 
-def with_every_pair(evaluator: Evaluator, space: Space, random: Random) -> list[Answers]:
+def with_every_pair(evaluator: Evaluator, space: Space, random: Random) -> Iterator[Answers]:
     """Every two answers to two questions, with both asked wherever the gates allow that."""
     levels = {name: levels_of(evaluator.program, name).coarse for name in evaluator.program.place}
     free = [name for factor in space.free for name in factor.questions]
-    cases: list[Answers] = []
+    made = 0
     # For each answer, the cases that give it and those that also ask for it, as bits.
     given: dict[tuple[str, Answer], int] = {(n, a): 0 for n in levels for a in levels[n]}
     asked = dict(given)
@@ -62,10 +62,10 @@ def with_every_pair(evaluator: Evaluator, space: Space, random: Random) -> list[
         on_the_way = evaluator.evaluate(case).asked
         if (one[0] in on_the_way and other[0] in on_the_way) or not given[one] & given[other]:
             for answer in given.keys() & case.items():
-                given[answer] |= 1 << len(cases)
-                asked[answer] |= (answer[0] in on_the_way) << len(cases)
-            cases.append(case)
-    return cases
+                given[answer] |= 1 << made
+                asked[answer] |= (answer[0] in on_the_way) << made
+            made += 1
+            yield case
 
 
 def at_each_total(evaluator: Evaluator, space: Space) -> Iterator[Answers]:

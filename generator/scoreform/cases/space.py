@@ -12,6 +12,8 @@ from scoreform.program.answers import Answer, Answers
 from scoreform.reference.evaluator import Evaluator
 
 _MOST_OPENINGS = 2_000
+_SAMPLED_OPENINGS, _FEWEST_OPENINGS = 4_000, 16
+"""Once there are too many to try them all: over all the gates, and at least for each."""
 
 
 @dataclass(frozen=True)
@@ -88,23 +90,25 @@ def space_of(evaluator: Evaluator, factors: list[Factor]) -> Space:
     # Factor by factor, so that a stop cuts off all that would follow it.
     stops: list[Answers] = []
     openings: list[Answers] = [{}]
-    complete = all(factor.complete for factor in factors)
+    passed = -1
+    complete, most = all(factor.complete for factor in factors), _MOST_OPENINGS
     for place, factor in enumerate(gating):
         later = gating[place + 1 :]
         settled = program.place[later[0].questions[0]] if later else len(program.place)
         filler = joined([rest, *(other.patterns[0].answers for other in later)])
+        stopping = [gate for gate in program.gates if passed < gate.after <= settled]
         going_on: list[Answers] = []
         for opening, pattern in product(openings, factor.patterns):
             case = {**filler, **opening, **pattern.answers}
             outcome = evaluator.evaluate(case)
-            stopping = (g for g in program.gates if g.after <= settled)
             if any(evaluator.truth(gate.stops_if, outcome.values) for gate in stopping):
                 stops.append(case)
             else:
                 going_on.append({**opening, **pattern.answers})
-        if len(going_on) > _MOST_OPENINGS:
-            going_on, complete = Random(0).sample(going_on, _MOST_OPENINGS), False
-        openings = going_on
+        if len(going_on) > most:
+            most = max(_SAMPLED_OPENINGS // len(gating), _FEWEST_OPENINGS)
+            going_on, complete = Random(0).sample(going_on, min(most, len(going_on))), False
+        openings, passed = going_on, settled
     if not gating and not evaluator.evaluate(rest).verdict.scored:
         openings, stops = [], [rest]
     return Space(openings, stops, free, complete)

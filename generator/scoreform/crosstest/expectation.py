@@ -171,9 +171,8 @@ class Expectation:
         notes = {("verdict", own): result == own for own in told}
         for own in decision.results:
             notes["maybe", own] = result == UNDECIDED and own in verdict.possible
-        notes |= {
-            ("needed", question): question in verdict.needed for question in program.questions
-        }
+        read = program.questions_for([name]) if is_visit(program) else program.questions
+        notes |= {("needed", question): question in verdict.needed for question in read}
         for rule, reasons in enumerate(decision.reasons):
             for place, part in enumerate(dict.fromkeys(reason.part for reason in reasons), 1):
                 is_why = verdict.rule == rule and part in verdict.reasons

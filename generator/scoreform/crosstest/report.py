@@ -18,7 +18,7 @@ PURPOSES = {
     "branches": "A patient sought for each rule and each result",
     "rows": "Every row of each table, and both sides of each band",
     "contradictions": "Answers that contradict each other: there must be no result",
-    "pairs": "Every pair of answers",
+    "pairs": "Pairs of answers",
     "random": "Patients drawn at random, the same ones each time",
     "sample": "A sample of the cases that a full run tries",
     "changes": "A measurement entered, then withdrawn and hidden",

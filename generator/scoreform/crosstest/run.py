@@ -1,11 +1,12 @@
 """The cross-test: a form on a real engine, against the reference evaluator."""
 
+import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from scoreform.cases.plan import Plan, plan_for
 from scoreform.cases.space import Space
@@ -14,7 +15,7 @@ from scoreform.crosstest.caveats import caveats
 from scoreform.crosstest.comparison import FormComparison, Original, compare, original_of
 from scoreform.crosstest.diagnosis import Diagnosis, diagnose, simplest
 from scoreform.crosstest.form_file import FormFile, read_form
-from scoreform.crosstest.scenarios import scenarios
+from scoreform.crosstest.scenarios import steps_of
 from scoreform.crosstest.session import EngineName, FormSession, Job, RunTally, expectation_of
 from scoreform.definition.library import ScoreLike
 from scoreform.engines.workers import cores, workers
@@ -27,8 +28,12 @@ from scoreform.system.progress import Progress, silently
 if TYPE_CHECKING:  # The workers import this module, and have no use for openpyxl.
     from scoreform.targets.xlsform.rows import Form
 
+T = TypeVar("T")
+
 _SHARE = 12_000
 """The cases of the decision space that one worker takes at a time."""
+_ROWS_IN_A_SHARE = 1_000_000
+"""Of the other cases: their number times the rows of the form."""
 _CASES_PER_OTHER_CONTEXT = 200
 
 
@@ -165,7 +170,13 @@ class Run:
     def begin(self) -> None:
         job, plan, submit = self._job, self.plan, workers().submit
         starts = range(0, plan.space.size if plan.sweeps else 0, _SHARE)
-        self._shares.append(submit(_try_listed, job, plan, len(starts) == 1))
+        # A second engine takes a while to reach its speed, so it joins only a long test.
+        tries = sum(map(len, plan.listed.values())) + 4 * len(self.release.definition.program.place)
+        shares = min(max(tries * len(job.form.nodes) // _ROWS_IN_A_SHARE, 1), cores())
+        self._shares += (
+            submit(_try_listed, job, plan, len(starts) == 1, share, shares)
+            for share in range(shares)
+        )
         if len(starts) > 1:
             self._shares += (submit(_try_share, job, plan.space, start) for start in starts)
 
@@ -249,14 +260,20 @@ def _as_built(form: "Form") -> XForm:
     return XForm.parse(form.xml, f"{form.form_id}.xlsx")
 
 
-def _try_listed(job: Job, plan: Plan, with_space: bool) -> RunTally:
+def _try_listed(job: Job, plan: Plan, with_space: bool, share: int, shares: int) -> RunTally:
+    def part_of(listed: list[T]) -> list[T]:
+        # An even number, which keeps a changed answer after the one that it changes.
+        size = 2 * math.ceil(len(listed) / shares / 2)
+        return listed[share * size : (share + 1) * size]
+
     with FormSession(job) as session:
         for purpose, cases in plan.listed.items():
-            session.run(purpose, cases)
+            session.run(purpose, part_of(cases))
         if with_space:
-            session.run("patterns", plan.space.cases())
-        for purpose, mismatch in scenarios(session, plan):
-            session.tally.count(purpose, mismatch)
+            session.run("patterns", part_of(list(plan.space.cases())))
+        for purpose, step in part_of(list(steps_of(session.expectation, plan))):
+            for mismatch in step(session):
+                session.tally.count(purpose, mismatch)
         return session.tally
 
 

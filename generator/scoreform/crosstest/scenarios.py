@@ -35,13 +35,8 @@ _CASES_SEARCHED = 3_000
 _CROWDED = 40
 
 
-def scenarios(session: FormSession, plan: Plan) -> Iterator[tuple[str, Mismatch | None]]:
-    """Each thing tried, with what it is for."""
-    for purpose, step in steps_of(session.expectation, plan):
-        yield from ((purpose, finding) for finding in step(session))
-
-
 def steps_of(expectation: Expectation, plan: Plan) -> Iterator[tuple[str, Step]]:
+    """Each thing to try, with what it is for."""
     askers, screens = _witnesses(expectation, plan)
     yield "unanswered", _untouched
     for name, answers in askers.items():

@@ -168,7 +168,9 @@ class _Compiler:
             return terms
         return [
             self.steps.add(
-                f"{name}__{part}", choose(all_of(*map(filled, some)), added(some)), "Part of the sum"
+                f"{name}__{part}",
+                choose(all_of(*map(filled, some)), added(some)),
+                "Part of the sum",
             )
             for part, some in _in_parts(terms)
         ]
