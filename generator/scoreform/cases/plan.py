@@ -7,6 +7,7 @@ from random import Random
 
 from scoreform.cases import sampling
 from scoreform.cases.boundaries import Boundaries
+from scoreform.cases.branches import Reached, down_each_branch
 from scoreform.cases.patterns import MOST_COMBINATIONS, Factor, factors_of
 from scoreform.cases.rows import through_every_row
 from scoreform.cases.side_by_side import Visits
@@ -121,7 +122,7 @@ def _for_one(program: Program, exhaustive: bool) -> Plan:
     patients = sampling.at_random(program, space, random)
     boundaries = Boundaries(evaluator, [space.plainest(), *patients])
     is_whole = sweeps and space.complete
-    reaching = [] if is_whole else list(sampling.down_each_branch(evaluator, factors, random))
+    reaching = [] if is_whole else list(down_each_branch(evaluator, factors, random))
     pairs = sampling.with_every_pair(evaluator, space, random)
     most_pairs = None if exhaustive else _ANSWERS_IN_PAIRS // max(len(program.questions), 1)
     listed: dict[str, list[Answers]] = {
@@ -152,7 +153,7 @@ def _in_full(
     evaluator: Evaluator,
     space: Space,
     factors: list[Factor],
-    reaching: list[tuple[set[str], Answers]],
+    reaching: list[Reached],
     random: Random,
 ) -> list[Answers]:
     """Every variant of each factor, on backgrounds against which its patterns make a difference.

@@ -1,18 +1,15 @@
-"""Cases that cut across the factors: pairs, totals, branches, and patients at random."""
+"""Cases that cut across the factors: pairs, totals, and patients at random."""
 
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import combinations, pairwise, product
 from random import Random
-from typing import NamedTuple
 
 from scoreform.cases.levels import any_value, levels_of
-from scoreform.cases.patterns import Factor, Pattern, truth_of
+from scoreform.cases.patterns import Factor, Pattern
 from scoreform.cases.space import Space, joined
-from scoreform.expressions.nodes import Expression, names
 from scoreform.expressions.numbers import Span
 from scoreform.program.answers import Answer, Answers
-from scoreform.program.bounds import Bounds, Box
 from scoreform.program.nodes import Measurement
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator
@@ -20,7 +17,6 @@ from scoreform.reference.evaluator import Evaluator
 RANDOM_CASES = 300
 
 _MOST_TOTALS = 400
-_FRESH_STARTS, _REDRAWS = 20, 12
 
 
 def at_random(program: Program, space: Space, random: Random) -> list[Answers]:
@@ -104,71 +100,3 @@ def _adds(factor: Factor, pattern: Pattern, end: str) -> Decimal | None:
             return None
         total += points
     return total
-
-
-class _Test(NamedTuple):
-    condition: Expression | None
-    questions: set[str]
-
-
-def down_each_branch(
-    evaluator: Evaluator, factors: list[Factor], random: Random
-) -> Iterator[tuple[set[str], Answers]]:
-    """Someone for each rule and result, with the questions that its condition reads."""
-    program, bounds = evaluator.program, Bounds(evaluator.program)
-    branches = program.decision.branches
-    tests = [_Test(test, {*program.questions_for(names(test))}) for test, _ in branches]
-    for place, (_, boxes) in enumerate(bounds.reached(branches, {})):
-        narrowed = [{n: d for n, d in box.items() if d != bounds.domains[n]} for box in boxes]
-        if boxes and (case := _reaching(evaluator, factors, narrowed, tests, place, random)):
-            yield tests[place].questions, case
-
-
-def _reaching(
-    evaluator: Evaluator,
-    factors: list[Factor],
-    boxes: list[Box],
-    tests: list[_Test],
-    place: int,
-    random: Random,
-) -> Answers | None:
-    """Someone for whom this test is the first to hold. If it can be, its rivals all fail.
-
-    Hardly anyone drawn at random gets past fifty rules. So only the answers that stand in the way
-    are drawn again.
-    """
-    own, found = tests[place], None
-    later = (t for t in tests[place + 1 :] if t.condition and t.questions.isdisjoint(own.questions))
-    rivals = [*tests[:place], *later]
-    for _ in range(_FRESH_STARTS):
-        box = random.choice(boxes)
-        again = fitting = [[p for p in f.patterns if _fits(p, box)] or f.patterns for f in factors]
-        case: Answers = {}
-        for _ in range(_REDRAWS):
-            case = joined([case, *(random.choice(patterns).answers for patterns in again)])
-            outcome = evaluator.evaluate(case)
-            holds, *others = (
-                truth_of(evaluator, t.condition, outcome.values) for t in (own, *rivals)
-            )
-            wrong = [test for test, truth in zip(rivals, others, strict=True) if truth is not False]
-            if not outcome.verdict.possible:
-                again = fitting
-                continue
-            if holds and not wrong:
-                return case
-            if holds and not any(others[:place]):
-                found = case
-            blocking = set(() if holds else own.questions).union(*(t.questions for t in wrong))
-            again = [each for each in fitting if not blocking.isdisjoint(each[0].answers)]
-    return found
-
-
-def _fits(pattern: Pattern, box: Box) -> bool:
-    for name, domain in box.items():
-        value = pattern.values[name]
-        if isinstance(domain, frozenset):
-            if value not in domain and (value is not None or name in pattern.answers):
-                return False
-        elif isinstance(value, Decimal) and not domain.low <= float(value) <= domain.high:
-            return False
-    return True

@@ -123,8 +123,8 @@ class Expectation:
                 state[f"age__{name}"] = has_result
         for row, items in self.sources.items():
             state[row] = outcome.verdicts[owner[items[0]]].scored and any(earning(items, outcome))
-        for decision, own in self._computed.items():
-            scored = repeat(decision is not None and outcome.verdicts[decision].scored)
+        for owned_by, own in self._computed.items():
+            scored = repeat(owned_by is not None and outcome.verdicts[owned_by].scored)
             for part in map(self._value, own, map(values.get, own), repeat(has_result), scored):
                 state.update(part)
         return outcome, state
