@@ -1,14 +1,13 @@
 """Forms that someone has edited: knowing them, and the cases that their edits call for."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from decimal import Decimal
 from random import Random
 
 from scoreform.cases.levels import VISIT, can_enter, finest_step
 from scoreform.cases.patterns import combinations
 from scoreform.cases.plan import Plan
+from scoreform.crosstest.audit import xpath
 from scoreform.crosstest.caveats import named
 from scoreform.crosstest.entering import Entering, has_first_layout
 from scoreform.crosstest.form_file import FormFile
@@ -79,16 +78,14 @@ def at_edited_numbers(
             if not isinstance(question, Measurement):
                 continue
             step = finest_step(question)
-            near = {n + side * step for n in _numbers_in(form.nodes[row]) for side in (-1, 0, 1)}
+            near = {
+                n + side * step
+                for n in xpath.numbers(form.nodes[row].expressions)
+                for side in (-1, 0, 1)
+            }
             for value in sorted(value for value in near if can_enter(question, value)):
                 yield {**plan.space.plainest(), name: value}
                 yield from ({**plan.space.draw(random), name: value} for _ in range(_BACKGROUNDS))
-
-
-def _numbers_in(node: FormNode) -> set[Decimal]:
-    return set(
-        map(Decimal, re.findall(r"(?<![\w.])\d{1,9}(?:\.\d{1,9})?(?![\w.])", node.expressions))
-    )
 
 
 def contexts(job: Job, patient: Answers) -> list[Mapping[str, str]]:
@@ -131,7 +128,10 @@ def _answers_to_try(form: XForm, name: str, rows: list[str]) -> list[Answer]:
     answers: list[str] = list(node.choices[:_MOST_CONTEXTS])
     if node.bind.get("type") in ("int", "decimal"):
         numbers = {
-            int(n) + side for row in readers for n in _numbers_in(row) for side in (-1, 0, 1)
+            int(n) + side
+            for row in readers
+            for n in xpath.numbers(row.expressions)
+            for side in (-1, 0, 1)
         }
         answers += map(str, sorted(numbers | {1}))
     elif node.bind.get("type") == "date":
@@ -139,6 +139,6 @@ def _answers_to_try(form: XForm, name: str, rows: list[str]) -> list[Answer]:
     elif not answers:
         answers = [
             "x",
-            *(t for row in readers for t in re.findall(r"'([^']*)'", row.expressions) if t),
+            *(t for row in readers for t in xpath.texts(row.expressions) if t),
         ]
     return [*dict.fromkeys(answers), *([] if node.bind.get("required") == "true()" else [""])]

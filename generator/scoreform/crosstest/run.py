@@ -31,7 +31,7 @@ if TYPE_CHECKING:  # The workers import this module, and have no use for openpyx
 T = TypeVar("T")
 
 _SHARE = 12_000
-"""The cases of the decision space that one worker takes at a time."""
+"""The most cases of the decision space that one worker takes at a time."""
 _ROWS_IN_A_SHARE = 1_000_000
 """Of the other cases: their number times the rows of the form."""
 _CASES_PER_OTHER_CONTEXT = 200
@@ -169,16 +169,19 @@ class Run:
 
     def begin(self) -> None:
         job, plan, submit = self._job, self.plan, workers().submit
-        starts = range(0, plan.space.size if plan.sweeps else 0, _SHARE)
+        swept = plan.space.size if plan.sweeps else 0
         # A second engine takes a while to reach its speed, so it joins only a long test.
         tries = sum(map(len, plan.listed.values())) + 4 * len(self.release.definition.program.place)
         shares = min(max(tries * len(job.form.nodes) // _ROWS_IN_A_SHARE, 1), cores())
+        with_space = 0 < swept <= _SHARE
         self._shares += (
-            submit(_try_listed, job, plan, len(starts) == 1, share, shares)
-            for share in range(shares)
+            submit(_try_listed, job, plan, with_space, n, shares) for n in range(shares)
         )
-        if len(starts) > 1:
-            self._shares += (submit(_try_share, job, plan.space, start) for start in starts)
+        if swept > _SHARE:
+            # Each core gets the same number of shares.
+            size = math.ceil(swept / (cores() * math.ceil(swept / _SHARE / cores())))
+            starts = range(0, swept, size)
+            self._shares += (submit(_try_share, job, plan.space, n, n + size) for n in starts)
 
     def begin_edited(
         self, theirs: FormFile, original: Original, answers: Mapping[str, str]
@@ -277,9 +280,9 @@ def _try_listed(job: Job, plan: Plan, with_space: bool, share: int, shares: int)
         return session.tally
 
 
-def _try_share(job: Job, space: Space, start: int) -> RunTally:
+def _try_share(job: Job, space: Space, start: int, stop: int) -> RunTally:
     with FormSession(job) as session:
-        session.run("patterns", space.cases(start, start + _SHARE))
+        session.run("patterns", space.cases(start, stop))
         return session.tally
 
 

@@ -106,15 +106,14 @@ class JavaRosaRecord:
             for depth, group in enumerate(groups):
                 self._inside.setdefault(group, set()).update(groups[depth + 1 :], [name])
         self._reach: dict[str, _Dependents] = {}
-        self._entries: Mapping[str, int] = {}
-        with self._reporting(), _serving(form.attachments):
-            reader = java("java.io.StringReader")(form.xml)
-            self._definition = javarosa("xform.parse.XFormParser")(reader).parse()
-            self._blank = self._definition.getMainInstance().getRoot().deepCopy(True)
-            self._initialise(is_new=True)
+        self._has_lists = "jr://file" in form.xml or any(
+            n.choice_filter for n in form.paths.values()
+        )
+        self._blank: Any = None
+        self.start_again()
 
     def start_again(self) -> None:
-        self._entries = {}
+        self._entries: Mapping[str, int] = {}
         self._open(None)
 
     def reopen(self) -> None:
@@ -128,25 +127,31 @@ class JavaRosaRecord:
         """Nothing to do: Java's garbage collector frees the form."""
 
     def _open(self, draft: str | None) -> None:
-        """As Collect does it: the form is parsed once, and a draft fills a copy of its blank."""
+        """As Collect does it: a draft fills a copy of the blank record."""
+        parser = javarosa("xform.parse.XFormParser")
         with self._reporting(), _serving(self.form.attachments):
-            instance, root = self._definition.getMainInstance(), self._blank.deepCopy(True)
-            instance.setName(None)
-            instance.setRoot(root)
+            # A parsed form remembers the files that it read and the choices that it filtered.
+            if self._blank is None or self._has_lists:
+                self._definition = parser(java("java.io.StringReader")(self.form.xml)).parse()
+                self._blank = self._definition.getMainInstance().getRoot().deepCopy(True)
+                vars(self).pop("_screens", None)
+            else:
+                self._set_root(self._blank.deepCopy(True))
             if draft:
-                saved = javarosa("xform.parse.XFormParser").restoreDataModel(draft.encode(), None)
-                root.populate(saved.getRoot(), self._definition)
-            if localiser := self._definition.getLocalizer():
-                localiser.setToDefault()
-            self._initialise(is_new=draft is None)
-
-    def _initialise(self, is_new: bool) -> None:
-        model = javarosa("form.api.FormEntryModel")(self._definition)
-        self._controller = javarosa("form.api.FormEntryController")(model)
-        if self._pulldata:
-            self._controller.addFunctionHandler(self._pulldata)
-        self._recompute_all(is_new)
+                saved = parser.restoreDataModel(draft.encode(), None).getRoot()
+                self._definition.getMainInstance().getRoot().populate(saved, self._definition)
+            model = javarosa("form.api.FormEntryModel")(self._definition)
+            self._controller = javarosa("form.api.FormEntryController")(model)
+            if self._pulldata:
+                self._controller.addFunctionHandler(self._pulldata)
+            self._recompute_all(is_new=draft is None)
         self.go_to(self._entries)
+
+    def _set_root(self, root: Any) -> None:
+        self._definition.getMainInstance().setName(None)
+        self._definition.getMainInstance().setRoot(root)
+        if localiser := self._definition.getLocalizer():
+            localiser.setToDefault()
 
     def go_to(self, entries: Mapping[str, int]) -> None:
         """Choose an entry of each repeat, by the repeat's path and counted from 0.

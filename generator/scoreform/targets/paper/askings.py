@@ -23,6 +23,7 @@ from scoreform.targets.paper.sheet import (
     Values,
     Within,
     leaves,
+    names_in,
     names_read,
 )
 
@@ -51,7 +52,7 @@ def askings_for(conditions: Conditions, sheet: Sheet) -> tuple[Asking, ...]:
 
 def _goes_without_saying(program: Program, sheet: Sheet, name: str, only_if: Test) -> bool:
     """Whether the answer can make no difference to anyone who is not asked."""
-    if name in _read(*(asking.only_if for asking in sheet.askings)):
+    if name in names_in(*(asking.only_if for asking in sheet.askings)):
         # It decides what else is asked, so it can matter to anyone whom this part is for.
         if sheet.quoted or not sheet.excluded:
             return False
@@ -59,7 +60,7 @@ def _goes_without_saying(program: Program, sheet: Sheet, name: str, only_if: Tes
         sheet = replace(sheet, flow=(later,))
     if not all(isinstance(leaf, Answered | Within) for leaf in leaves(only_if)):
         return False
-    tried = {read: list(_samples(program, sheet, only_if, read)) for read in _read(only_if)}
+    tried = {read: list(_samples(program, sheet, only_if, read)) for read in names_in(only_if)}
     if math.prod(map(len, tried.values())) > _MOST_TRIED:
         return False
     try:
@@ -89,7 +90,8 @@ def _is_settled(sheet: Sheet, name: str, values: Values) -> bool:
     def is_open(test: Test | None) -> bool:
         # A table's answer can change between two of the values that are tried, unless it has none.
         is_plain = all(
-            isinstance(leaf, Answered | Within) or (isinstance(leaf, Strip) and name in _read(leaf))
+            isinstance(leaf, Answered | Within)
+            or (isinstance(leaf, Strip) and name in names_in(leaf))
             for leaf in leaves(test)
         )
         return bool(test and (not is_plain or test.holds(values) is None))
@@ -97,7 +99,7 @@ def _is_settled(sheet: Sheet, name: str, values: Values) -> bool:
     def settled(steps: Sequence[FlowStep], later: bool) -> bool:
         for step in steps:
             taken = None if is_open(step.test) else step.is_taken(values)
-            if taken is None and name in _read(step.test):
+            if taken is None and name in names_in(step.test):
                 return False
             inner = () if taken is False or isinstance(step.then, str) else step.then
             if not settled(inner, later=True):
@@ -106,14 +108,10 @@ def _is_settled(sheet: Sheet, name: str, values: Values) -> bool:
                 return True
         return later
 
-    is_scored = name in _read(*sheet.quoted) or any(
-        name in _read(line.points) or (name in _read(line.test) and is_open(line.test))
+    is_scored = name in names_in(*sheet.quoted) or any(
+        name in names_in(line.points) or (name in names_in(line.test) and is_open(line.test))
         for item in sheet.items
         for line in item.lines
     )
     first = [*filter(None, [sheet.excluded]), *sheet.flow]
     return settled(first, later=not is_scored and settled(sheet.results, later=True))
-
-
-def _read(*parts: object) -> list[str]:
-    return list(dict.fromkeys(name for leaf in leaves(*parts) for name in names_read(leaf)))

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE
-from scoreform.program.nodes import Given
 from scoreform.program.parts import only
 from scoreform.program.program import Program
 from scoreform.targets.paper.page import LEFT_TO_RIGHT, Page, script_of
@@ -132,9 +131,6 @@ class Booklet:
     @property
     def points_width(self) -> float:
         return max(page.points_width for page in self.pages)
-
-    def value(self, name: str, value: Given | None) -> str:
-        return self.say("paper.not_known") if value is None else self.words.answer(name, value)
 
     def in_own_direction(self, text: str) -> str:
         """A citation stays in its own script, whatever the page's."""

@@ -44,6 +44,7 @@ from scoreform.targets.paper.sheet import (
     Within,
     band_holding,
     leaves,
+    names_in,
     names_read,
 )
 from scoreform.targets.paper.tables import cropped
@@ -177,9 +178,6 @@ class Page:
         lengths = (len(self.points(number)) for number in numbers if isinstance(number, Decimal))
         return max([3, *lengths]) * DIGIT_WIDTH
 
-    def value(self, name: str, value: Given | None) -> str:
-        return self.say("paper.not_known") if value is None else self.words.answer(name, value)
-
     def marked(self, phrase: str, /, **parts: object) -> Markup:
         """A fixed phrase with markup in its gaps."""
         gaps = {name: f"{{{name}}}" for name in parts}
@@ -219,8 +217,7 @@ class Page:
         return len(ask) > len(label) + (26 if label in ask else 14)
 
     def read_by(self, *parts: object) -> list[str]:
-        read = dict.fromkeys(name for leaf in leaves(*parts) for name in names_read(leaf))
-        return [name for name in read if name in self.program.questions]
+        return [name for name in names_in(*parts) if name in self.program.questions]
 
     @property
     def is_one_row(self) -> bool:

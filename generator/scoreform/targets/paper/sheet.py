@@ -506,3 +506,8 @@ def fixed_points(item: SheetItem) -> list[Decimal]:
         return []
     numbers += [Decimal(0)] if len(numbers) == 1 and item.lines[0].test else []
     return numbers if item.if_unknown is None else [*numbers, item.if_unknown]
+
+
+def names_in(*parts: object) -> list[str]:
+    """What the tests in these parts read, each once."""
+    return list(dict.fromkeys(name for leaf in leaves(*parts) for name in names_read(leaf)))

@@ -48,7 +48,9 @@ class PaperWords(Words):
         node, named = self.program.nodes[name], self.name(name)
         return self.localised.say("form.in_unit", ask=named, unit=node.unit) if node.unit else named
 
-    def answer(self, name: str, value: Given) -> str:
+    def answer(self, name: str, value: Given | None) -> str:
+        if value is None:
+            return self.localised.say("paper.not_known")
         if value == NOT_APPLICABLE and "." in name:
             return self.localised.say("paper.skipped")
         return super().answer(name, value)
