@@ -82,3 +82,15 @@ def test_each_entry_of_a_nested_repeat_has_its_own_answers():
         record.go_to({"/data/house": house, "/data/house/person": person})
         sums.append(record.read()["sum"])
     assert sums == [11, 22, 21, 12]
+
+
+def test_a_new_record_has_no_earlier_answer_or_entry():
+    record = opened(parsed(HOUSES), "sum")
+    record.go_to({"/data/house": 2})
+    assert record.enter("rooms", "7")
+    assert record.submission().count("<house>") == 3
+
+    record.start_again()
+
+    assert record.submission().count("<house>") == 1
+    assert ">7<" not in record.submission()

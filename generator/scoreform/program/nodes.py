@@ -291,7 +291,7 @@ class Decision(Node):
 
     def values_in(self, result: str) -> tuple[str, ...]:
         """The nodes whose values its action gives."""
-        found = PLACEHOLDER.findall(self.action(result))
+        found = PLACEHOLDER.findall(self.action(result)) if self.quoted else ()
         return tuple(dict.fromkeys(name for name in found if name in self.quoted))
 
     def in_any_case(self, possible: Collection[str]) -> str | None:
