@@ -3,7 +3,7 @@
 import pytest
 
 from scoreform import ScoreformError, api
-from scoreform.crosstest.run import crosstest
+from scoreform.api import crosstest
 from tests.support import defined, text_of
 
 SCORE = """

@@ -5,7 +5,7 @@ from io import BytesIO
 
 from openpyxl import load_workbook
 
-from scoreform.crosstest.run import crosstest
+from scoreform.api import crosstest
 from scoreform.releasing.release import prepare
 from scoreform.targets.xlsform.forms import score_form
 

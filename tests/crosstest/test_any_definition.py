@@ -7,8 +7,8 @@ from typing import get_args
 import pytest
 from pydantic import BaseModel
 
+from scoreform.api import crosstest
 from scoreform.building.bundle import bundles
-from scoreform.crosstest.run import crosstest
 from scoreform.definition import schema as model
 from scoreform.definition.library import library_ids, load
 from scoreform.expressions.nodes import MIRRORED, Expression, walk

@@ -6,7 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 
 from scoreform import ScoreformError
-from scoreform.crosstest.run import crosstest
+from scoreform.api import crosstest
 from tests.crosstest.spreadsheet import LABEL, Spreadsheet, built
 
 

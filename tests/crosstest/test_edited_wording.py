@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from scoreform import ScoreformError
+from scoreform.api import crosstest
 from scoreform.cases.plan import plan_for
-from scoreform.crosstest.run import Run, crosstest
+from scoreform.crosstest.run import Run
 from scoreform.definition.library import library_ids, load
 from scoreform.engines.xform import XForm
 from scoreform.i18n.translation import available_languages

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from scoreform.crosstest.run import crosstest
+from scoreform.api import crosstest
 from scoreform.system.errors import ScoreformError
 
 FORMS = Path(__file__).parent / "first_release"

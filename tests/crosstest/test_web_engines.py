@@ -13,7 +13,7 @@ from xml.dom import minidom
 import pytest
 from pyxform.xls2xform import convert
 
-from scoreform.crosstest.run import crosstest
+from scoreform.api import crosstest
 from scoreform.crosstest.session import open_engine
 from scoreform.definition.library import library_ids
 from scoreform.engines.protocol import Watch

@@ -13,11 +13,12 @@ from scoreform.building.bundle import require_media
 from scoreform.crosstest.labels import require_right_labels
 from scoreform.definition.document import Document, parse_document
 from scoreform.definition.library import ScoreLike, load
+from scoreform.embedding.entries import Entry, Reuse
 from scoreform.embedding.host import Host
 from scoreform.embedding.languages import match_languages
 from scoreform.embedding.names import MAPPING_COLUMN, Names
 from scoreform.embedding.reference import value_of
-from scoreform.embedding.reuse import Entry, Reuse, read_reuse
+from scoreform.embedding.reuse import read_reuse
 from scoreform.embedding.rows import embedded_rows
 from scoreform.embedding.writing import require_host_kept, written
 from scoreform.engines.attachments import beside

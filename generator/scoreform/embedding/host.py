@@ -8,15 +8,15 @@ from pathlib import Path
 
 from scoreform.crosstest.form_file import MAX_FORM_BYTES, read_form
 from scoreform.embedding.clashes import give_way
+from scoreform.embedding.host_fields import HostField, behind
 from scoreform.embedding.names import MAPPING_COLUMN, MARK_COLUMN, checksum, group_of, prefix_of
 from scoreform.embedding.sheets import HostSheet, read_sheets
-from scoreform.engines.xform import REFERENCE, FormNode, XForm
+from scoreform.engines.xform import FormNode, XForm
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError, did_you_mean
 from scoreform.system.files import read_bytes
 
 _EDGE = re.compile(r"(begin|end)[ _](?:group|repeat|lgroup|looped group|loop)\b")
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
-_RELATIVE = re.compile(r"(?<![\w.])\.(?!\d)|current\(|position\(")
 
 
 @dataclass(frozen=True)
@@ -30,63 +30,6 @@ class HostGroup:
     @property
     def name(self) -> str:
         return self.path.rpartition("/")[2]
-
-
-@dataclass(frozen=True)
-class HostField:
-    """One that the score can read."""
-
-    node: FormNode
-    shown_if: tuple[str, ...]
-    """The conditions that can hide it while the score is shown, as the sheet has them."""
-
-    @property
-    def name(self) -> str:
-        return self.node.name
-
-    @property
-    def type(self) -> str:
-        return self.node.bind.get("type", "string")
-
-    @property
-    def is_select(self) -> bool:
-        return self.node.control in ("select1", "select")
-
-    @property
-    def is_required(self) -> bool:
-        return self.node.is_question and self.node.bind.get("required") == "true()"
-
-    @property
-    def is_awaited(self) -> bool:
-        """Whether the score can tell that a blank here is still going to be filled in."""
-        return self.is_required and len(self.shown_if) == len(self.repeatable_conditions)
-
-    @property
-    def repeatable_conditions(self) -> list[str]:
-        """One that counts from its own row would mean something else in another."""
-        return [test for test in self.shown_if if not _RELATIVE.search(_without_texts(test))]
-
-
-def _without_texts(expression: str) -> str:
-    return re.sub(r"'[^']*'|\"[^\"]*\"", "''", expression)
-
-
-def names_in(node: FormNode) -> list[str]:
-    """Those of the fields that it reads."""
-    filtered_by = REFERENCE.findall(node.choice_filter)
-    return [*re.findall(r"/([\w.-]+)(?![\w./-])", node.expressions), *filtered_by]
-
-
-def behind(paths: Iterable[str], nodes: Mapping[str, FormNode]) -> list[FormNode]:
-    """These nodes and all that can affect them, in the form's order."""
-    by_name = {node.name: path for path, node in reversed(list(nodes.items()))}
-    found, waiting = set(), list(paths)
-    while waiting:
-        if (path := waiting.pop()) in nodes and path not in found:
-            found.add(path)
-            waiting += (by_name.get(name, "") for name in names_in(nodes[path]))
-            waiting.append(path.rpartition("/")[0])
-    return [node for path, node in nodes.items() if path in found]
 
 
 class Host:

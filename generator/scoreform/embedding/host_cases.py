@@ -9,9 +9,9 @@ from random import Random
 from scoreform.cases.levels import finest_step
 from scoreform.cases.plan import Plan
 from scoreform.crosstest.audit import xpath
-from scoreform.embedding.host import behind, names_in
+from scoreform.embedding.entries import Entry, Reuse, as_value, boxes_of
+from scoreform.embedding.host_fields import behind, names_in
 from scoreform.embedding.reference import value_of
-from scoreform.embedding.reuse import Entry, Reuse, as_value, boxes_of
 from scoreform.engines.javarosa import JavaRosaRecord
 from scoreform.engines.xform import FormNode
 from scoreform.expressions.nodes import Constant, walk
@@ -41,14 +41,11 @@ class HostCases:
             for node in nodes
             if node.is_question or (node.path in sources and "calculate" not in node.bind)
         ]
-        self.expressions = {
-            node.path: " ".join(
-                other.expressions
-                for other in nodes
-                if other is node or node.name in names_in(other)
-            )
-            for node in self.questions
-        }
+        self.expressions: dict[str, list[str]] = {}
+        """By field, its own expressions and those of the rows that read it."""
+        for node in nodes:
+            for name in {node.name, *names_in(node)}:
+                self.expressions.setdefault(name, []).append(node.expressions)
         self.aimed: dict[str, list[str]] = {}
         """By field, values that the mapping or the score gives a meaning."""
         for name, entries in reuse.questions.items():
@@ -73,7 +70,7 @@ class HostCases:
                 record.store(node.path, "")
 
     def _levels(self, node: FormNode, random: Random) -> list[str]:
-        kind, expressions = node.bind.get("type"), self.expressions[node.path]
+        kind, expressions = node.bind.get("type"), " ".join(self.expressions[node.name])
         quoted = list(filter(None, xpath.texts(expressions)))
         if node.control in ("select1", "select"):
             codes = self.record.choices(node.path)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from decimal import Decimal
 
 from scoreform.crosstest.formulas import is_number
-from scoreform.embedding.host import HostField
+from scoreform.embedding.entries import Entry, Reuse, as_value, boxes_of, words_of
+from scoreform.embedding.host_fields import HostField
 from scoreform.embedding.names import host_expression, host_field
-from scoreform.embedding.reuse import Entry, Reuse, as_value, boxes_of, words_of
 from scoreform.expressions.nodes import (
     And,
     Comparison,

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import partial
 
 from scoreform.crosstest.formulas import Operands
-from scoreform.embedding.reuse import Entry, Reuse, Value, as_value, boxes_of, words_of
+from scoreform.embedding.entries import Entry, Reuse, Value, as_value, boxes_of, words_of
 from scoreform.expressions.nodes import Expression, names
 from scoreform.expressions.types import NO, UNKNOWN, YES
 from scoreform.program import fields

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
+from scoreform.crosstest.caveats import named
 from scoreform.embedding.draft import Embedding
+from scoreform.embedding.entries import Reuse
 from scoreform.embedding.host import Host
 from scoreform.embedding.languages import Languages
-from scoreform.embedding.reuse import Reuse, unlisted_codes
+from scoreform.embedding.reuse import unlisted_codes
 from scoreform.program import fields
 from scoreform.program.program import Program
-
-_MOST_NAMED = 10
 
 
 def remarks(draft: Embedding) -> Iterator[str]:
@@ -67,6 +67,4 @@ def _of_mapping(program: Program, host: Host, reuse: Reuse) -> Iterator[str]:
 
 
 def some(names: Iterable[str]) -> str:
-    listed = list(names)
-    more = f" and {len(listed) - _MOST_NAMED} more" if len(listed) > _MOST_NAMED else ""
-    return ", ".join(listed[:_MOST_NAMED]) + more
+    return next(named("{}", names), "")

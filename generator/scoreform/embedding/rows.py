@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from scoreform.embedding.entries import Reuse
 from scoreform.embedding.host import Host
 from scoreform.embedding.lowering import HostAnswers, asking_field
 from scoreform.embedding.names import asked_field, group_of, host_field, stamp_of
-from scoreform.embedding.reuse import Reuse
 from scoreform.engines.xform import REFERENCE
 from scoreform.logic.compile import compile_logic
 from scoreform.logic.terms import ONE, Field, Term, all_of, any_of, choose, equals

@@ -7,10 +7,10 @@ from random import Random
 from scoreform.cases.plan import Plan
 from scoreform.crosstest.screens import misread
 from scoreform.crosstest.session import FieldMismatch, FormSession, Job, Mismatch, RunTally
+from scoreform.embedding.entries import Reuse
 from scoreform.embedding.host_cases import HostCases
 from scoreform.embedding.names import asked_field
 from scoreform.embedding.reference import host_answers, value_of
-from scoreform.embedding.reuse import Reuse
 from scoreform.engines.javarosa import JavaRosaRecord
 from scoreform.engines.protocol import Reading, reading
 from scoreform.expressions.types import YES

@@ -16,11 +16,11 @@ from scoreform.cases.plan import Plan, plan_for
 from scoreform.crosstest.run import CrossTest, Run
 from scoreform.crosstest.session import RunTally
 from scoreform.embedding.draft import Embedding
+from scoreform.embedding.entries import Reuse
 from scoreform.embedding.host import Host
 from scoreform.embedding.lowering import asking_field
 from scoreform.embedding.names import asked_field, prefix_of
 from scoreform.embedding.remarks import some
-from scoreform.embedding.reuse import Reuse
 from scoreform.embedding.surroundings import HostSurroundings, SurroundingsTally, try_surroundings
 from scoreform.engines.workers import workers
 from scoreform.engines.xform import REFERENCE, FormNode, XForm

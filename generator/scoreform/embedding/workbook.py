@@ -202,7 +202,7 @@ def _number_cells(sheet: Document) -> None:
 def _move_formulas(part: Document, splice: Splice, on_sheet: str) -> None:
     # A shared formula counts from its first cell, which no longer works across new rows.
     shared: dict[str, Translator] = {}
-    for formula in _all(part, "f"):
+    for formula in (element for element in _all(part, "*") if element.localName in _FORMULAS):
         if formula.getAttribute("t") == "shared" and isinstance(formula.parentNode, Element):
             place, group = formula.parentNode.getAttribute("r"), formula.getAttribute("si")
             if text := _text(formula):
@@ -210,7 +210,6 @@ def _move_formulas(part: Document, splice: Splice, on_sheet: str) -> None:
             _set_text(formula, shared[group].translate_formula(place)[1:])
             for attribute in filter(formula.hasAttribute, ("t", "si", "ref")):
                 formula.removeAttribute(attribute)
-    for formula in (element for tag in _FORMULAS for element in _all(part, tag)):
         if not _all(formula, "*"):  # Newer rules wrap a formula in another element.
             _set_text(formula, splice.in_formula(_text(formula), on_sheet))
 

@@ -3,8 +3,8 @@
 import pytest
 
 from scoreform import ScoreformError
+from scoreform.api import crosstest
 from scoreform.crosstest.audit import xpath
-from scoreform.crosstest.run import crosstest
 from scoreform.targets.xlsform.rows import to_xform
 from tests.crosstest.audit.theirs import SUM, asked, calculate, faults, note, right, within
 

@@ -2,7 +2,7 @@
 
 from openpyxl import Workbook
 
-from scoreform.crosstest.run import crosstest
+from scoreform.api import crosstest
 
 SCORE = """
 format: 1

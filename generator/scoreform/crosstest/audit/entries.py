@@ -181,11 +181,7 @@ class Translator:
         outline, kind = self.scope.outline, self.scope.form.nodes[row].bind.get("type")
         if kind not in ("int", "decimal") and not more and not self._holds_number(row):
             return []
-        readers = (outline.rows[name] for name in self.scope.rows)
-        written = [
-            outline.rows[row].expressions.get("constraint", ""),
-            *(r.expressions[c] for r in readers for c, read in r.reads.items() if row in read),
-        ]
+        written = [outline.rows[row].expressions.get("constraint", ""), *self.scope.reading(row)]
         marks = more.union(*map(xpath.numbers, written))
         near = {mark + side * step for mark in marks for step in _STEPS for side in (-1, 0, 1)}
         is_whole = kind != "decimal"

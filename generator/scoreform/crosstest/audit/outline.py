@@ -11,6 +11,7 @@ from defusedxml.minidom import parseString
 from scoreform.crosstest.audit import xpath
 from scoreform.crosstest.form_file import FormFile, without_root
 from scoreform.engines.xform import EXPRESSIONS, REFERENCE, XForm
+from scoreform.program.graph import reachable
 
 _FUNCTIONS = frozenset(
     """abs acos area asin atan atan2 base64-decode boolean boolean-from-string checklist coalesce
@@ -77,6 +78,12 @@ class Outline:
             for path in original.paths
         }
         self._groups = {path.rpartition("/")[0] for path in form.paths}
+        self._places = {name: place for place, name in enumerate(self.rows)}
+        self._fields: dict[str, list[str]] = {}
+        """By the name that the form's author gave them."""
+        for name, row in self.rows.items():
+            if not self.is_group(name):
+                self._fields.setdefault(row.path.rpartition("/")[2], []).append(name)
         known = _WEB_FUNCTIONS if is_for_web else _FUNCTIONS
         lists = {e.getAttribute("id") for e in _all(document, "instance") if _has_content(e)}
         for written in _expressions(document):
@@ -105,9 +112,10 @@ class Outline:
 
     def find(self, written: str) -> list[str]:
         """The fields with this name, or whose path ends so. A whole path starts with `/`."""
-        paths = {n: f"/{row.path}" for n, row in self.rows.items() if not self.is_group(n)}
+        alike = self._fields.get(written.rpartition("/")[2], [])
+        paths = {name: f"/{self.rows[name].path}" for name in alike}
         ends = [n for n, path in paths.items() if path.endswith(f"/{written}") or path == written]
-        return ends or [name for name in paths if name == written]
+        return ends or ([written] if written in self.rows and not self.is_group(written) else [])
 
     def written(self, name: str) -> str:
         """As a mapping or --set must call it."""
@@ -155,21 +163,15 @@ class Outline:
 
         The calculation of a row that is `given` does not count.
         """
-        found, waiting = set(), list(names)
-        while waiting:
-            if (name := waiting.pop()) not in found:
-                found.add(name)
-                waiting += *self.groups_around(name), *self.reads(name, self.live(name, given))
-        return [name for name in self.rows if name in found]
+
+        def causes(name: str) -> list[str]:
+            return [*self.groups_around(name), *self.reads(name, self.live(name, given))]
+
+        return sorted(reachable(names, causes), key=self._places.__getitem__)
 
     def operands(self, names: Iterable[str], stops: Collection[str]) -> set[str]:
         """These rows and all that their calculations read, but nothing behind `stops`."""
-        found, waiting = set(), list(names)
-        while waiting:
-            if (name := waiting.pop()) not in found:
-                found.add(name)
-                waiting += () if name in stops else self.reads(name, ["calculate"])
-        return found
+        return reachable(names, lambda n: () if n in stops else self.reads(n, ["calculate"]))
 
     def live(self, name: str, given: Collection[str]) -> list[str]:
         """The columns of the row that run in an excerpt."""
@@ -199,9 +201,9 @@ class Outline:
             is_needed = paths[path].name in kept or path.split("/")[2] == "meta"
             if not is_needed and element.parentNode:
                 element.parentNode.removeChild(element)
-        still_read = " ".join(written.text for written in _expressions(document))
+        still_read = {name for each in _expressions(document) for name in xpath.lists(each.text)}
         for element in _all(document, "instance")[1:]:
-            if element.parentNode and element.getAttribute("id") not in xpath.lists(still_read):
+            if element.parentNode and element.getAttribute("id") not in still_read:
                 element.parentNode.removeChild(element)
         form = XForm.parse(document.toxml(), self.form.file)
         files = {n: data for n, data in self.form.attachments.items() if n in form.data_files}

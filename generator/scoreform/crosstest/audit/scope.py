@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from scoreform.crosstest.audit.binding import Binding
 from scoreform.crosstest.audit.outline import Outline
@@ -28,11 +29,24 @@ class AuditScope:
     left_out: list[str]
     """Displays that cannot be run."""
 
-    @property
+    @cached_property
     def fields(self) -> list[str]:
         """All that the audit fills in, in the form's order."""
         filled = {*self.binding.input_rows, *self.surroundings, *self.fixed}
         return [row for row in self.rows if row in filled]
+
+    @cached_property
+    def _readings(self) -> Mapping[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for reader in (self.outline.rows[name] for name in self.rows):
+            for column, read in reader.reads.items():
+                for row in dict.fromkeys(read):
+                    found.setdefault(row, []).append(reader.expressions[column])
+        return found
+
+    def reading(self, row: str) -> list[str]:
+        """The expressions that read it."""
+        return self._readings.get(row, [])
 
     def behind(self, row: str) -> list[str]:
         return self.outline.behind([row], self.fields)

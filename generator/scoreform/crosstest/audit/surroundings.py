@@ -27,6 +27,12 @@ class Surroundings:
     def __init__(self, translator: Translator, offered: Callable[[str], list[str]]) -> None:
         """`offered` gives the choices that come from an attached list."""
         self.translator, self.scope, self.offered = translator, translator.scope, offered
+        rows = (self.scope.outline.rows[name] for name in self.scope.rows)
+        written = " ".join(text for row in rows for text in row.expressions.values())
+        texts, numbers = xpath.texts(written), xpath.numbers(written)
+        self._words = {*texts, *(word for text in texts for word in re.split(r"[\s,;|]+", text))}
+        self._numbers = set(map(plain, numbers))
+        self._near = {plain(number + side) for number in numbers for side in (-1, 0, 1)}
         every = {row: self._answers(row) for row in self.scope.surroundings}
         self.named = {row: self._named(row, answers) for row, answers in every.items()}
         """By row, the answers that stand in the form's expressions."""
@@ -44,17 +50,11 @@ class Surroundings:
 
     def _named(self, row: str, answers: list[str]) -> list[str]:
         """Any expression counts, because it may read the answer through a calculation."""
-        rows, node = self.scope.outline.rows, self.scope.form.nodes[row]
-        written = " ".join(
-            text for name in self.scope.rows for text in rows[name].expressions.values()
-        )
-        texts = xpath.texts(written)
-        words = {*texts, *(word for text in texts for word in re.split(r"[\s,;|]+", text))}
+        node = self.scope.form.nodes[row]
         if node.bind.get("type") == "date":
-            return [day for word in sorted(words) for day in _days_around(word)]
-        sides = (0,) if node.choices else (0, 1, -1)
-        words.update(plain(number + side) for number in xpath.numbers(written) for side in sides)
-        return [answer for answer in answers if answer in words]
+            return [day for word in sorted(self._words) for day in _days_around(word)]
+        numbers = self._numbers if node.choices else self._near
+        return [answer for answer in answers if answer in self._words or answer in numbers]
 
     def _answers(self, row: str) -> list[str]:
         outline, node = self.scope.outline, self.scope.form.nodes[row]
@@ -65,8 +65,7 @@ class Surroundings:
             return list(dict.fromkeys(["1", *self.translator.near(row, set())]))
         if kind == "date":
             return [(today - timedelta(days)).isoformat() for days in _DAYS_AGO]
-        readers = [outline.rows[name] for name in self.scope.rows]
-        written = "\n".join(r.expressions[c] for r in readers for c in r.reads if row in r.reads[c])
+        written = "\n".join(self.scope.reading(row))
         is_key = "pulldata" in written or xpath.lists(written)
         clauses = re.split(r"\s(?:and|or)\s|\n", written)
         own = " ".join(c for c in clauses if re.search(rf"/{re.escape(row)}(?![\w.-])", c))
