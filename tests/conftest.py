@@ -12,6 +12,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_terminal_summary(terminalreporter):
+    """A green run must not hide what it left out."""
+    by_reason = {}
+    for report in terminalreporter.stats.get("skipped", []):
+        reason = report.longrepr[2].removeprefix("Skipped: ")
+        by_reason.setdefault(reason, []).append(report.nodeid)
+    if by_reason:
+        terminalreporter.section("NOT RUN", yellow=True, bold=True)
+    for reason, tests in sorted(by_reason.items()):
+        terminalreporter.line("\n  ".join([reason, *sorted(tests)]))
+
+
 @dataclass
 class Run:
     status: int

@@ -35,5 +35,5 @@ def study_data(name):
     """A public data set that is not shipped. The test is skipped without it."""
     path = Path(__file__).parents[2] / "shared" / "data" / name
     if not path.exists():
-        pytest.skip(f"{name} is not beside the checkout")
+        pytest.skip(f"The study data set {name} is not shipped, and is not in {path.parent}.")
     return path
