@@ -1,15 +1,31 @@
+import gc
 import json
+import os
 from dataclasses import dataclass
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from scoreform.cli import main
+from tests import remembering
 
+remembering.install()
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    # Each process of the run has one core, on which further threads of NumPy only wait.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # As in the command, most objects come from imports and live to the end.
+    gc.set_threshold(100_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def pytest_terminal_summary(terminalreporter):

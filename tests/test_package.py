@@ -5,21 +5,28 @@ import re
 import sys
 import tomllib
 from collections import defaultdict
+from functools import cache
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "generator" / "scoreform"
-NODES = [
-    (path.relative_to(PACKAGE), node)
-    for path in PACKAGE.rglob("*.py")
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-]
+
+
+@cache
+def statements():
+    """The imports and the classes, each with its file."""
+    return [
+        (path.relative_to(PACKAGE), node)
+        for path in PACKAGE.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Import | ast.ImportFrom | ast.ClassDef)
+    ]
 
 
 def imports():
     """Each file with the dotted name of something that it imports from another package."""
-    for path, node in NODES:
+    for path, node in statements():
         if isinstance(node, ast.Import | ast.ImportFrom):
             module = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             for name in (module + alias.name for alias in node.names):
@@ -51,7 +58,7 @@ def test_no_private_name_is_imported_from_another_package():
 
 def test_no_public_class_name_is_defined_twice():
     homes = defaultdict(list)
-    for path, node in NODES:
+    for path, node in statements():
         # A class inside a function is not public.
         if isinstance(node, ast.ClassDef) and not node.col_offset and node.name[0] != "_":
             homes[node.name].append(str(path))
