@@ -2,6 +2,7 @@ import gc
 import json
 import os
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -22,6 +23,23 @@ def pytest_configure():
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     # As in the command, most objects come from imports and live to the end.
     gc.set_threshold(100_000)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pycollect_makeitem():
+    """Under `slow_except`, a case is quick only if one of its arguments is named."""
+    made = yield
+    cases = made if isinstance(made, list) else []
+    if marker := cases and cases[0].get_closest_marker("slow_except"):
+        unused = set(marker.args)
+        for case in cases:
+            values = case.callspec.params.values()
+            given = {value.stem if isinstance(value, Path) else str(value) for value in values}
+            unused -= given
+            if given.isdisjoint(marker.args):
+                case.add_marker("slow")
+        assert not unused, f"No case of {cases[0].originalname} has the arguments {unused}."
+    return made
 
 
 def pytest_collection_finish():

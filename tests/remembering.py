@@ -1,14 +1,15 @@
-"""Work that many tests ask for is done once a run: loading a score, and making its cases.
+"""Work that many tests ask for is done once a run: loading a score, its cases, its XForm.
 
 Only what cannot change during a run is remembered. A file that a test writes is read each time.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from scoreform.cases import plan
 from scoreform.definition import library
 from scoreform.system.resources import SCORES
+from scoreform.targets.xlsform import rows
 
 _UNCHANGING = SCORES, Path(__file__).parent
 _load, _read_document, _plan_for = library._load, library.read_document, plan.plan_for
@@ -43,3 +44,4 @@ def plan_for(program, exhaustive=False):
 def install():
     """Before anything else imports these functions."""
     library._load, library.read_document, plan.plan_for = load, read_document, plan_for
+    rows.to_xform = lru_cache(32)(rows.to_xform)

@@ -18,7 +18,7 @@ from tests.inventor import invented
 from tests.support import MADE_UP, defined
 from tests.tables.agreeing import as_typed, require_rows_to_agree
 
-QUICK, ALL = 10, 200
+ALL = 200
 
 
 @cache
@@ -26,9 +26,8 @@ def definition_from(seed):
     return invented(Random(seed))
 
 
-@pytest.mark.parametrize(
-    "seed", [pytest.param(n, marks=[pytest.mark.slow] * (n >= QUICK)) for n in range(ALL)]
-)
+@pytest.mark.slow_except("1", "8", "9")
+@pytest.mark.parametrize("seed", range(ALL))
 def test_any_definition_agrees_on_the_form_on_paper_and_in_batch(seed, tmp_path):
     definition = definition_from(seed)
 
@@ -54,6 +53,7 @@ def constructs_in(value):
             yield from constructs_in(inner)
 
 
+@pytest.mark.slow
 def test_every_construct_and_operator_gets_generated():
     # Examples, adaptations and translations say nothing new to a target.
     apart = {"examples", "adapted_from", "language", "languages", *model.NOT_FINGERPRINTED}
@@ -87,6 +87,17 @@ def test_every_construct_and_operator_gets_generated():
     assert {*keys, *operators, *get_args(Expression)} - generated == set()
 
 
+@pytest.mark.slow_except(
+    "tb-hiv-auld",
+    "tb-symptoms-who",
+    "linked.yaml",
+    "tree.yaml",
+    "questionnaire.yaml",
+    "early-warning.yaml",
+    "sick-child.yaml",
+    "z-score.yaml",
+    "bedside.yaml",
+)
 @pytest.mark.parametrize("score", [*library_ids(), *(path.name for path in MADE_UP.glob("*.yaml"))])
 def test_each_score_agrees_with_javarosa_and_reaches_every_result(score):
     definition = load(MADE_UP / score if "." in score else score)

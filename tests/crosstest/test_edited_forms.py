@@ -85,6 +85,7 @@ def test_a_moved_threshold_names_the_simplest_patient_both_answers_and_the_row(s
     assert "result: the definition gives 'low', the form 'moderate'" in str(found)
 
 
+@pytest.mark.slow_except("points_smoked", "constraint", "cough", "blood")
 @pytest.mark.parametrize(
     ("name", "column", "old", "new"),
     [
@@ -140,6 +141,7 @@ def test_a_preselected_answer_and_a_choice_without_a_rule_are_refused(sheet):
         sheet.crosstest()
 
 
+@pytest.mark.slow
 def test_a_reworded_question_passes_and_is_listed(sheet):
     sheet.change("cough", LABEL, "Do you have", "Is there")
     test = sheet.crosstest()

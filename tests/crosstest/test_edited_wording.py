@@ -127,6 +127,7 @@ def test_an_edit_to_what_gets_stored_is_refused(sheet, name, column, value, caus
     assert cause in refusal(sheet)
 
 
+@pytest.mark.slow_except(FRENCH)
 @pytest.mark.parametrize("column", [LABEL, FRENCH])
 def test_an_action_with_more_words_is_a_mismatch(sheet, column):
     sheet.change("result__low", column, "", "Do not " + sheet.cell("result__low", column).value)
@@ -134,6 +135,7 @@ def test_an_action_with_more_words_is_a_mismatch(sheet, column):
     assert (found.row, found.doing[-4:]) == (sheet.row("result__low"), column[-4:])
 
 
+@pytest.mark.slow_except("French")
 @pytest.mark.parametrize("name", ["Français", "French (fr)", "French", "Français (fr-CD)"])
 def test_a_renamed_language_is_still_compared(sheet, name):
     sheet.rename_language("Français (fr)", name)
@@ -150,6 +152,7 @@ def test_a_language_under_the_name_or_code_of_another_is_refused(sheet, name):
     assert f"'{name}' has the texts of Français (fr)" in refusal(sheet)
 
 
+@pytest.mark.slow_except("weight", "result__high", "site")
 @pytest.mark.parametrize(
     ("name", "column", "old", "new", "caveat"),
     [
@@ -209,6 +212,7 @@ def test_a_form_of_another_release_is_compared_as_far_as_it_goes(tmp_path):
     )
 
 
+@pytest.mark.slow_except("sepsis-qsofa")
 @pytest.mark.parametrize("kind", ["xlsx", "xml"])
 @pytest.mark.parametrize("score", library_ids())
 def test_a_form_as_built_has_nothing_to_check_by_eye(tmp_path, score, kind):

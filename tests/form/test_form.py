@@ -148,6 +148,7 @@ def test_baik_shows_the_papers_percentages():
     ]
 
 
+@pytest.mark.slow
 def test_the_baik_study_gives_its_counts_per_total():
     phone, baik = Phone("tb-empiric-baik"), load("tb-empiric-baik")
     words = {"1": "yes", "0": "no", "": "unknown"}

@@ -11,7 +11,6 @@ from pypdf import PdfReader
 from scoreform.cases.plan import plan_for
 from scoreform.crosstest.paper.check import check_paper
 from scoreform.crosstest.paper.text import every, text_of
-from scoreform.definition.library import load
 from scoreform.releasing.release import prepare
 from scoreform.targets.paper.documents import PaperOptions, card_html, print_documents
 from tests.support import defined
@@ -25,21 +24,11 @@ def printed(score, language="en", **options):
 from_library = cache(printed)
 
 
-def _cases(score):
-    return (
-        _library_cases(score) if isinstance(score, str) else plan_for(load(score).program).cases()
-    )
-
-
-@cache
-def _library_cases(score):
-    return list(plan_for(load(score).program).cases())
-
-
 def cross_tested(score, files=None, language="en"):
     release = prepare(score, [language])
     files = files or printed(score, language)
-    return check_paper(release.definition.program, release.localisations, files, _cases(score))
+    program = release.definition.program
+    return check_paper(program, release.localisations, files, plan_for(program).cases())
 
 
 def card(score):

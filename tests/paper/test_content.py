@@ -191,6 +191,7 @@ def test_the_card_says_what_to_do_without_a_measurement_only_if_that_can_matter(
     assert not texts(card("tb-symptoms-who@1"), "missing")
 
 
+@pytest.mark.slow_except("sepsis-qsofa", "tb-hiv-auld", "tb-child-smith", "hcv-hiv-buyze")
 @pytest.mark.parametrize("score", library_ids())
 def test_the_practice_patients_reach_every_result(score):
     definition = load(score)

@@ -10,6 +10,7 @@ from tests.paper.printing import cross_tested, from_library
 from tests.support import MADE_UP
 
 
+@pytest.mark.slow_except("sepsis-qsofa", "tb-hiv-auld", "tb-child-smith", "hcv-hiv-buyze")
 @pytest.mark.parametrize("score", library_ids())
 def test_each_score_agrees_and_needs_the_phone_only_for_a_grid_or_rounded_points(score):
     check = cross_tested(score, from_library(score))
@@ -18,9 +19,12 @@ def test_each_score_agrees_and_needs_the_phone_only_for_a_grid_or_rounded_points
     assert bool(check.sent_to_phone) == needs_phone
 
 
+@pytest.mark.slow_except(
+    "bedside", "early-warning", "linked", "mood", "questionnaire", "sick-child", "tree", "z-score"
+)
 @pytest.mark.parametrize("path", sorted(MADE_UP.glob("*.yaml")), ids=lambda path: path.stem)
 def test_scores_that_stretch_the_language_agree(path):
-    check = cross_tested(path)
+    check = cross_tested(path, from_library(path))
     assert check.sent_to_phone < check.cases / 2
 
 

@@ -68,6 +68,7 @@ def test_two_runs_give_the_same_bytes(engine):
     assert printed("sepsis-qsofa@1", **options) == printed("sepsis-qsofa@1", **options)
 
 
+@pytest.mark.slow_except("sepsis-qsofa", "tb-hiv-auld", "tb-child-smith", "hcv-hiv-buyze")
 @pytest.mark.parametrize("score", library_ids())
 def test_each_score_has_one_sheet_and_one_chart_and_no_text_is_below_the_stated_size(score):
     files = from_library(score)
@@ -80,6 +81,7 @@ def test_each_score_has_one_sheet_and_one_chart_and_no_text_is_below_the_stated_
         assert min(map(float, re.findall(r"font-size: ([\d.]+)pt", style))) >= least
 
 
+@pytest.mark.slow_except("vi")
 @pytest.mark.parametrize(
     ("score", "code", "points"), [("tb-hiv-visit", "fr", 20), ("tbm-screen-dong", "vi", 20)]
 )

@@ -175,7 +175,8 @@ def wrong_numbers(page, kind):
     ],
 )
 def test_each_wrong_number_is_caught(score, kind):
-    files, release = printed(MADE_UP / f"{score}.yaml"), prepare(MADE_UP / f"{score}.yaml")
+    path = MADE_UP / f"{score}.yaml"
+    files, release = from_library(path), prepare(path)
     program = release.definition.program
     cases, missed = list(plan_for(program).cases()), []
     planted = list(wrong_numbers(fromstring(files["card-en.html"]), kind))
@@ -267,6 +268,7 @@ def test_khmer_letters_are_not_called_compared():
     assert list(check.not_compared) == ["the letters of the PDFs in km with their HTML"]
 
 
+@pytest.mark.slow_except("card")
 @pytest.mark.parametrize("document", ["card", "wall-chart", "training"])
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_each_wrong_arrow_or_action_is_caught(layout, document):

@@ -97,7 +97,7 @@ def require_rows_to_agree(score, written, tmp_path):
     # The last rows each have one cell that cannot be read, which is as good as no answer.
     spoilt = [None] * len(cases) + [random.choice(list(questions)) for _ in range(60)]
     cases += (dict(case) for case in cases[:60])
-    header = ["visit_date", *fields.question_fields(program)]
+    header = ["visit_date", *(f for q in questions.values() for f in fields.fields_of(q))]
     header += (f"{name}_missing" for name, q in program.measurements.items() if q.beyond)
     with (tmp_path / "cases.csv").open("w", newline="", encoding="utf-8") as file:
         table = csv.DictWriter(file, header)
