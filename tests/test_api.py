@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from typer.main import get_command
 
 from scoreform import api
@@ -26,6 +27,7 @@ def test_each_name_loads_is_typed_and_is_in_the_manual():
         assert f"{name}(" in manual
 
 
+@pytest.mark.slow
 def test_a_script_without_a_main_guard_can_cross_test(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(

@@ -23,6 +23,7 @@ def contents(folder):
     }
 
 
+@pytest.mark.slow
 def test_a_build_writes_the_form_and_the_paper_with_one_fingerprint_and_the_same_bytes(
     cli, tmp_path
 ):

@@ -503,6 +503,7 @@ TOTALS = st.sampled_from([T0, T1, T2, T3, T0_TO_3, "no,no,yes", "yes,no,yes", "y
 POSITIVE_NEGATIVE_BLANK = st.tuples(*[st.sampled_from([0, 0, 1, 2, 7, 60])] * 3)
 
 
+@pytest.mark.slow
 @settings(max_examples=50, deadline=None)
 @given(
     levels=st.dictionaries(TOTALS, POSITIVE_NEGATIVE_BLANK, min_size=2),

@@ -209,6 +209,7 @@ def test_an_example_may_borrow_the_answers_of_one_of_the_bases():
     assert (example.given["sex"], example.given["height"]) == ("male", "160")
 
 
+@pytest.mark.slow_except(AULD)
 @pytest.mark.parametrize("base", [AULD, *library_ids()[:2]])
 def test_the_resolved_definition_stands_alone_with_the_same_fingerprint(base):
     definition = adapted("- {add: questions.extra, to: {ask: 'Où: ici, là'}, why: 'A: b'}", base)

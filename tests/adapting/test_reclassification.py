@@ -163,6 +163,7 @@ def test_a_result_that_only_one_score_has_is_ranked_by_that_score():
     assert reclassification(ours, AULD).fully_answered.less_urgent == 1
 
 
+@pytest.mark.slow_except("tb-hiv-auld", "tb-hiv-visit", "sepsis-qsofa")
 @pytest.mark.parametrize("score", [name for name in library_ids() if "full" not in name])
 def test_a_score_does_not_differ_from_itself(score):
     written = load(score).score

@@ -297,6 +297,7 @@ def test_the_pack_lists_each_classification():
     ) in _actions(Words(LocalisedScore(definition.program)))
 
 
+@pytest.mark.slow
 def test_the_pack_has_every_row_of_a_table_and_the_changed_dose():
     """The cards are the paper's own to test, so a blank page stands for them."""
     (card := PdfWriter()).add_blank_page(100, 100)

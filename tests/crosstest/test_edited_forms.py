@@ -59,6 +59,7 @@ def test_a_row_in_another_dialect_is_set_aside_unless_it_is_part_of_the_score(sh
         sheet.crosstest(sample=10)
 
 
+@pytest.mark.slow
 def test_an_attached_list_is_loaded_or_else_named(sheet):
     sheet.change("points_anaemia", "calculation", "< 8", "< pulldata('limits', 'g', 'name', 'hb')")
     assert (
@@ -68,6 +69,7 @@ def test_an_attached_list_is_loaded_or_else_named(sheet):
     assert sheet.crosstest(sample=10).mismatches == 0
 
 
+@pytest.mark.slow
 def test_a_survey_that_never_shows_the_score_is_not_passed(sheet):
     within_a_survey(sheet, "${household} * ${household} = 49")
     with pytest.raises(ScoreformError, match="never shown"):

@@ -183,12 +183,14 @@ def test_added_advice_and_removed_rows_are_named(sheet):
     )
 
 
+@pytest.mark.slow
 def test_a_question_under_a_new_title_is_named(sheet):
     sheet.insert(sheet.row("cough"), type="begin_group", name="then", label="As a child")
     sheet.insert(sheet.row("cough") + 1, type="end_group")
     assert sheet.crosstest().caveats == ("the changes to cough",)
 
 
+@pytest.mark.slow
 def test_emphasis_layout_and_a_dropped_language_pass_cleanly(sheet):
     sheet.change("yes_no/yes", LABEL, "", "**Yes**")
     sheet.change("cough", "appearance", "", "minimal")
@@ -200,6 +202,7 @@ def test_emphasis_layout_and_a_dropped_language_pass_cleanly(sheet):
     assert (test.mismatches, test.caveats) == (0, ())
 
 
+@pytest.mark.slow
 def test_a_form_of_another_release_is_compared_as_far_as_it_goes(tmp_path):
     stamp = prepare("tb-hiv-auld@1").fingerprint
     xml = built().xml.replace(stamp, "0123456789ab").replace("earned__smoked", "earned__old")
@@ -224,6 +227,7 @@ def test_a_form_as_built_has_nothing_to_check_by_eye(tmp_path, score, kind):
     assert [c for c in test.caveats if not c.startswith("results that no")] == [SAMPLED]
 
 
+@pytest.mark.slow
 def test_the_first_line_the_report_and_the_json_say_what_was_not_checked(cli, tmp_path, sheet):
     sheet.change("cough", LABEL, "Do you have", "Is there")
     sheet.book.save(sheet.path)

@@ -42,7 +42,7 @@ SMALL = """
 |         | list_name     | name  | label::English (en) | label::Français (fr) |
 |         | yn            | yes   | Yes                 | Oui                  |
 |         | yn            | no    | No                  | Non                  |
-"""  # noqa: E501
+"""
 
 ANAEMIA = """
 questions:

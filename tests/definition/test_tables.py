@@ -154,6 +154,7 @@ def test_the_resolved_definition_needs_no_file(saved, tmp_path):
     assert api.check(tmp_path / "alone.yaml").fingerprint == api.check(definition).fingerprint
 
 
+@pytest.mark.slow_except("False")
 @pytest.mark.parametrize("even", [True, False])
 def test_every_row_of_a_long_table_is_tried_on_the_form(saved, tmp_path, even):
     edges = [Decimal(n) if even else 2 + Decimal(n * n) / 200 for n in range(2, 753)]

@@ -16,6 +16,7 @@ def test_firth_matches_logistf():
     assert ours == pytest.approx(logistf, abs=1e-5)
 
 
+@pytest.mark.slow
 def test_baiks_odds_ratios_are_near_table_2(tmp_path):
     """The public file has 20 more people than the paper, and less complete HIV records."""
     mapping = tmp_path / "count.yaml"

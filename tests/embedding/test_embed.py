@@ -96,6 +96,7 @@ def test_the_hosts_rows_stay_and_a_sure_answer_has_no_second_question(household)
     assert household.crosstest.cases_by_purpose["entries"] > 300
 
 
+@pytest.mark.slow
 def test_running_again_changes_nothing(household, tmp_path):
     again = embedded(tmp_path, household.file)
     assert again.file.read_bytes() == household.file.read_bytes()
@@ -342,6 +343,7 @@ def test_crosstest_refuses_labels_that_were_swapped_later(household, tmp_path):
         crosstest(household.file.with_name("score.yaml"), edited(household, tmp_path, swap))
 
 
+@pytest.mark.slow
 def test_a_name_that_the_host_takes_later_is_given_up_like_any_other(household, tmp_path):
     form = edited(household, tmp_path, lambda sheet, _: sheet.append(["text", "sex", "Of head"]))
     with pytest.raises(ScoreformError, match=r"(?s)The score has a row 'sex' too.*embed"):

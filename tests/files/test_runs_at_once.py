@@ -12,6 +12,7 @@ from scoreform.releasing.release import prepare
 SCORE = "tb-hiv-auld"
 
 
+@pytest.mark.slow_except("approvals")
 @pytest.mark.parametrize(
     ("call", "file", "key"),
     [

@@ -141,6 +141,7 @@ def test_a_clinician_now_comes_before_a_clinician_today(id, temperature):
     assert api.evaluate(id, given).actions[0].startswith("Get a clinician now")
 
 
+@pytest.mark.slow_except("tb-hiv-auld", "tb-child-who-a", "tb-hiv-visit", "sepsis-qsofa")
 @pytest.mark.parametrize("id", library_ids())
 def test_someone_whose_possible_results_are_all_urgent_is_told_what_to_do_in_any_case(id):
     program = api.load(id).program

@@ -164,6 +164,7 @@ def test_every_mutant_in_a_small_score_is_killed_or_proved_equivalent():
     assert report.statuses[slip] is Status.EQUIVALENT
 
 
+@pytest.mark.slow
 def test_without_the_cases_at_thresholds_a_slipped_threshold_survives():
     report = run_mutants(FEVER, plan=replace(plan_for(FEVER.program), listed={}))
     for change in "[> → >=] 37.5", "[37.5 → 37.4]", "[37.5 → 37.6]":

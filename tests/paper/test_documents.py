@@ -81,7 +81,7 @@ def test_each_score_has_one_sheet_and_one_chart_and_no_text_is_below_the_stated_
         assert min(map(float, re.findall(r"font-size: ([\d.]+)pt", style))) >= least
 
 
-@pytest.mark.slow_except("vi")
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("score", "code", "points"), [("tb-hiv-visit", "fr", 20), ("tbm-screen-dong", "vi", 20)]
 )
@@ -94,6 +94,7 @@ def test_a_chart_that_is_longer_in_translation_is_still_one_page(score, code, po
     )
 
 
+@pytest.mark.slow
 def test_a_chosen_chart_size_is_kept_and_the_type_does_not_shrink():
     files = printed("tbm-full-dong", chart_size="A2")
     assert sizes(files["wall-chart-en.pdf"]) == [A2, A2]

@@ -32,6 +32,7 @@ def test_it_builds_as_approved_with_the_same_fingerprint(cli, tmp_path):
     assert "scoreform upgrade ministry.yaml" in run.out
 
 
+@pytest.mark.slow
 def test_its_pack_tells_the_committee_of_the_later_version(cli, tmp_path):
     cli("pack", "ministry.yaml")
 

@@ -14,6 +14,19 @@ from tests.tables.agreeing import as_exported, as_typed, require_rows_to_agree
 SCORES = [*library_ids(), *sorted(MADE_UP.glob("*.yaml"))]
 
 
+@pytest.mark.slow_except(
+    "tb-hiv-auld",
+    "tb-empiric-baik",
+    "tb-child-who-a",
+    "bedside",
+    "early-warning",
+    "linked",
+    "mood",
+    "questionnaire",
+    "sick-child",
+    "tree",
+    "z-score",
+)
 @pytest.mark.parametrize("written", [as_typed, as_exported])
 @pytest.mark.parametrize("score", SCORES, ids=lambda score: getattr(score, "stem", score))
 def test_every_row_gets_what_the_evaluator_gives(score, written, tmp_path):

@@ -45,6 +45,7 @@ def test_a_shipped_file_is_in_step_with_its_texts_and_says_how_it_was_made(path)
         assert len(read_with_babel(plain, abort_invalid=True)) == len(texts)
 
 
+@pytest.mark.slow_except("tb-hiv-auld", "tb-empiric-baik")
 @pytest.mark.parametrize(("score", "languages"), SHIPPED.items())
 def test_a_score_makes_a_form_in_its_languages_and_none_counts_as_reviewed(score, languages):
     english, *others = localisations = prepare(score, languages).localisations

@@ -1,6 +1,8 @@
 import html
 import re
 
+import pytest
+
 from scoreform import api
 
 ANAEMIA = {"points.anaemia.if:0": "9", "points.anaemia.if:why": "Ours"}
@@ -12,6 +14,7 @@ def confirm_all(page):
         page.type({"put": html.unescape(button[1])})
 
 
+@pytest.mark.slow
 def test_a_confirmation_frees_the_download_for_that_change_only(auld, opened, tmp_path):
     auld.type(ANAEMIA)
     assert "“Severe anaemia” belongs to what was changed" in auld.text
@@ -50,6 +53,7 @@ def test_a_misleading_text_is_shown_before_the_download(auld):
     assert "would be printed as it stands" in auld.beside("results.low.action")
 
 
+@pytest.mark.slow
 def test_an_action_in_any_case_is_confirmed_or_turned_off(auld, tmp_path):
     auld.type({"results.moderate.action": "Give syrup.", "results.moderate.action:why": "Ours"})
     assert auld.is_held_up

@@ -173,6 +173,7 @@ def test_advice_that_the_score_shows_is_named_unless_it_is_mapped(theirs):
     )
 
 
+@pytest.mark.slow_except("")
 @pytest.mark.parametrize("choice_filter", ["", "${region} = if(name = 'v64', 'no', 'yes')"])
 def test_an_answer_that_a_formula_names_is_tried_at_the_thresholds(theirs, choice_filter):
     theirs.choices["villages"] = {f"v{n}": f"Village {n}" for n in range(70)}
