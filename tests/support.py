@@ -1,4 +1,4 @@
-"""Shared by the tests: definitions written inline, and the optional study data."""
+"""Shared by the tests: definitions written inline, small files, and the optional study data."""
 
 from pathlib import Path
 from textwrap import dedent
@@ -29,6 +29,15 @@ def text_of(body):
 
 def defined(body):
     return load(parse_document(text_of(body), "made-up.yaml"))
+
+
+def write(name, *lines):
+    Path(name).write_text("\n".join(lines), encoding="utf-8")
+
+
+def replace_in(path, old, new):
+    assert old in path.read_text("utf-8")
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
 
 
 def study_data(name):

@@ -4,7 +4,6 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -13,6 +12,7 @@ from scoreform import ScoreformError
 from scoreform.building import bundle
 from scoreform.system.files import install
 from scoreform.system.resources import SCORES
+from tests.files.system import a_build
 
 WHO = (SCORES / "tb-symptoms-who.yaml").read_text("utf-8")
 
@@ -74,12 +74,6 @@ def test_a_wrongly_compiled_form_writes_nothing(tmp_path, monkeypatch):
     ):
         bundle.build("tb-symptoms-who", out=tmp_path)
     assert contents(tmp_path) == {}
-
-
-def a_build(**texts):
-    files = {name: text.encode() for name, text in texts.items()}
-    digests = {name: sha256(content).hexdigest() for name, content in files.items()}
-    return {**files, "manifest.json": json.dumps({"files": digests}).encode()}
 
 
 @pytest.fixture

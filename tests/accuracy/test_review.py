@@ -480,6 +480,7 @@ ANY_ROW = st.tuples(
 WITH_PROBABILITY = WITH_A_DRAW + "    probability: total / 6\n"
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     rows=st.dictionaries(ANY_ROW, st.integers(1, 12), max_size=8),

@@ -13,6 +13,7 @@ from scoreform.definition.document import parse_document
 from scoreform.releasing.release import prepare
 from scoreform.system.errors import ScoreformError
 from scoreform.targets.xlsform.forms import score_form
+from tests.support import replace_in
 
 AULD = "tb-hiv-auld"
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
@@ -39,19 +40,15 @@ def sign(cli, score, *options):
     return cli("approve", score, "--by", "Dr A: chair", "--fingerprint", fingerprint, *options)
 
 
-def edit(path, old, new):
-    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
-
-
 def test_an_approval_holds_until_an_edit_and_again_once_that_is_undone(cli, ours):
     assert approval(ours).state == "none"
     assert sign(cli, ours, "--on", "2024-03-01").status == 0
     assert approval(ours) == ("approved", "Dr A: chair", "2024-03-01")
-    edit(ours, "changes:", "# A comment\nchanges:")
+    replace_in(ours, "changes:", "# A comment\nchanges:")
     assert "Approved by Dr A: chair on 2024-03-01" in score_form(prepare(ours).localisations).xml
-    edit(ours, "to: 3", "to: 4")
+    replace_in(ours, "to: 3", "to: 4")
     assert "Not approved. It has changed" in score_form(prepare(ours).localisations).xml
-    edit(ours, "to: 4", "to: 3")
+    replace_in(ours, "to: 4", "to: 3")
     assert approval(ours).state == "approved"
 
 
@@ -59,13 +56,13 @@ def test_an_edit_to_the_base_voids_the_approval_of_what_builds_on_it(cli, ours):
     province = ours.with_name("province.yaml")
     adapt(ours, id="province", out=province)
     sign(cli, province)
-    edit(ours, "to: 3", "to: 4")
+    replace_in(ours, "to: 3", "to: 4")
     assert approval(province).state == "void"
 
 
 def test_what_was_edited_after_the_pack_cannot_be_approved_by_it(cli, ours):
     signed = prepare(ours).fingerprint
-    edit(ours, "to: 3", "to: 4")
+    replace_in(ours, "to: 3", "to: 4")
     run = cli("approve", ours, "--by", "Dr A", "--fingerprint", signed)
     assert (run.status, approval(ours).state) == (1, "none")
     assert "have a new pack signed" in run.err
@@ -74,7 +71,7 @@ def test_what_was_edited_after_the_pack_cannot_be_approved_by_it(cli, ours):
 def test_every_approval_is_kept_and_none_twice(cli, ours):
     sign(cli, ours)
     sign(cli, ours)
-    edit(ours, "to: 3", "to: 4")
+    replace_in(ours, "to: 3", "to: 4")
     sign(cli, ours)
     assert (ours.parent / "approvals" / "ours.yaml").read_text().count("fingerprint") == 2
 
@@ -89,7 +86,7 @@ def test_a_damaged_record_is_named_and_left_alone(cli, ours):
     fingerprint = prepare(ours).fingerprint
     sign(cli, ours, "--on", "2024-03-01")
     record = ours.parent / "approvals" / "ours.yaml"
-    edit(record, "2024-03-01", "March")
+    replace_in(record, "2024-03-01", "March")
     run = cli("approve", ours, "--by", "Dr B", "--fingerprint", fingerprint)
     assert "'March' is not a date" in run.err
     assert "Dr B" not in record.read_text()
@@ -100,7 +97,9 @@ def test_a_future_day_a_failing_example_and_a_score_in_no_file_are_refused(cli, 
     upload = parse_document(ours.read_text(), "upload.yaml")
     with pytest.raises(ScoreformError, match="in no file"):
         approve(upload, prepare(upload).fingerprint, "Dr A")
-    edit(ours, "changes:", "examples: [{case: X, like: Well woman, expect: {total: 9}}]\nchanges:")
+    replace_in(
+        ours, "changes:", "examples: [{case: X, like: Well woman, expect: {total: 9}}]\nchanges:"
+    )
     assert "total is 0, not 9" in sign(cli, ours).err
 
 

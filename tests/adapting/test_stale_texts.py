@@ -16,7 +16,7 @@ from scoreform.i18n.words import Words
 from scoreform.releasing.release import prepare
 from scoreform.releasing.stale_texts import suspects
 from scoreform.system.errors import ScoreformError
-from tests.support import defined, text_of
+from tests.support import defined, replace_in, text_of
 
 AULD, BAIK, WHO = "tb-hiv-auld", "tb-empiric-baik@1", "tb-child-who-a@1"
 SEVEN_DAYS = {"questions.over_two_weeks.ask": "Has any symptom lasted more than 7 days?"}
@@ -73,11 +73,6 @@ def stale(path):
     except ScoreformError as error:
         return [p.place if "may no longer be true" in p.cause else str(p) for p in error.problems]
     return []
-
-
-def replace_in(path, old, new):
-    assert old in path.read_text("utf-8")
-    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
 
 
 def paste(path, problem):

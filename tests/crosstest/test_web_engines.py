@@ -22,6 +22,7 @@ from scoreform.engines.xform import XForm
 from scoreform.releasing.release import prepare
 from scoreform.system.errors import ScoreformError
 from scoreform.targets.xlsform.forms import score_form
+from tests.files.system import running
 from tests.support import MADE_UP, defined
 
 pytestmark = pytest.mark.slow
@@ -42,7 +43,7 @@ SMALL = """
 |         | list_name     | name  | label::English (en) | label::Français (fr) |
 |         | yn            | yes   | Yes                 | Oui                  |
 |         | yn            | no    | No                  | Non                  |
-"""
+"""  # noqa: E501
 
 ANAEMIA = """
 questions:
@@ -268,10 +269,3 @@ def test_no_process_outlives_a_worker_that_is_killed(engine):
     while family & running().keys():
         assert time.monotonic() < deadline
         time.sleep(0.2)
-
-
-def running():
-    """Each process and its parent."""
-    listed = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,stat="], text=True)
-    rows = map(str.split, listed.splitlines())
-    return {int(pid): int(parent) for pid, parent, state in rows if not state.startswith("Z")}

@@ -12,7 +12,7 @@ from pyxform.xls2xform import convert
 
 from scoreform.engines.workers import Workers
 from scoreform.system.errors import ScoreformError
-from tests.files.system import posix_only
+from tests.files.system import posix_only, running
 
 ENDLESS = f"""
 | survey |           |      |       |                                          |
@@ -21,13 +21,6 @@ ENDLESS = f"""
 |        | calculate | b    |       | regex(${{a}}, '^{"a*" * 20}b$') |
 """
 """No engine finishes matching this against a long row of a's."""
-
-
-def running():
-    """Each process and its parent."""
-    listed = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,stat="], text=True)
-    rows = map(str.split, listed.splitlines())
-    return {int(pid): int(parent) for pid, parent, state in rows if not state.startswith("Z")}
 
 
 @posix_only

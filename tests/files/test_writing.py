@@ -2,14 +2,13 @@ import json
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from hashlib import sha256
 from pathlib import Path
 
 import pytest
 
 from scoreform.system.errors import ScoreformError
 from scoreform.system.files import Output, check_folder, editing, install, write_file
-from tests.files.system import mode, posix_only
+from tests.files.system import a_build, mode, posix_only
 
 OUT = Path("out.csv")
 
@@ -136,12 +135,6 @@ def test_patient_rows_are_private_from_the_start_and_keep_the_mode_that_they_are
     assert mode(path) == 0o640
     write_file(OUT, "no patients")
     assert mode(OUT) == 0o644
-
-
-def a_build(id="score", **texts):
-    files = {name: text.encode() for name, text in texts.items()}
-    digests = {name: sha256(content).hexdigest() for name, content in files.items()}
-    return {**files, "manifest.json": json.dumps({"id": id, "files": digests}, indent=2).encode()}
 
 
 def test_a_folder_checked_out_with_crlf_is_rebuilt_but_an_edit_in_it_is_kept():

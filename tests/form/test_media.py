@@ -113,6 +113,7 @@ def test_a_wrong_file_is_refused(tmp_path: Path, old: str, new: str, said: str) 
         load(path)
 
 
+@pytest.mark.slow
 def test_a_build_holds_the_files_and_can_be_built_again_from_its_own_definition(
     tmp_path: Path,
 ) -> None:

@@ -152,6 +152,7 @@ def test_a_guard_that_enketo_needs_is_not_called_equivalent_everywhere(built, ch
     assert verdict(built, changed) is Status.EQUIVALENT_ON_JAVAROSA
 
 
+@pytest.mark.slow
 def test_every_mutant_in_a_small_score_is_killed_or_proved_equivalent():
     heard = []
     report = run_mutants(FEVER, progress=lambda _, *counts: heard.append(counts))

@@ -7,7 +7,7 @@ import pytest
 
 from scoreform.accuracy.assessment import review
 from scoreform.releasing.release import prepare
-from tests.support import text_of
+from tests.support import text_of, write
 
 SCORE = """
     record:
@@ -26,10 +26,6 @@ LAB = "client_id,site,follow_up_date,lab_result,treatment_started,stop_reason"
 TWO = "15,north,2025-11-05,yes", "17,south,2025-11-05,yes"
 ANOTHERS = "17,,2025-11-06,negative,no,"
 FILES = "score.yaml", "data.csv", "--lab", "lab.csv"
-
-
-def write(name, *lines):
-    Path(name).write_text("\n".join(lines), encoding="utf-8")
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from openpyxl import load_workbook
 
 from scoreform.releasing.release import prepare
 from tests.files.system import mode, posix_only
-from tests.support import text_of
+from tests.support import text_of, write
 
 SCORE = """
     questions:
@@ -56,10 +56,6 @@ LAB = [
     "ZQ07,2025-02-13,no,negative,yes",
 ]
 WHOLE = "--lab", "lab.csv", "--needs-test", "high"
-
-
-def write(name, *lines):
-    Path(name).write_text("\n".join(lines), encoding="utf-8")
 
 
 @pytest.fixture
