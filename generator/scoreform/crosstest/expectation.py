@@ -123,8 +123,8 @@ class Expectation:
                 state[f"age__{name}"] = has_result
         for row, items in self.sources.items():
             state[row] = outcome.verdicts[owner[items[0]]].scored and any(earning(items, outcome))
-        for decision, own in self._computed.items():
-            scored = repeat(decision is not None and outcome.verdicts[decision].scored)
+        for owned_by, own in self._computed.items():
+            scored = repeat(owned_by is not None and outcome.verdicts[owned_by].scored)
             for part in map(self._value, own, map(values.get, own), repeat(has_result), scored):
                 state.update(part)
         return outcome, state
@@ -171,9 +171,8 @@ class Expectation:
         notes = {("verdict", own): result == own for own in told}
         for own in decision.results:
             notes["maybe", own] = result == UNDECIDED and own in verdict.possible
-        notes |= {
-            ("needed", question): question in verdict.needed for question in program.questions
-        }
+        read = program.questions_for([name]) if is_visit(program) else program.questions
+        notes |= {("needed", question): question in verdict.needed for question in read}
         for rule, reasons in enumerate(decision.reasons):
             for place, part in enumerate(dict.fromkeys(reason.part for reason in reasons), 1):
                 is_why = verdict.rule == rule and part in verdict.reasons
