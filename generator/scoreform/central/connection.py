@@ -25,9 +25,10 @@ _BLANK = "___"
 _NOT_FOUND = "404.1"
 """Central's own code. A wrong path before the API's version gives another."""
 _AGAIN = "Run the command again, which is harmless: it first looks at what has arrived."
+BECOME_MANAGER = "Ask Central's administrator to make this user a manager of the project."
 _FIXES = {
     401: "Check the username and the password in pyodk's configuration file.",
-    403: "Ask Central's administrator to make this user a manager of the project.",
+    403: BECOME_MANAGER,
     404: "Check base_url and the number of the project.",
 }
 

@@ -8,7 +8,7 @@ from typing import Literal
 from scoreform.building.bundle import follow_up_forms, keep_definition, passed, require_media
 from scoreform.central.case_list import CaseList, make_list, plan_list, release_linked
 from scoreform.central.config import read_account
-from scoreform.central.connection import TIMEOUT, Project, connect
+from scoreform.central.connection import BECOME_MANAGER, TIMEOUT, Project, connect
 from scoreform.central.hosts import tested_host
 from scoreform.central.planning import UploadPlan, plan
 from scoreform.central.relatives import Relatives, relatives_of
@@ -155,8 +155,7 @@ def _cross_tested(release: Release, forms: Sequence[Form], progress: Progress) -
 def _require_manager(central: Project) -> None:
     if "form.update" not in central.get()["verbs"]:
         cause = f"This user may not change the forms of project {central.account.project}."
-        fix = "Ask Central's administrator to make this user a manager of the project."
-        raise ScoreformError(Problem(cause, fix, central.account.server))
+        raise ScoreformError(Problem(cause, BECOME_MANAGER, central.account.server))
 
 
 def _planned(
