@@ -156,7 +156,19 @@ def test_only_an_unchanged_form_may_be_published(household, tmp_path):
         checked(score, household.file.with_name("host.xlsx"))
 
 
-@pytest.mark.slow
+def plant(monkeypatch, row, right, wrong):
+    original = draft.embedded_rows
+
+    def faulty(*arguments):
+        return [
+            replace(r, calculation=r.calculation.replace(right, wrong)) if r.name == row else r
+            for r in original(*arguments)
+        ]
+
+    monkeypatch.setattr(draft, "embedded_rows", faulty)
+
+
+@pytest.mark.slow_except("host__value__sex")
 @pytest.mark.parametrize(
     ("row", "right", "wrong"),
     [
@@ -169,18 +181,24 @@ def test_only_an_unchanged_form_may_be_published(household, tmp_path):
     ],
 )
 def test_a_fault_in_the_rows_stops_the_writing(tmp_path, monkeypatch, row, right, wrong):
-    original = draft.embedded_rows
-
-    def faulty(*arguments):
-        return [
-            replace(r, calculation=r.calculation.replace(right, wrong)) if r.name == row else r
-            for r in original(*arguments)
-        ]
-
-    monkeypatch.setattr(draft, "embedded_rows", faulty)
+    plant(monkeypatch, row, right, wrong)
     with pytest.raises(ScoreformError, match="The form and the definition disagree"):
         embedded(tmp_path, mapping=MAPPING)
     assert not (tmp_path / "out.xlsx").exists()
+
+
+@pytest.mark.slow
+def test_a_fault_is_caught_behind_a_long_chain_of_questions(tmp_path, monkeypatch):
+    chain = ["select_one yes_no | q0 | Consent"]
+    chain += (f"integer | q{n} | Count | | ${{q{n - 1}}} != 999" for n in range(1, 60))
+    start = "begin repeat          | member  | Member"
+    gate = " | | ${q0} = '1' and ${q59} != 999"
+    host = HOUSEHOLD.replace(start, "\n".join([*chain, start + gate]))
+    assert embedded(tmp_path, host, MAPPING).crosstest.caveats == ()
+
+    plant(monkeypatch, "host__value__sex", "'male'", "'female'")
+    with pytest.raises(ScoreformError, match="The form and the definition disagree"):
+        embedded(tmp_path, host, MAPPING)
 
 
 @pytest.mark.slow

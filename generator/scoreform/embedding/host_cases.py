@@ -25,6 +25,8 @@ _USUAL_NUMBERS = (0, 1, 2, 5, 18, 37, 60, 150)
 _DAYS_AGO = (0, 0, 0, 1, 6, 7, 30, 59, 60, 200, 365, 730, 1_825, 1_827, 5_500, 12_000, 25_000)
 _SHARE_LEFT_EMPTY = 0.06
 _TRIES = 6
+_MOST_ONE_BY_ONE = 40
+"""Each answer recomputes all that follows it, so the questions before these go in together."""
 _LARGEST_ENTRY = 10**9
 
 
@@ -41,6 +43,8 @@ class HostCases:
             for node in nodes
             if node.is_question or (node.path in sources and "calculate" not in node.bind)
         ]
+        early = self.questions[:-_MOST_ONE_BY_ONE]
+        self._together = [n for n in early if n.path not in sources and not n.choice_filter]
         self.expressions: dict[str, list[str]] = {}
         """By field, its own expressions and those of the rows that read it."""
         for node in nodes:
@@ -56,18 +60,27 @@ class HostCases:
 
     def answer(self, random: Random, fixed: Mapping[str, str]) -> None:
         """In the form's order, as a worker would. A hidden question keeps its old answer."""
-        record = self.record
+        record, loaded = self.record, self._load(random, fixed)
         for node in self.questions:
-            if not record.is_shown(node.path):
+            if node.path in loaded or not record.is_shown(node.path):
                 continue
             if node.name in fixed:
                 record.store(node.path, fixed[node.name])
                 continue
-            levels = self._levels(node, random)
-            tries = levels and random.random() > _SHARE_LEFT_EMPTY
-            drawn = (random.choice(levels) for _ in range(_TRIES if tries else 0))
-            if not any(record.enter(node.path, text) for text in drawn):
+            if not any(record.enter(node.path, text) for text in self._drawn(node, random)):
                 record.store(node.path, "")
+
+    def _load(self, random: Random, fixed: Mapping[str, str]) -> set[str]:
+        """The early questions that took their answers."""
+        free = (node for node in self._together if node.name not in fixed)
+        texts = {node.path: next(self._drawn(node, random), "") for node in free}
+        return texts.keys() - self.record.load(texts) if texts else set()
+
+    def _drawn(self, node: FormNode, random: Random) -> Iterator[str]:
+        """Answers to try in turn. None, where it is to be left empty."""
+        levels = self._levels(node, random)
+        tries = levels and random.random() > _SHARE_LEFT_EMPTY
+        return (random.choice(levels) for _ in range(_TRIES if tries else 0))
 
     def _levels(self, node: FormNode, random: Random) -> list[str]:
         kind, expressions = node.bind.get("type"), " ".join(self.expressions[node.name])
