@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.harness import Comparison, Timing, call, in_turns, process, report
+from scoreform.api import crosstest
 from scoreform.cases.plan import plan_for
-from scoreform.crosstest.run import crosstest
 from scoreform.engines.xform import XForm
 from scoreform.program.fields import entries
 from scoreform.releasing.release import prepare

@@ -37,6 +37,7 @@ def test_a_generated_page_is_current(name):
     assert (ROOT / "docs" / name).read_text("utf-8") == pages()[name], "python -m docs.generate"
 
 
+@pytest.mark.slow_except("writing-a-score", "follow-up", "registers", "visits")
 @pytest.mark.parametrize("page", pages_with("```console"))
 def test_each_session_prints_what_the_page_shows(cli, tmp_path, page):
     """A block with a title is saved as that file. In what is printed, `...` stands for anything."""

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,11 +17,10 @@ from scoreform.crosstest.diagnosis import Diagnosis, diagnose, simplest
 from scoreform.crosstest.form_file import FormFile, read_form
 from scoreform.crosstest.scenarios import steps_of
 from scoreform.crosstest.session import EngineName, FormSession, Job, RunTally, expectation_of
-from scoreform.definition.library import ScoreLike
 from scoreform.engines.workers import cores, workers
 from scoreform.engines.xform import XForm
 from scoreform.program.answers import Answers
-from scoreform.releasing.release import Release, prepare
+from scoreform.releasing.release import Release
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.progress import Progress, silently
 
@@ -68,51 +67,40 @@ class CrossTest:
     """Results that it shows too early on a web page, but not screen by screen."""
 
 
-def crosstest(
-    score: ScoreLike,
-    form: Path | str | None = None,
-    *,
-    mapping: Path | str | None = None,
-    engine: EngineName = "javarosa",
-    languages: Sequence[str] | None = None,
-    exhaustive: bool = False,
-    sample: int | None = None,
-    answers: Mapping[str, str] | None = None,
-    progress: Progress = silently,
+def of_own_form(
+    release: Release, plan: Plan, engine: EngineName, started: float, progress: Progress
 ) -> CrossTest:
-    """Test the score's own form or, with `form`, any .xlsx or .xml file that computes the score.
-
-    `mapping` gives that form's own names and codes, and `answers` fixes questions around the score.
-    A mismatch raises nothing: see `mismatches`, `diagnoses` and `caveats`. In an edited copy of the
-    built form, an edit that changes what a row means is refused.
-    """
-    started = time.perf_counter()
-    workers().warm_up(cores() if exhaustive else 1)
-
     from scoreform.targets.xlsform.forms import score_form
 
-    release = prepare(score, languages)
-    plan = plan_for(release.definition.program, exhaustive)
-    plan = plan.sample(sample) if sample else plan
-    if form is None:
-        if mapping:
-            raise ScoreformError(Problem("A mapping describes a form.", "Give the form too."))
-        run = Run(release, plan, _as_built(score_form(release.localisations)), engine, started)
-        run.begin()
-        return _without_follow_up(run.finish(progress), release)
-    theirs = read_form(Path(form))
+    run = Run(release, plan, _as_built(score_form(release.localisations)), engine, started)
+    run.begin()
+    return _without_follow_up(run.finish(progress), release)
+
+
+def of_their_form(
+    release: Release,
+    plan: Plan,
+    form: Path,
+    mapping: Path | str | None,
+    answers: Mapping[str, str],
+    engine: EngineName,
+    started: float,
+    progress: Progress,
+) -> CrossTest:
+    """In an edited copy of the built form, an edit that changes what a row means is refused."""
+    theirs = read_form(form)
     could_be_ours = not mapping and any("__" in name for name in theirs.form.nodes)
     original = original_of(theirs.form, release) if could_be_ours else None
     if original and edited.is_edited_copy(theirs.form, original.form):
         run = Run(original.release, plan, original.form, engine, started)
-        run.begin_edited(theirs, original, answers or {})
+        run.begin_edited(theirs, original, answers)
         return _without_follow_up(run.finish(progress), release)
 
     from scoreform.crosstest.audit.run import audit
 
     program = release.definition.program
     progress(f"Auditing {theirs.form.file}", 0, None)
-    found = audit(program, theirs, plan, mapping, engine, answers or {})
+    found = audit(program, theirs, plan, mapping, engine, answers)
     return CrossTest(
         score=program.about.id,
         fingerprint=release.fingerprint,
