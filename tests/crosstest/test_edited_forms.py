@@ -6,7 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 
 from scoreform import ScoreformError
-from scoreform.crosstest.run import crosstest
+from scoreform.api import crosstest
 from tests.crosstest.spreadsheet import LABEL, Spreadsheet, built
 
 
@@ -59,6 +59,7 @@ def test_a_row_in_another_dialect_is_set_aside_unless_it_is_part_of_the_score(sh
         sheet.crosstest(sample=10)
 
 
+@pytest.mark.slow
 def test_an_attached_list_is_loaded_or_else_named(sheet):
     sheet.change("points_anaemia", "calculation", "< 8", "< pulldata('limits', 'g', 'name', 'hb')")
     assert (
@@ -68,6 +69,7 @@ def test_an_attached_list_is_loaded_or_else_named(sheet):
     assert sheet.crosstest(sample=10).mismatches == 0
 
 
+@pytest.mark.slow
 def test_a_survey_that_never_shows_the_score_is_not_passed(sheet):
     within_a_survey(sheet, "${household} * ${household} = 49")
     with pytest.raises(ScoreformError, match="never shown"):
@@ -85,6 +87,7 @@ def test_a_moved_threshold_names_the_simplest_patient_both_answers_and_the_row(s
     assert "result: the definition gives 'low', the form 'moderate'" in str(found)
 
 
+@pytest.mark.slow_except("points_smoked", "constraint", "cough", "blood")
 @pytest.mark.parametrize(
     ("name", "column", "old", "new"),
     [
@@ -140,6 +143,7 @@ def test_a_preselected_answer_and_a_choice_without_a_rule_are_refused(sheet):
         sheet.crosstest()
 
 
+@pytest.mark.slow
 def test_a_reworded_question_passes_and_is_listed(sheet):
     sheet.change("cough", LABEL, "Do you have", "Is there")
     test = sheet.crosstest()

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from scoreform import ScoreformError
+from scoreform.api import crosstest
 from scoreform.cases.plan import plan_for
-from scoreform.crosstest.run import Run, crosstest
+from scoreform.crosstest.run import Run
 from scoreform.definition.library import library_ids, load
 from scoreform.engines.xform import XForm
 from scoreform.i18n.translation import available_languages
@@ -126,6 +127,7 @@ def test_an_edit_to_what_gets_stored_is_refused(sheet, name, column, value, caus
     assert cause in refusal(sheet)
 
 
+@pytest.mark.slow_except(FRENCH)
 @pytest.mark.parametrize("column", [LABEL, FRENCH])
 def test_an_action_with_more_words_is_a_mismatch(sheet, column):
     sheet.change("result__low", column, "", "Do not " + sheet.cell("result__low", column).value)
@@ -133,6 +135,7 @@ def test_an_action_with_more_words_is_a_mismatch(sheet, column):
     assert (found.row, found.doing[-4:]) == (sheet.row("result__low"), column[-4:])
 
 
+@pytest.mark.slow_except("French")
 @pytest.mark.parametrize("name", ["Français", "French (fr)", "French", "Français (fr-CD)"])
 def test_a_renamed_language_is_still_compared(sheet, name):
     sheet.rename_language("Français (fr)", name)
@@ -149,6 +152,7 @@ def test_a_language_under_the_name_or_code_of_another_is_refused(sheet, name):
     assert f"'{name}' has the texts of Français (fr)" in refusal(sheet)
 
 
+@pytest.mark.slow_except("weight", "result__high", "site")
 @pytest.mark.parametrize(
     ("name", "column", "old", "new", "caveat"),
     [
@@ -179,12 +183,14 @@ def test_added_advice_and_removed_rows_are_named(sheet):
     )
 
 
+@pytest.mark.slow
 def test_a_question_under_a_new_title_is_named(sheet):
     sheet.insert(sheet.row("cough"), type="begin_group", name="then", label="As a child")
     sheet.insert(sheet.row("cough") + 1, type="end_group")
     assert sheet.crosstest().caveats == ("the changes to cough",)
 
 
+@pytest.mark.slow
 def test_emphasis_layout_and_a_dropped_language_pass_cleanly(sheet):
     sheet.change("yes_no/yes", LABEL, "", "**Yes**")
     sheet.change("cough", "appearance", "", "minimal")
@@ -196,6 +202,7 @@ def test_emphasis_layout_and_a_dropped_language_pass_cleanly(sheet):
     assert (test.mismatches, test.caveats) == (0, ())
 
 
+@pytest.mark.slow
 def test_a_form_of_another_release_is_compared_as_far_as_it_goes(tmp_path):
     stamp = prepare("tb-hiv-auld@1").fingerprint
     xml = built().xml.replace(stamp, "0123456789ab").replace("earned__smoked", "earned__old")
@@ -208,6 +215,7 @@ def test_a_form_of_another_release_is_compared_as_far_as_it_goes(tmp_path):
     )
 
 
+@pytest.mark.slow_except("sepsis-qsofa")
 @pytest.mark.parametrize("kind", ["xlsx", "xml"])
 @pytest.mark.parametrize("score", library_ids())
 def test_a_form_as_built_has_nothing_to_check_by_eye(tmp_path, score, kind):
@@ -219,6 +227,7 @@ def test_a_form_as_built_has_nothing_to_check_by_eye(tmp_path, score, kind):
     assert [c for c in test.caveats if not c.startswith("results that no")] == [SAMPLED]
 
 
+@pytest.mark.slow
 def test_the_first_line_the_report_and_the_json_say_what_was_not_checked(cli, tmp_path, sheet):
     sheet.change("cough", LABEL, "Do you have", "Is there")
     sheet.book.save(sheet.path)

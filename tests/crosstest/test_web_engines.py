@@ -13,7 +13,7 @@ from xml.dom import minidom
 import pytest
 from pyxform.xls2xform import convert
 
-from scoreform.crosstest.run import crosstest
+from scoreform.api import crosstest
 from scoreform.crosstest.session import open_engine
 from scoreform.definition.library import library_ids
 from scoreform.engines.protocol import Watch
@@ -22,6 +22,7 @@ from scoreform.engines.xform import XForm
 from scoreform.releasing.release import prepare
 from scoreform.system.errors import ScoreformError
 from scoreform.targets.xlsform.forms import score_form
+from tests.files.system import running
 from tests.support import MADE_UP, defined
 
 pytestmark = pytest.mark.slow
@@ -268,10 +269,3 @@ def test_no_process_outlives_a_worker_that_is_killed(engine):
     while family & running().keys():
         assert time.monotonic() < deadline
         time.sleep(0.2)
-
-
-def running():
-    """Each process and its parent."""
-    listed = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,stat="], text=True)
-    rows = map(str.split, listed.splitlines())
-    return {int(pid): int(parent) for pid, parent, state in rows if not state.startswith("Z")}

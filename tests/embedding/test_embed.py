@@ -96,6 +96,7 @@ def test_the_hosts_rows_stay_and_a_sure_answer_has_no_second_question(household)
     assert household.crosstest.cases_by_purpose["entries"] > 300
 
 
+@pytest.mark.slow
 def test_running_again_changes_nothing(household, tmp_path):
     again = embedded(tmp_path, household.file)
     assert again.file.read_bytes() == household.file.read_bytes()
@@ -155,7 +156,19 @@ def test_only_an_unchanged_form_may_be_published(household, tmp_path):
         checked(score, household.file.with_name("host.xlsx"))
 
 
-@pytest.mark.slow
+def plant(monkeypatch, row, right, wrong):
+    original = draft.embedded_rows
+
+    def faulty(*arguments):
+        return [
+            replace(r, calculation=r.calculation.replace(right, wrong)) if r.name == row else r
+            for r in original(*arguments)
+        ]
+
+    monkeypatch.setattr(draft, "embedded_rows", faulty)
+
+
+@pytest.mark.slow_except("host__value__sex")
 @pytest.mark.parametrize(
     ("row", "right", "wrong"),
     [
@@ -168,18 +181,24 @@ def test_only_an_unchanged_form_may_be_published(household, tmp_path):
     ],
 )
 def test_a_fault_in_the_rows_stops_the_writing(tmp_path, monkeypatch, row, right, wrong):
-    original = draft.embedded_rows
-
-    def faulty(*arguments):
-        return [
-            replace(r, calculation=r.calculation.replace(right, wrong)) if r.name == row else r
-            for r in original(*arguments)
-        ]
-
-    monkeypatch.setattr(draft, "embedded_rows", faulty)
+    plant(monkeypatch, row, right, wrong)
     with pytest.raises(ScoreformError, match="The form and the definition disagree"):
         embedded(tmp_path, mapping=MAPPING)
     assert not (tmp_path / "out.xlsx").exists()
+
+
+@pytest.mark.slow
+def test_a_fault_is_caught_behind_a_long_chain_of_questions(tmp_path, monkeypatch):
+    chain = ["select_one yes_no | q0 | Consent"]
+    chain += (f"integer | q{n} | Count | | ${{q{n - 1}}} != 999" for n in range(1, 60))
+    start = "begin repeat          | member  | Member"
+    gate = " | | ${q0} = '1' and ${q59} != 999"
+    host = HOUSEHOLD.replace(start, "\n".join([*chain, start + gate]))
+    assert embedded(tmp_path, host, MAPPING).crosstest.caveats == ()
+
+    plant(monkeypatch, "host__value__sex", "'male'", "'female'")
+    with pytest.raises(ScoreformError, match="The form and the definition disagree"):
+        embedded(tmp_path, host, MAPPING)
 
 
 @pytest.mark.slow
@@ -342,6 +361,7 @@ def test_crosstest_refuses_labels_that_were_swapped_later(household, tmp_path):
         crosstest(household.file.with_name("score.yaml"), edited(household, tmp_path, swap))
 
 
+@pytest.mark.slow
 def test_a_name_that_the_host_takes_later_is_given_up_like_any_other(household, tmp_path):
     form = edited(household, tmp_path, lambda sheet, _: sheet.append(["text", "sex", "Of head"]))
     with pytest.raises(ScoreformError, match=r"(?s)The score has a row 'sex' too.*embed"):
