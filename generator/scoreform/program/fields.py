@@ -108,11 +108,6 @@ def fields_of(question: Question) -> Iterator[str]:
         yield birth_date_field(name)
 
 
-def question_fields(program: Program) -> list[str]:
-    """The fields of every question, in the form's order."""
-    return [field for question in program.questions.values() for field in fields_of(question)]
-
-
 def entries(question: Question, answer: Answer) -> Mapping[str, str]:
     """What `fields_of` hold for this answer. A date of birth needs `visit_date` too."""
     name = question.name

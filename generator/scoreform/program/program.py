@@ -23,6 +23,7 @@ from scoreform.expressions.nodes import (
 )
 from scoreform.program.about import About, RecordField, Screen
 from scoreform.program.follow_up import FollowUp
+from scoreform.program.graph import reachable
 from scoreform.program.lookup import Lookup
 from scoreform.program.media import Media
 from scoreform.program.nodes import (
@@ -204,12 +205,7 @@ class Program:
 
     def own_dependencies(self, read: Iterable[str]) -> set[str]:
         """Like `dependencies`, but without what lies behind a decision among them."""
-        found, waiting = set(), list(read)
-        while waiting:
-            if (name := waiting.pop()) not in found:
-                found.add(name)
-                waiting += () if name in self.decisions else self.reads[name]
-        return found
+        return reachable(read, lambda name: () if name in self.decisions else self.reads[name])
 
     @cached_property
     def owner(self) -> Mapping[str, str]:
