@@ -53,7 +53,7 @@ def measure() -> Iterator[Comparison]:
             "Python": partial(process, sys.executable, "-c", FROM_PYTHON, SCORE, data, ours),
         }
         peer = partial(process, sys.executable, PEER, data, theirs)
-        for rows, at_most in (1_000, None), (1_000_000, 1 / 4):
+        for rows, at_most in (1_000, None), (1_000_000, 1 / 5):
             write_register(data, rows)
             *timings, by_pandas = in_turns(*faces.values(), peer)
             agree = filecmp.cmp(ours, theirs, shallow=False)

@@ -1,9 +1,10 @@
-"""An edit on the local page, beside one run of `xls2xform` on the same form.
+"""An edit on the local page of every library score, beside one run of `xls2xform` on its form.
 
-The time is from the request to the last byte of the page and of its card, over real HTTP. The
-peer skips its validation, which makes the target harder to meet.
+The times are over real HTTP, from the request to the last byte: of the page, and then of its card
+and of who is reclassified. The peer skips its validation, which makes the target harder to meet.
 """
 
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -14,8 +15,10 @@ from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
 from benchmarks.harness import Comparison, Timing, call, in_turns, process, report
+from scoreform.definition.library import library_ids, load
 from scoreform.releasing.release import prepare
 from scoreform.targets.xlsform.forms import score_form
+from scoreform.web.boxes import Boxes
 from tests.web.serving import serving
 
 TARGET = 1 / 5
@@ -28,19 +31,19 @@ class Job(NamedTuple):
     first: float
     """Each edit types a slightly higher number, so that the server has seen none of them before."""
     languages: tuple[str, ...] = ("en",)
-    at_most: float | None = None
 
 
-AULD, CUT_OFF = "tb-hiv-auld", "results.moderate.from:0"
-JOBS = [
-    Job("a cut-off", AULD, CUT_OFF, 3, at_most=TARGET),
-    Job("a threshold", AULD, "points.anaemia.if:0", 9, at_most=TARGET),
-    Job("the threshold of a formula", AULD, "points.underweight.if:0", 17),
-    Job("a cut-off in three languages", AULD, CUT_OFF, 3, ("en", "fr", "ar"), TARGET),
-    Job("the prevalence", "tb-empiric-baik", "settings.prevalence.value:0", 0.15),
-    Job("a cut-off", "tbm-screen-dong", "results.suspected.from:0", 12),
-    Job("a cut-off", "tbm-full-dong", "results.likely.if:0", 30),
-]
+def jobs() -> Iterator[Job]:
+    """The first cut-off of each score, and three other kinds of edit."""
+    for score in library_ids():
+        boxes = Boxes(load(score)).initial
+        box = next(name for name in boxes if re.search(r"results\.\w+\.(from|if):0$", name))
+        yield Job("a cut-off", score, box, float(boxes[box]) - 0.5)
+    auld, languages = "tb-hiv-auld", ("en", "fr", "ar")
+    yield Job("a cut-off in three languages", auld, "results.moderate.from:0", 3, languages)
+    yield Job("the threshold of a formula", auld, "points.underweight.if:0", 17)
+    yield Job("the prevalence", "tb-empiric-baik", "settings.prevalence.value:0", 0.15)
+
 
 _browser = build_opener(ProxyHandler({}))
 
@@ -72,7 +75,7 @@ def _text(request: Request) -> str:
         return response.read().decode()
 
 
-def _compared(job: Job, home: str, folder: Path) -> Comparison:
+def _compared(job: Job, home: str, folder: Path) -> Iterator[Comparison]:
     form = score_form(prepare(job.score, job.languages).localisations)
     (folder / "form.xlsx").write_bytes(form.xlsx)
     page = Page(home, job)
@@ -84,21 +87,22 @@ def _compared(job: Job, home: str, folder: Path) -> Comparison:
         runs=7,
     )
     is_whole = "Reclassified: <strong>" in page.html and f"{job.score}-local" in page.card
-    return Comparison(
-        f"serve {job.score}, edit {job.what}",
-        Timing(updated.seconds),
-        "xls2xform --skip_validate",
-        peer,
-        job.at_most,
-        remark=f"First answer in {answered.seconds:.3f} s" if is_whole else "A part is missing",
-        correct=is_whole,
-    )
+    for part, timing in ("the page", answered), ("with its card and counts", updated):
+        yield Comparison(
+            f"serve {job.score}, edit {job.what}: {part}",
+            Timing(timing.seconds),
+            "xls2xform --skip_validate",
+            peer,
+            TARGET,
+            remark="" if is_whole else "A part is missing",
+            correct=is_whole,
+        )
 
 
 def measure() -> Iterator[Comparison]:
     with tempfile.TemporaryDirectory() as name, serving(Path(name)) as server:
-        for job in JOBS:
-            yield _compared(job, server.url, Path(name))
+        for job in jobs():
+            yield from _compared(job, server.url, Path(name))
 
 
 if __name__ == "__main__":

@@ -37,6 +37,8 @@ def changed_cells(old: Program, new: Program) -> Iterator[_Cell]:
     doses = new.dependencies(new.quoted)
     for name, column in new.lookups.items():
         earlier = old.lookups.get(name)
+        if earlier == column:
+            continue
         if earlier and _kinds(earlier) == _kinds(column):
             cells = list(_compared(before, after, earlier, column))
         else:

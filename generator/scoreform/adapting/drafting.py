@@ -10,7 +10,7 @@ from typing import Any
 
 from scoreform.definition.adaptations.applying import Adapted, apply, apply_unguarded, lineage
 from scoreform.definition.adaptations.schema import Adaptation, Operation, one_line, parse_key
-from scoreform.definition.document import Document, dotted, parse_document, to_yaml
+from scoreform.definition.document import Document, dotted, parse_document, to_yaml, value_at
 from scoreform.definition.library import ScoreLike, in_library, load, written_out
 from scoreform.definition.loading import Definition
 from scoreform.definition.schema import Confirmation, Example
@@ -71,7 +71,7 @@ def adapt(
     Each problem's `place` is the key of the edit, or of the part of the score, that is at fault.
     """
     base = load(base)
-    written, marks = YamlNode.of(base.document.data), depends_on or {}
+    marks = depends_on or {}
     keys = {
         "format": "1",
         "id": id,
@@ -80,7 +80,7 @@ def adapt(
         "title": title,
         "issued_by": issued_by,
         "languages": list(languages),
-        "changes": [_change(edit, written) for edit in edits],
+        "changes": [_change(edit, base) for edit in edits],
         "confirmed": [each.data() for each in confirm if isinstance(each, Confirmation)],
         "depends_on": {p: on if isinstance(on, str) else list(on) for p, on in marks.items()},
         "examples": [example.data() for example in examples],
@@ -166,13 +166,13 @@ def typed_value(key: str, text: str) -> Any:
     return document.data["to"]
 
 
-def _change(edit: Edit, written: YamlNode) -> dict[str, Any]:
-    old = None if edit.operation == "add" else written.find(parse_key(edit.key))
+def _change(edit: Edit, base: Definition) -> dict[str, Any]:
+    old = None if edit.operation == "add" else value_at(base.document.data, parse_key(edit.key))
     keys = {
         edit.operation: edit.key,
         "before": edit.before,
         "after": edit.after,
-        "was": old and old.value(),
+        "was": old,
         "to": str(edit.to) if isinstance(edit.to, Number) else edit.to,
         "why": edit.why.strip() or None,
     }

@@ -20,7 +20,6 @@ from scoreform.definition.adaptations.applying import lineage
 from scoreform.definition.adaptations.schema import is_logic
 from scoreform.definition.library import ScoreLike, later_versions
 from scoreform.definition.loading import Definition
-from scoreform.definition.marks import texts_of
 from scoreform.definition.schema import Confirmation, Score
 from scoreform.formats.html import render
 from scoreform.i18n.follow_up_words import follow_up_in_words
@@ -138,7 +137,7 @@ def _screens(bundle: Bundle, localised: LocalisedScore) -> list[PrintedScreen]:
 def _confirmed(release: Release) -> list[Confirmation]:
     """The confirmations of texts that this release still has, in the languages that it has."""
     definition = release.definition
-    own = texts_of(definition.score)
+    own = definition.texts
     texts = set(own.values())
     for localised in release.localisations:
         renderings = Translation(definition, localised.language).renderings

@@ -205,9 +205,7 @@ class Patterns:
         )
         old, new = map(_Side.cut_down_to, self.sides, [questions] * 2, watching)
         first = Evaluator(old)
-        # Most parts are alike on both sides, and an evaluator remembers what it has worked out.
-        is_alike = old.nodes == new.nodes
-        evaluators = first, first if is_alike else Evaluator(new)
+        evaluators = first, first if old.nodes == new.nodes else Evaluator(new)
         options: dict[Hashable, _Option] = {}
         reads = [names(*watched) for watched in watching]
         looking = list(zip(self.sides, watching, reads, evaluators, strict=True))
@@ -215,8 +213,11 @@ class Patterns:
         for answers in sorted(variants, key=lambda answers: None in answers.values()):
             views: list[Hashable] = []
             sums: list[Decimal] = []
-            for side, watched, read, evaluator in looking:
-                outcome = evaluator.evaluate(side.accepted(answers))
+            was, now = (side.accepted(answers) for side in self.sides)
+            before = first.evaluate(was)
+            is_alike = evaluators[1] is first and was == now  # As most parts are.
+            outcomes = before, before if is_alike else evaluators[1].evaluate(now)
+            for (side, watched, read, evaluator), outcome in zip(looking, outcomes, strict=True):
                 views += (view(evaluator, seen, outcome.values) for seen in watched)
                 own = {*questions, *read}
                 views += (

@@ -64,6 +64,16 @@ def dotted(key: Key) -> str:
     return ".".join(str(part + 1) if isinstance(part, int) else part for part in key)
 
 
+def value_at(data: Any, key: Key) -> Any:
+    """None if there is no such key."""
+    for step in key:
+        if isinstance(data, list):
+            data = data[step] if isinstance(step, int) and step < len(data) else None
+        else:
+            data = data.get(step) if isinstance(data, dict) else None
+    return data
+
+
 def read_document(path: Path) -> Document:
     return parse_document(read_text(path, MAX_BYTES), path)
 
@@ -93,6 +103,9 @@ class _Dumper(yaml.SafeDumper):
 
     def ignore_aliases(self, data: object) -> bool:
         return True
+
+
+_Dumper.add_multi_representer(list, _Dumper.represent_list)  # A table's rows are a kind of list.
 
 
 class _Reader:

@@ -121,9 +121,9 @@ def written_out(
         )
         return _named(use.text.strip(), document, key, (*later, document.origins[key][0]))
 
-    with_table_rows(root, document)
     with_questionnaires(root, document)
     used = with_used_scores(root, document, used_score)
+    with_table_rows(root, document)
     for definition in used:
         known |= definition.program.media
     with_media(root, document, known)

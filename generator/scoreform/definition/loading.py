@@ -1,6 +1,6 @@
 """From a document to a score that has passed every check short of running its examples."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
@@ -10,7 +10,7 @@ from scoreform.definition.compiler import compile_score
 from scoreform.definition.declarations import declared_types
 from scoreform.definition.document import MOST_PROBLEMS, Document, to_yaml
 from scoreform.definition.follow_up import faults_in_follow_up
-from scoreform.definition.marks import faults_in_marks
+from scoreform.definition.marks import faults_in_marks, texts_of
 from scoreform.definition.reach import faults_in_numbers
 from scoreform.definition.schema import MAX_ENTRIES, Score
 from scoreform.definition.tables import TableError
@@ -30,6 +30,11 @@ class Definition:
     @cached_property
     def program(self) -> Program:
         return compile_score(self.score)
+
+    @cached_property
+    def texts(self) -> Mapping[str, str]:
+        """Each text and note that speaks of this score, by its place."""
+        return texts_of(self.score)
 
     def resolved(self) -> str:
         """One YAML file that defines this score and needs no other."""

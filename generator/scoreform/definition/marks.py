@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from scoreform.definition.adaptations.schema import parse_key, split_key
 from scoreform.definition.checks import Fault
-from scoreform.definition.document import Document, dotted
+from scoreform.definition.document import Document, dotted, value_at
 from scoreform.definition.schema import Score
 from scoreform.definition.texts import UNITS, score_texts
 from scoreform.definition.tree import YamlNode
@@ -23,13 +23,13 @@ def faults_in_marks(score: Score, document: Document) -> Iterator[Fault]:
     """A mark with a slip in it would never stop anything."""
     if not score.depends_on:
         return
-    texts, trees = texts_of(score), (YamlNode.of(score.data()), YamlNode.of(document.data))
+    texts, forms = texts_of(score), (score.data(), document.data)
     for place, keys in score.depends_on.items():
         if place not in texts:
             cause = f"There is no text at '{place}'."
             yield Fault(("depends_on", place), cause, did_you_mean(place, texts))
         for key in keys:
-            if not any(tree.find(parse_key(key)) for tree in trees):
+            if not any(value_at(data, parse_key(key)) is not None for data in forms):
                 fix = "Give the way to it, joined by points, as in results.high.from or rules.2.if."
                 yield Fault(("depends_on", place), f"The score has no '{key}'.", fix)
 

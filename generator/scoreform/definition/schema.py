@@ -438,7 +438,7 @@ class TableSpec(Sourced):
     )
     interpolate: Name | None = key("The key along which values run straight between rows.", None)
     columns: Mapping[Name, ColumnSpec] = key("How the other columns are named and shown.", {})
-    rows: tuple[Mapping[str, Any], ...] = key("Each row's keys and numbers.", ())
+    rows: tuple[dict[str, Any], ...] = key("Each row's keys and numbers.", ())
 
 
 class QuestionnaireSpec(Sourced):
@@ -683,19 +683,7 @@ class Score(Part):
     @model_validator(mode="before")
     @classmethod
     def _label_by_default(cls, data: dict[str, Any]) -> dict[str, Any]:
-        questions, listed = data.get("questions"), data.get("classifications")
-        data = _with_labelled_items(data, questions)
-        if isinstance(listed, dict):
-            data["classifications"] = {
-                name: {
-                    "title": name.replace("_", " ").capitalize(),
-                    **_with_labelled_items(keys, questions),
-                }
-                if isinstance(keys, dict)
-                else keys
-                for name, keys in listed.items()
-            }
-        return data
+        return with_default_labels(data, data.get("questions"))
 
     @property
     def scorings(self) -> dict[str, "Scoring"]:
@@ -739,6 +727,21 @@ class Score(Part):
 
 
 Scoring = Score | ClassificationSpec
+
+
+def with_default_labels(data: dict[str, Any], questions: object) -> dict[str, Any]:
+    data = _with_labelled_items(data, questions)
+    if isinstance(listed := data.get("classifications"), dict):
+        data["classifications"] = {
+            name: {
+                "title": name.replace("_", " ").capitalize(),
+                **_with_labelled_items(keys, questions),
+            }
+            if isinstance(keys, dict)
+            else keys
+            for name, keys in listed.items()
+        }
+    return data
 
 
 def _with_labelled_items(keys: dict[str, Any], questions: object) -> dict[str, Any]:

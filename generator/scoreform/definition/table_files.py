@@ -5,11 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import product, zip_longest
 from pathlib import Path
 
 from scoreform.definition.document import Document
-from scoreform.definition.tree import YamlNode
+from scoreform.definition.tree import Line, SharedRows, TidyRows, YamlNode
 from scoreform.expressions.numbers import parse_number, plain
 from scoreform.program.nodes import Key
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
@@ -25,6 +26,9 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}[,.]\d{3}")
 _REMARKS = ("", "note", "notes", "comment", "source")
 """Columns that are for the reader of the file."""
 
+number_in_cell = lru_cache(MAX_ROWS)(parse_number)
+"""A table is compiled again for each language and each adaptation."""
+
 
 def with_table_rows(root: YamlNode, document: Document) -> None:
     """Fills in each table's `rows` from its file, tidies them, and lists its `columns`."""
@@ -38,16 +42,30 @@ def with_table_rows(root: YamlNode, document: Document) -> None:
         elif "file" in keys and _file_of(keys["rows"]) == _file_of(keys["file"]):
             cause = "A table takes 'file' or 'rows', not both."
             raise ScoreformError(document.problem(("tables", name), cause, "Remove one."))
-        rows = [row for row in table.entries("rows").values() if row.kind is dict]
-        for cell in (cell for row in rows for cell in row.children.values()):
-            cell.text = _tidy(cell.text)
-        if len(rows) > MAX_ROWS or sum(len(row.children) for row in rows) > MAX_CELLS:
-            cause = f"This has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells."
-            raise ScoreformError(document.problem(("tables", name), cause, "Split it in two."))
+        first = _tidied(table, document, ("tables", name, "rows"))
         columns = keys.setdefault("columns", YamlNode(dict, line=table.line)).children
-        for column in (c for c in (rows[0].children if rows else ()) if c not in wanted):
-            own = columns.setdefault(column, YamlNode(dict, line=rows[0].line)).children
+        for column in (c for c in first if c not in wanted):
+            own = columns.setdefault(column, YamlNode(dict, line=first[column])).children
             own.setdefault("label", YamlNode.of(f"{name} {column}".replace("_", " ").capitalize()))
+
+
+def _tidied(table: YamlNode, document: Document, key: Key) -> dict[str, Line | None]:
+    """Tidies the rows unless that is done. Returns each column, with the first row's line."""
+    node = table.children.get("rows")
+    if node is None or node.kind is not list:
+        return {}
+    if not (isinstance(node, SharedRows) and node.is_untouched):
+        cells = [cell for row in node.children.values() for cell in row.children.values()]
+        if len(node.children) > MAX_ROWS or len(cells) > MAX_CELLS:
+            cause = f"This has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells."
+            raise ScoreformError(document.problem(key[:2], cause, "Split it in two."))
+        for cell in cells:
+            cell.text = _tidy(cell.text)
+        rows = TidyRows(node.value())
+        rows.origins = node.origins(key)
+        node = table.children["rows"] = SharedRows(rows, key, node.line)
+    first = next((row for row in node.value() if isinstance(row, dict)), {})
+    return dict.fromkeys(first, node.origins(key).get((*key, 0)))
 
 
 def _file_of(node: YamlNode) -> Path | str | None:
@@ -58,7 +76,7 @@ def _tidy(text: str) -> str:
     """So that 1.50 and 1.5, or Male and male, give one fingerprint."""
     text = " ".join(text.lower().split())
     with suppress(InvalidValueError):
-        return plain(parse_number(text))
+        return plain(number_in_cell(text))
     return text
 
 

@@ -11,7 +11,7 @@ from itertools import product
 from typing import NoReturn, TypeVar
 
 from scoreform.definition.schema import TableSpec
-from scoreform.definition.table_files import MAX_ROWS
+from scoreform.definition.table_files import MAX_ROWS, number_in_cell
 from scoreform.expressions.nodes import And, Arithmetic, Constant, to_text
 from scoreform.expressions.numbers import NUMBER_PATTERN, parse_number, places, plain
 from scoreform.program.answers import parse_answer
@@ -48,7 +48,7 @@ def lookups_of(name: str, spec: TableSpec, nodes: Mapping[str, Node]) -> Iterato
     table = LookupTable(name, spec.label, axes, reader.grid(axes, places))
     is_total = all(_covers(axis, nodes[axis.name]) for axis in axes)
     for column, keys in spec.columns.items():
-        numbers = reader.column(column, parse_number)
+        numbers = reader.column(column, number_in_cell)
         yield Lookup(
             name=f"{name}.{column}",
             key=reader.key,
@@ -56,7 +56,7 @@ def lookups_of(name: str, spec: TableSpec, nodes: Mapping[str, Node]) -> Iterato
             unit=keys.unit,
             decimals=keys.decimals,
             table=table,
-            cells=tuple(numbers[row] for row in table.written_rows),
+            cells=tuple(map(numbers.__getitem__, table.written_rows)),
             is_total=is_total,
         )
 
@@ -90,8 +90,9 @@ class _Reader:
             raise TableError(
                 (*self.key, "interpolate"), "This must be a number in 'by'.", "Name one."
             )
+        known = {*spec.by, *spec.columns}
         for place, row in enumerate(spec.rows):
-            if extra := row.keys() - {*spec.by, *spec.columns}:
+            if extra := row.keys() - known:
                 self.refuse(
                     place,
                     f"The first row has no '{min(extra)}'.",
@@ -126,7 +127,7 @@ class _Reader:
             places = (node.answers.index(str(answer)) for answer in chosen)
             return KeyAxis(name, node.answers), [range(place, place + 1) for place in places]
         if name == self.spec.interpolate:
-            points = self.column(name, parse_number)
+            points = self.column(name, number_in_cell)
             if len(edges := tuple(sorted({*points}))) < 2:
                 self.refuse(0, f"There is only one value of '{name}'.", "Give two or more.")
             places = (bisect_left(edges, point) for point in points)

@@ -45,13 +45,11 @@ def translated(score: Score, translations: Mapping[str, str]) -> Score:
 def _reworded(value: Any, key: Key, reword: Callable[[SourceText], str]) -> Any:
     if isinstance(value, Prose):
         return reword(SourceText(dotted(key), value, key))
-    if key[:1] + key[2:] == ("tables", "rows"):  # They hold no text, and may be thousands.
-        return value
     if isinstance(value, Part):
-        fields = type(value).model_fields
         update = {
-            name: _reworded(getattr(value, name), (*key, field.alias or name), reword)
-            for name, field in fields.items()
+            name: _reworded(inner, (*key, written), reword)
+            for name, written, inner in value.filled()
+            if inner and name != "rows"  # A table's rows hold no text, and may be thousands.
         }
         return value.model_copy(update=update)
     if isinstance(value, Mapping):

@@ -1,13 +1,20 @@
 """A document as a tree that can be edited, in which every value keeps its file and line."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from scoreform.definition.document import Document
 from scoreform.program.nodes import Key
 
 Line = tuple[Path | str, int]
+
+
+class TidyRows(list[Any]):
+    """A table's tidied rows. They may be thousands, so the copies of a score share them."""
+
+    origins: dict[Key, Line]
 
 
 @dataclass(eq=False)
@@ -21,13 +28,15 @@ class YamlNode:
     line: Line | None = None
 
     @classmethod
-    def of(cls, value: Any, document: Document | None = None, key: Key = ()) -> Self:
+    def of(cls, value: Any, document: Document | None = None, key: Key = ()) -> "YamlNode":
         """Make a tree of `value`, which `document` holds at `key`."""
         line = document.origins.get(key) if document else None
         if isinstance(value, str):
-            return cls(str, value, line=line)
+            return YamlNode(str, value, line=line)
+        if isinstance(value, TidyRows):
+            return SharedRows(value, key, line)
         entries = value.items() if isinstance(value, dict) else enumerate(value)
-        return cls(
+        return YamlNode(
             type(value),
             children={step: cls.of(inner, document, (*key, step)) for step, inner in entries},
             line=line,
@@ -57,13 +66,34 @@ class YamlNode:
             return {step: child.value() for step, child in self.children.items()}
         return self.text if self.kind is str else [c.value() for c in self.children.values()]
 
+    def origins(self, key: Key) -> dict[Key, Line]:
+        """Of this node, which stands at `key`, and of all within it."""
+        found = {key: self.line} if self.line else {}
+        for place, (step, child) in enumerate(self.children.items()):
+            found |= child.origins((*key, place if self.kind is list else step))
+        return found
+
     def document(self, file: Path | str) -> Document:
-        origins: dict[Key, Line] = {}
-        waiting: list[tuple[Key, YamlNode]] = [((), self)]
-        while waiting:
-            key, node = waiting.pop()
-            if node.line:
-                origins[key] = node.line
-            for place, (step, child) in enumerate(node.children.items()):
-                waiting.append(((*key, place if node.kind is list else step), child))
-        return Document(self.value(), file, origins)
+        return Document(self.value(), file, self.origins(()))
+
+
+class SharedRows(YamlNode):
+    """It makes nodes of the rows only when one of them is asked for."""
+
+    def __init__(self, rows: TidyRows, key: Key, line: Line | None) -> None:
+        self.kind, self.line, self._rows, self._key = list, line, rows, key
+
+    @cached_property
+    def children(self) -> dict[Any, YamlNode]:  # type: ignore[override]
+        rows = list(self._rows)
+        return YamlNode.of(rows, Document({}, "", self._rows.origins), self._key).children
+
+    @property
+    def is_untouched(self) -> bool:
+        return "children" not in vars(self)
+
+    def value(self) -> Any:
+        return self._rows if self.is_untouched else super().value()
+
+    def origins(self, key: Key) -> dict[Key, Line]:
+        return self._rows.origins if self.is_untouched else super().origins(key)

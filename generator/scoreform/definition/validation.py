@@ -23,6 +23,12 @@ class Part(BaseModel):
         fields = cls.model_fields.items()
         return {field.alias or name: field.description or "" for name, field in fields}
 
+    def filled(self) -> Iterator[tuple[str, str, Any]]:
+        """The attribute, the written key and the value of each key that has one."""
+        for name, key in _written_keys(type(self)).items():
+            if (value := getattr(self, name)) is not None:
+                yield name, key, value
+
     def data(self) -> dict[str, Any]:
         """Plain text, lists and mappings that validate to an equal part."""
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
@@ -31,6 +37,11 @@ class Part(BaseModel):
         if not holds:
             raise InvalidValueError(cause, fix)
         return self
+
+
+@cache
+def _written_keys(model: type[Part]) -> dict[str, str]:
+    return {name: field.alias or name for name, field in model.model_fields.items()}
 
 
 P = TypeVar("P", bound=Part)

@@ -11,7 +11,6 @@ from scoreform.adapting.drafting import Edit, adapt
 from scoreform.definition.adaptations.schema import Operation, is_logic, parse_key
 from scoreform.definition.library import in_library
 from scoreform.definition.loading import Definition
-from scoreform.definition.marks import texts_of
 from scoreform.i18n.clarity import unclear_texts
 from scoreform.i18n.po import Message, new_po, read_po
 from scoreform.i18n.store import FOLDER
@@ -261,7 +260,7 @@ class Reviser:
         keys = dict.fromkeys(key_of(name) for name in names if name.endswith(f"@{code}"))
         kept = self._po_files[code].messages
         yield from (message for message in kept if boxes.key_at.get(message.place) not in keys)
-        sources = texts_of(definition.score) if keys else {}
+        sources = definition.texts if keys else {}
         for key in keys:
             place, source = boxes.wordings[key].place, tidy(typed[f"{key}@{code}:of"])
             if not boxes.is_outdated(key, code, typed):

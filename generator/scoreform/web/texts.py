@@ -6,7 +6,6 @@ from scoreform.adapting.drafting import key_of_text
 from scoreform.definition.adaptations.schema import parse_key, split_key
 from scoreform.definition.document import dotted
 from scoreform.definition.loading import Definition
-from scoreform.definition.marks import texts_of
 from scoreform.program.nodes import Key
 from scoreform.web.sentences import EditableRow, Wording
 
@@ -35,7 +34,7 @@ _LABELS = {
 def text_sections(definition: Definition, boxed: Container[str]) -> dict[str, list[EditableRow]]:
     """Each text whose key is not `boxed` already. A unit is no free text, and has no box."""
     entries: dict[Key, list[Wording]] = {}
-    for place, text in texts_of(definition.score).items():
+    for place, text in definition.texts.items():
         key = key_of_text(definition, place)
         if key not in boxed and not key.endswith(".unit"):
             outer, own = split_key(parse_key(key))

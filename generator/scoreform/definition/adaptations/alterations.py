@@ -62,16 +62,20 @@ def scoring_key(name: str) -> Key:
 
 
 def _without_sources(value: Any, key: Key) -> Any:
+    _, own = split_key(key)
+    if own[2:3] in (("choices",), ("table",), ("rows",)):
+        return value
     if isinstance(value, list):
         return [_without_sources(inner, (*key, place)) for place, inner in enumerate(value)]
-    _, own = split_key(key)
-    if not isinstance(value, dict) or own[2:3] in (("choices",), ("table",), ("rows",)):
+    if not isinstance(value, dict):
         return value
     kept = (name for name in value if name != "source" or len(own) < 2)
     return {name: _without_sources(value[name], (*key, name)) for name in kept}
 
 
 def _compared(old: Any, new: Any, key: Key, new_key: Key) -> Iterator[Alteration]:
+    if old == new:
+        return
     if key[:1] == ("tables",) and key[2:] == ("rows",):
         cells = list(_compared_lists(old, new, key, new_key))
         is_few = len(cells) <= _MOST_CELLS
@@ -81,7 +85,7 @@ def _compared(old: Any, new: Any, key: Key, new_key: Key) -> Iterator[Alteration
             yield from _compared(old.get(name), new.get(name), (*key, name), (*new_key, name))
     elif isinstance(old, list) and isinstance(new, list):
         yield from _compared_lists(old, new, key, new_key)
-    elif old != new:
+    else:
         yield Alteration(key, new_key, old and one_line(old), new and one_line(new))
 
 
@@ -103,11 +107,11 @@ def _digest(rows: list[Any]) -> str:
 
 
 def values_in(value: object, key: Key = ()) -> Iterator[tuple[Key, object]]:
-    """Each text, number, range and expression of a score, with its key."""
+    """Each text, number, range and expression of a score, with its key. No table's rows."""
     if isinstance(value, Part):
-        for name, field in type(value).model_fields.items():
-            if not isinstance(value, Score) or name in _COMPARED:
-                yield from values_in(getattr(value, name), (*key, field.alias or name))
+        for _, name, inner in value.filled():
+            if name in _COMPARED if isinstance(value, Score) else name != "rows":
+                yield from values_in(inner, (*key, name))
     elif isinstance(value, Mapping):
         for name, inner in value.items():
             yield from values_in(inner, (*key, name))

@@ -121,7 +121,10 @@ def apply_unguarded(
     score = definition.score.model_copy(
         update={"confirmed": confirmed, "retained": retained, "review": review}
     )
-    return Adapted(score, definition.document, base, adaptation, used=definition.used)
+    adapted = Adapted(score, definition.document, base, adaptation, used=definition.used)
+    if not retained:  # The other two keys are no part of a program, so it is not compiled again.
+        vars(adapted)["program"] = definition.program
+    return adapted
 
 
 def _wrong_units(resolved: Document, base: Definition) -> list[Problem]:

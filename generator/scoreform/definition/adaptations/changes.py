@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from scoreform.definition.adaptations.schema import (
@@ -16,11 +17,14 @@ from scoreform.definition.adaptations.schema import (
     parse_key,
     split_key,
 )
+from scoreform.definition.declarations import declared_types
 from scoreform.definition.document import Document, dotted
-from scoreform.definition.loading import Definition, read_score
-from scoreform.definition.schema import NOT_FINGERPRINTED, Score
+from scoreform.definition.loading import Definition
+from scoreform.definition.schema import NOT_FINGERPRINTED, Score, with_default_labels
 from scoreform.definition.table_files import with_table_rows
 from scoreform.definition.tree import YamlNode
+from scoreform.definition.validation import validate
+from scoreform.expressions.types import TypeEnvironment
 from scoreform.program.nodes import Key
 from scoreform.system.errors import InvalidValueError, Problem, ScoreformError, did_you_mean
 
@@ -28,6 +32,7 @@ _FIXED_KEYS = (
     *("format", "id", "version", "language", "languages", "adapted_from", "examples"),
     *NOT_FINGERPRINTED,
 )
+_REQUIRED_KEYS = [name for name, field in Score.model_fields.items() if field.is_required()]
 
 
 def _without_files(root: YamlNode) -> YamlNode:
@@ -148,19 +153,32 @@ class AdaptedTree:
             return True
         if is_table_file(key):  # A score does not keep the name, so any would mean the same.
             return False
-        trial = YamlNode.of({k: v for k, v in self.base.document.data.items() if k != "examples"})
-        if (parent := trial.find(key[:-1])) is None:
-            return False
-        parent.children[key[-1]] = YamlNode.of(value)
+        trial = self._part_around(key)
         try:
-            if key[0] == "tables":
-                with_table_rows(_without_files(trial), Document({}, self.name))
-            score = read_score(Document(trial.value(), self.name))
+            before = self._meaning(trial)
+            if (parent := trial.find(key[:-1])) is None:
+                return False
+            parent.children[key[-1]] = YamlNode.of(value)
+            return self._meaning(trial) == before
         except ScoreformError:
             return False
-        aside = {"examples": (), "confirmed": (), "retained": None}
-        ours, theirs = (each.model_copy(update=aside).data() for each in (score, self.base.score))
-        return repr(ours) == repr(theirs)
+
+    def _part_around(self, key: Key) -> YamlNode:
+        """The base, cut down to one entry and to what every score must have."""
+        data, section = self.base.document.data, str(key[0])
+        part = {name: data[name] for name in (*_REQUIRED_KEYS, section) if name in data}
+        if key[1:] and section in (*SECTIONS, "classifications") and section not in LISTS:
+            part[section] = {n: entry for n, entry in data.get(section, {}).items() if n == key[1]}
+        return YamlNode.of(part)
+
+    def _meaning(self, part: YamlNode) -> str:
+        with_table_rows(_without_files(part), Document({}, self.name))
+        data = with_default_labels(part.value(), self.base.document.data.get("questions"))
+        return repr(validate(Score, Document(data, self.name), self._types).data())
+
+    @cached_property
+    def _types(self) -> TypeEnvironment:
+        return declared_types(self.base.document.data)
 
     def _add_numbered(
         self, place: int, change: Change, key: Key, parent: YamlNode, new: YamlNode
