@@ -32,6 +32,7 @@ from scoreform.tables.scoring import (
     BETWEEN_PROBLEMS,
     PROBLEM,
     missing_column,
+    refuse_unscored,
     require_columns,
     score_rows,
 )
@@ -329,10 +330,6 @@ def _refuse_without_outcomes(
     if intake.count(RowStatus.POSITIVE, RowStatus.NEGATIVE):
         return
     if intake.problems and intake.count(RowStatus.PROBLEM) * 2 > intake.rows:
-        cause = (
-            f"Most rows cannot be scored. The commonest cause is '{next(iter(intake.problems))}'."
-        )
-        fix = "Run 'scoreform batch' to see each row's problem."
-        raise ScoreformError(Problem(cause, fix, register.table.path))
+        refuse_unscored(next(iter(intake.problems)), register.table.path)
     cause = f"No row has an outcome that can be used ({intake.left_out or 'there are no rows'})."
     raise ScoreformError(Problem(cause, "Check the column and the score.", path, place=place))

@@ -80,7 +80,7 @@ class _Side:
     def __init__(self, program: Program, joint: Program) -> None:
         self.program = program
         self.evaluator = Evaluator(program)
-        self.watched = watched_in(program)
+        self.watched = [(seen, program.dependencies(names(seen))) for seen in watched_in(program)]
         self.last_gate = max((gate.after for gate in program.gates), default=0)
         self.narrower = {
             name: question
@@ -96,10 +96,7 @@ class _Side:
         return {n: a for n, a in answers.items() if n not in refused} if refused else answers
 
     def watching(self, questions: Sequence[str]) -> list[Expression]:
-        dependencies = self.program.dependencies
-        return [
-            seen for seen in self.watched if not dependencies(names(seen)).isdisjoint(questions)
-        ]
+        return [seen for seen, behind in self.watched if not behind.isdisjoint(questions)]
 
     def cut_down_to(self, questions: Sequence[str], watched: list[Expression]) -> Program:
         """Only what these questions feed, asked whatever came before."""
@@ -272,10 +269,11 @@ class Patterns:
         share_varied = 5 / len(self.parts)
         before, after = (side.program for side in self.sides)
         rows = list(keys_of_changed_rows(before, after))
+        full = [[option for option in part.options if option.fully_answered] for part in self.parts]
         for number in range(SAMPLE):
             answers: dict[str, Answer] = {}
-            for part in self.parts:
-                options = [o for o in part.options if o.fully_answered or number % 2]
+            for part, own in zip(self.parts, full, strict=True):
+                options = part.options if number % 2 else own
                 # With many danger signs, chance alone would never get past them.
                 is_plain = is_chained and number % 4 > 1 and random.random() > share_varied
                 answers |= (options[0] if is_plain else random.choice(options)).witnesses[0]

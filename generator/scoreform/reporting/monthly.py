@@ -16,7 +16,7 @@ from scoreform.reporting.counts import Classification, Tally, VisitCounts
 from scoreform.reporting.visits import VisitTable
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables.outputs import PROBLEM
-from scoreform.tables.scoring import BETWEEN_PROBLEMS
+from scoreform.tables.scoring import BETWEEN_PROBLEMS, refuse_unscored
 from scoreform.tables.writing import MAX_XLSX_CELLS
 
 
@@ -90,10 +90,7 @@ def monthly_report(
         fix = "Check that the column 'site' holds sites, or choose months with --from and --to."
         raise ScoreformError(Problem(cause, fix, data))
     if 2 * (total.unscored - int(rows["is_rewritten"].sum())) > total.screened and problems:
-        cause = f"Most rows cannot be scored. The commonest cause is '{next(iter(problems))}'."
-        raise ScoreformError(
-            Problem(cause, "Run 'scoreform batch' to see each row's problem.", data)
-        )
+        refuse_unscored(next(iter(problems)), data)
     dropped_out = ~pl.col("tested") | (pl.col("positive") & ~pl.col("treated"))
     has_laboratory = program.has_laboratory or total.tested is not None
     return MonthlyReport(

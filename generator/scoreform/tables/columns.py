@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Self
+from itertools import count
+from typing import NamedTuple, Self
 
 import polars as pl
 
@@ -38,6 +39,15 @@ NOT_NUMBER = "not a plain number"
 
 class MismatchError(ScoreformError):
     """The table's columns or codes are not those expected. A mapping file can settle it."""
+
+
+class _Stages(NamedTuple):
+    """New columns, added together. With a step for each, Polars' plan would take gigabytes."""
+
+    inputs: dict[str, pl.Expr]
+    sides: dict[str, pl.Expr]
+    texts: dict[str, pl.Expr]
+    cleared: dict[str, pl.Expr]
 
 
 class Register:
@@ -284,25 +294,41 @@ class Register:
     def _map_columns(self) -> None:
         """Add the mapping's columns to `frame`, so that each is computed only once."""
         problems, self._by_name = list(self._misspelt_entries()), self.headings.for_mapping
+        operands = (name for n in count() if (name := f"operand__{n}") not in self._schema)
+        stages = _Stages({}, {}, {}, {})
         for name, recipe in self.mapping.columns.items():
+            read = (self._mapped.get(simple_name(each)) for each in recipe.reads)
+            if any(each and each.text.meta.output_name() in stages.texts for each in read):
+                self._add(stages)
             try:
-                column = decoded(self._source(name, recipe), recipe.codes)
+                source = (
+                    self._evaluate(name, recipe, stages, operands)
+                    if recipe.branches
+                    else self._source(name, recipe)
+                )
+                column = decoded(source, recipe.codes)
                 if recipe.leading_zeros:
                     column = column._replace(text=cells.without_leading_zeros(column.text))
             except InvalidValueError as error:
                 problems.append(self.document.problem(("columns", name), error.cause, error.fix))
                 column = Column(pl.lit(None, pl.String), name)
             *_, text, problem = unique_names([*self._schema, f"text__{name}", f"problem__{name}"])
-            self.frame = self.frame.with_columns(column.text.alias(text))
+            stages.texts[text] = column.text
             self._mapped[name] = Column(pl.col(text), column.heading)
             if column.problem is not None:
-                self.frame = self.frame.with_columns(column.problem.alias(problem)).with_columns(
-                    pl.when(pl.col(problem).is_null()).then(text).otherwise(pl.lit(UNREADABLE))
-                )
+                stages.texts[problem] = column.problem
+                is_sound = pl.col(problem).is_null()
+                stages.cleared[text] = pl.when(is_sound).then(text).otherwise(pl.lit(UNREADABLE))
                 self._mapped[name] = Column(pl.col(text), column.heading, pl.col(problem))
         if problems:
             raise ScoreformError(*problems)
+        self._add(stages)
         self._by_name = self.headings.columns
+
+    def _add(self, stages: _Stages) -> None:
+        for stage in filter(None, stages):
+            self.frame = self.frame.with_columns(**stage)
+            stage.clear()
 
     def _misspelt_entries(self) -> Iterator[Problem]:
         """Find misspelt entries, which would leave the table's own column in use, unconverted."""
@@ -323,8 +349,6 @@ class Register:
             raise InvalidValueError("A table holds no notes to be shown.", "Remove this entry.")
         if recipe.always:
             return Column(pl.lit(recipe.always), name)
-        if recipe.branches:
-            return self._evaluate(name, recipe)
         heading = recipe.from_ or name
         by_name = self._by_name if recipe.from_ else self.headings.columns
         self._require(heading, simple_name(heading) in by_name)
@@ -333,7 +357,9 @@ class Register:
             return column
         return ticked(column, recipe.ticked, self.mapping.options_of(heading), recipe.codes)
 
-    def _evaluate(self, name: str, recipe: Recipe) -> Column:
+    def _evaluate(
+        self, name: str, recipe: Recipe, stages: _Stages, operands: Iterator[str]
+    ) -> Column:
         for read in recipe.reads:
             self._require(read, self.has(read))
         problems = [self.column(read).problem for read in recipe.reads]
@@ -355,10 +381,11 @@ class Register:
             lambda read: checked(read, self.number(read), NOT_NUMBER),
             lambda read: checked(read, self.yes_no(read), NOT_YES_NO),
             word,
-            taken=self._schema,
+            operands,
         )
         text = formulas.first_match(recipe.branches)
-        self.frame = formulas.with_operands(self.frame)
+        stages.inputs.update(formulas.inputs)
+        stages.sides.update(formulas.sides)
         return Column(text, name, pl.coalesce(pl.lit(None, pl.String), *problems))
 
     def _words_of(self, name: str) -> list[str]:

@@ -79,7 +79,7 @@ def _units(question: Measurement) -> dict[str, str]:
     return {code: code for code in codes.values()} | {u.lower(): code for u, code in codes.items()}
 
 
-def _converted(number: pl.Expr, line: LinearMap | None) -> pl.Expr:
+def converted(number: pl.Expr, line: LinearMap | None) -> pl.Expr:
     return number * float(line.slope) + float(line.offset) if line else number
 
 
@@ -317,11 +317,11 @@ class Entries:
             step = self.keep(cells.last_place(register.text(boxes[unit])))
             # It may have been rounded, or cut short as an age is.
             ends = number - step / 2, number + step
-            low, high = (_converted(end, lines.get(unit)) for end in ends)
+            low, high = (converted(end, lines.get(unit)) for end in ends)
             for other, line in lines.items() if unit == fields.MAIN_UNIT else ():
                 is_other = (chosen == self.word(other)) & ~given.get(other, pl.lit(False))
-                low = pl.when(is_other).then(_converted(ends[0], line)).otherwise(low)
-                high = pl.when(is_other).then(_converted(ends[1], line)).otherwise(high)
+                low = pl.when(is_other).then(converted(ends[0], line)).otherwise(low)
+                high = pl.when(is_other).then(converted(ends[1], line)).otherwise(high)
             entries[boxes[unit]] = low, high
         if fields.BIRTH_DATE in given:
             birth = fields.birth_date_field(name)

@@ -1,8 +1,7 @@
 """A mapping's formulas as Polars expressions, by the same lowering as a score's."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count
 
 import polars as pl
 
@@ -39,18 +38,14 @@ class MappingFormulas:
     """A table's columns have no types, so where a name stands decides how its column is read."""
 
     def __init__(
-        self, as_number: _Reader, as_yes_no: _Reader, as_word: _Reader, taken: Collection[str]
+        self, as_number: _Reader, as_yes_no: _Reader, as_word: _Reader, free_names: Iterator[str]
     ) -> None:
-        """`taken` names the table's own columns."""
         self.as_number, self.as_yes_no, self.as_word = as_number, as_yes_no, as_word
-        self._free_names = (name for n in count() if (name := f"operand__{n}") not in taken)
-        self._scope = Scope()
-        self._inputs: dict[str, pl.Expr] = {}
-        self._sides: dict[str, pl.Expr] = {}
-
-    def with_operands(self, frame: pl.LazyFrame) -> pl.LazyFrame:
-        """Add the columns that `first_match` has used: its inputs and the sides of comparisons."""
-        return frame.with_columns(**self._inputs).with_columns(**self._sides)
+        self._free_names, self._scope = free_names, Scope()
+        self.inputs: dict[str, pl.Expr] = {}
+        """The columns that `first_match` needs first."""
+        self.sides: dict[str, pl.Expr] = {}
+        """Those that it needs next: the sides of comparisons."""
 
     def first_match(self, branches: Sequence[tuple[Expression | None, Expression]]) -> pl.Expr:
         """As text. Blank if no case holds, or if an unknown case comes before the one that does."""
@@ -87,7 +82,7 @@ class MappingFormulas:
             case Constant():
                 return formula
             case Variable(name):
-                return self._bind(self._inputs, self.as_number(name))
+                return self._bind(self.inputs, self.as_number(name))
             case Arithmetic(operator, operands):
                 return Arithmetic(operator, tuple(map(self._bind_number, operands)))
         fix = "Give a number for each condition with 'cases'."
@@ -96,9 +91,9 @@ class MappingFormulas:
     def _bind_condition(self, formula: Expression) -> Expression:
         match formula:
             case Variable(name):
-                return self._bind(self._inputs, _yes_or_no(self.as_yes_no(name)), YES_NO)
+                return self._bind(self.inputs, _yes_or_no(self.as_yes_no(name)), YES_NO)
             case Is(name, choice):
-                return self._bind(self._inputs, _yes_or_no(self.as_word(name) == choice), YES_NO)
+                return self._bind(self.inputs, _yes_or_no(self.as_word(name) == choice), YES_NO)
             case Not(operand):
                 return Not(self._bind_condition(operand))
             case And(parts) | Or(parts):
@@ -106,7 +101,7 @@ class MappingFormulas:
             case Comparison(operator, left, right):
                 # A comparison with NaN is unknown.
                 sides = (self._number(side).fill_nan(None) for side in (left, right))
-                return Comparison(operator, *(self._bind(self._sides, side) for side in sides))
+                return Comparison(operator, *(self._bind(self.sides, side) for side in sides))
         text = to_text(formula)
         fix = f"Compare it with a threshold, as in '{text} >= 10'."
         raise InvalidValueError(f"'{text}' is a number, not a condition.", fix)

@@ -1,6 +1,8 @@
 """Scoring every row of a register, by the same steps as the form."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import NoReturn
 
 import polars as pl
 
@@ -17,6 +19,7 @@ from scoreform.tables.entries import Entries
 from scoreform.tables.entries import absent_questions as absent_questions
 from scoreform.tables.outputs import PROBLEM as PROBLEM
 from scoreform.tables.outputs import Coverage, columns_of, numbers_of, values_of
+from scoreform.tables.table import refuse
 from scoreform.tables.versions import unasked_questions
 from scoreform.targets.polars.to_polars import in_stages, to_polars
 
@@ -59,6 +62,11 @@ def score_rows(
     rows = score_rows_unguarded(coverage, register, keep or {}, details=details)
     refuse_ones_and_twos(coverage, register)
     return rows
+
+
+def refuse_unscored(commonest: str, data: Path) -> NoReturn:
+    cause = f"Most rows cannot be scored. The commonest cause is '{commonest}'."
+    refuse(data, cause, "Run 'scoreform batch' to see each row's problem.")
 
 
 def require_columns(

@@ -62,7 +62,6 @@ class Workbook:
         """The visible sheets that hold something, or the one named."""
         self.hidden: list[str] = []
         """The others that hold something."""
-        self._merged: dict[str, list[_Block]] = {}
         self._columns: dict[str, list[int]] = {}
         with self._explaining_errors():
             packed = ZipFile(BytesIO(self._content)) if self._content.startswith(b"PK") else None
@@ -83,7 +82,6 @@ class Workbook:
     def _add(self, sheet: fastexcel.ExcelSheet) -> None:
         name, packed = sheet.name, self._xlsx
         self.sheets[name] = _as_shown(sheet, packed) if packed else sheet.to_polars()
-        self._merged[name] = _merged_in(sheet, packed, self.path) if packed else []
         self._columns[name] = [column.absolute_index for column in sheet.selected_columns]
 
     def stored_from(self, first: int, sheet: str) -> Iterator[Sequence[Formatted | None]]:
@@ -122,7 +120,7 @@ class Workbook:
         if rows.is_empty():
             return rows, []
         typed = self._typed(first, sheet)
-        numeric = []
+        numeric, columns = [], []
         for place, (text, column) in enumerate(
             zip(rows, rows if typed is None else typed, strict=True)
         ):
@@ -130,15 +128,32 @@ class Workbook:
                 numeric.append(place)
                 # As text, the reader cuts numbers to 9 places.
                 is_exact = text.cast(pl.Float64).eq_missing(column) | column.is_null()
-                rows = rows.with_columns(text.zip_with(is_exact, column.cast(pl.String)))
+                columns.append(text.zip_with(is_exact, column.cast(pl.String)))
             elif column.dtype == pl.Duration or typed is None:
-                rows = rows.with_columns(_with_hours(text).str.replace(_DATE_OR_TIME, "${1}${2}"))
+                columns.append(_with_hours(text).str.replace(_DATE_OR_TIME, "${1}${2}"))
             else:
                 # It also gives a date a time, and a time a date.
-                rows = rows.with_columns(text.str.replace(_DATE_OR_TIME, "${1}${2}"))
-        rows = _with_merged_cells(rows, first, self._merged[sheet])
+                columns.append(text.str.replace(_DATE_OR_TIME, "${1}${2}"))
+        rows = _with_merged_cells(pl.DataFrame(columns), first, self._merged(sheet))
         # A block that spans columns may have brought text into one of numbers.
         return rows, [place for place in numeric if _holds_numbers(rows[:, place])]
+
+    def _merged(self, sheet: str) -> list[_Block]:
+        if not (packed := self._xlsx):
+            return []
+        with self._explaining_errors():
+            parts = _blocks(packed, _part_of(sheet, packed))
+            ranges = {found for xml in parts for found in _MERGED.findall(xml)}
+        numbers, height = [place + 1 for place in self._columns[sheet]], self.sheets[sheet].height
+        blocks, cells = [], 0
+        for left, top, right, bottom in ranges:
+            start = bisect_left(numbers, _column_number(left))
+            columns = list(range(start, bisect_right(numbers, _column_number(right))))
+            blocks.append(_Block(range(int(top) - 1, min(int(bottom), height)), columns))
+            if (cells := cells + len(blocks[-1].rows) * len(columns)) > MAX_CELLS:
+                problem = Problem("Its merged cells overlap.", "Unmerge them.", self.path)
+                raise ScoreformError(problem)
+        return blocks
 
     @contextmanager
     def _explaining_errors(self) -> Iterator[None]:
@@ -225,19 +240,6 @@ def _as_shown(sheet: fastexcel.ExcelSheet, packed: ZipFile) -> pl.DataFrame:
         if rows := [row for row in found if 0 <= row < cells.height]:
             cells.replace_column(place, cells[:, place].scatter(rows, [found[r] for r in rows]))
     return cells
-
-
-def _merged_in(sheet: fastexcel.ExcelSheet, packed: ZipFile, path: Path) -> list[_Block]:
-    numbers = [column.absolute_index + 1 for column in sheet.selected_columns]
-    parts = _blocks(packed, _part_of(sheet.name, packed))
-    blocks, cells = [], 0
-    for left, top, right, bottom in {found for xml in parts for found in _MERGED.findall(xml)}:
-        start = bisect_left(numbers, _column_number(left))
-        columns = list(range(start, bisect_right(numbers, _column_number(right))))
-        blocks.append(_Block(range(int(top) - 1, min(int(bottom), sheet.height)), columns))
-        if (cells := cells + len(blocks[-1].rows) * len(columns)) > MAX_CELLS:
-            raise ScoreformError(Problem("Its merged cells overlap.", "Unmerge them.", path))
-    return blocks
 
 
 def _with_merged_cells(rows: pl.DataFrame, first: int, merged: list[_Block]) -> pl.DataFrame:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from io import BytesIO
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
+from typing import NoReturn
 from zipfile import BadZipFile, ZipFile
 
 from scoreform.definition.adaptations.schema import parse_key
@@ -209,8 +210,7 @@ def _scores_used(documents: Iterable[Document], uploaded: Container[str]) -> set
             if library_file(name):
                 continue
             if last_name(name) not in uploaded:
-                cause = f"It uses '{name}', which is neither in the library nor among these files."
-                raise ScoreformError(document.problem(place, cause, "Choose both files together."))
+                _refuse_absent(document, place, f"uses '{name}'")
             if name != last_name(name) or not _PLAIN_PATH.fullmatch(name):
                 cause = f"This page cannot carry a used score at '{name}'."
                 raise ScoreformError(document.problem(place, cause, _GIVE_PLAIN_NAME))
@@ -242,9 +242,13 @@ def _base_of(document: Document, filed: Mapping[str, str]) -> str | None:
     if not isinstance(adapts, str) or library_file(adapts):
         return None
     if (name := last_name(adapts.strip())) not in filed:
-        cause = f"It adapts '{adapts}', which is neither in the library nor among these files."
-        raise ScoreformError(document.problem(("adapts",), cause, "Choose both files together."))
+        _refuse_absent(document, ("adapts",), f"adapts '{adapts}'")
     return filed[name]
+
+
+def _refuse_absent(document: Document, place: Key, names: str) -> NoReturn:
+    cause = f"It {names}, which is neither in the library nor among these files."
+    raise ScoreformError(document.problem(place, cause, "Choose both files together."))
 
 
 def _unpacked(uploads: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:

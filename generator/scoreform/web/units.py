@@ -12,8 +12,9 @@ from scoreform.expressions.numbers import plain
 from scoreform.expressions.parser import parse
 from scoreform.program import fields
 from scoreform.program.nodes import ENTERED_VALUE, Measurement
-from scoreform.program.units import LinearMap, conversion_line, unit_code
+from scoreform.program.units import conversion_line, unit_code
 from scoreform.releasing.conversions import defined_formula
+from scoreform.tables.entries import converted
 from scoreform.web.chosen import AS_WRITTEN, BY_NAME, ChosenColumn
 from scoreform.web.controls import Entry
 
@@ -46,10 +47,12 @@ def ask_unit(column: ChosenColumn, question: Measurement, earlier: Entry) -> Off
     code = column.row.add(replace(control, note=_spread(column, units), is_aside=True)).value
     raw = question.name + AS_WRITTEN
     if code in others:
-        return OfferedUnit(code, _along(conversion_line(question.other_units[others[code]])))
+        return OfferedUnit(
+            code, converted(_NUMBER, conversion_line(question.other_units[others[code]]))
+        )
     if formula := formulas.get(units.get(code, "")):
         line = conversion_line(parse(formula))
-        return OfferedUnit(code, _along(line), formula.replace(ENTERED_VALUE, raw))
+        return OfferedUnit(code, converted(_NUMBER, line), formula.replace(ENTERED_VALUE, raw))
     if code == _OTHER:
         label = f"To get {question.unit}, divide by"
         box = column.controls.box("(divisor)", label, column.earlier_number("/"))
@@ -65,10 +68,6 @@ def _common_formulas(question: Measurement) -> dict[str, str]:
     own = {None, ENTERED_VALUE, *(defined_formula(question, u) for u in question.other_units)}
     found = {unit: defined_formula(question, unit) for unit in _COMMON}
     return {unit: formula for unit, formula in found.items() if formula and formula not in own}
-
-
-def _along(line: LinearMap) -> pl.Expr:
-    return _NUMBER * float(line.slope) + float(line.offset)
 
 
 def _is_from_our_form(column: ChosenColumn) -> bool:

@@ -18,7 +18,7 @@ from scoreform.definition.adaptations.schema import (
     split_key,
 )
 from scoreform.definition.declarations import declared_types
-from scoreform.definition.document import Document, dotted
+from scoreform.definition.document import Document, dotted, value_at
 from scoreform.definition.loading import Definition
 from scoreform.definition.schema import NOT_FINGERPRINTED, Score, with_default_labels
 from scoreform.definition.table_files import with_table_rows
@@ -153,7 +153,7 @@ class AdaptedTree:
             return True
         if is_table_file(key):  # A score does not keep the name, so any would mean the same.
             return False
-        trial = self._part_around(key)
+        trial, key = self._part_around(key)
         try:
             before = self._meaning(trial)
             if (parent := trial.find(key[:-1])) is None:
@@ -163,13 +163,18 @@ class AdaptedTree:
         except ScoreformError:
             return False
 
-    def _part_around(self, key: Key) -> YamlNode:
-        """The base, cut down to one entry and to what every score must have."""
+    def _part_around(self, key: Key) -> tuple[YamlNode, Key]:
+        """The base, cut down to one entry and to what every score must have, and the key there."""
         data, section = self.base.document.data, str(key[0])
         part = {name: data[name] for name in (*_REQUIRED_KEYS, section) if name in data}
         if key[1:] and section in (*SECTIONS, "classifications") and section not in LISTS:
             part[section] = {n: entry for n, entry in data.get(section, {}).items() if n == key[1]}
-        return YamlNode.of(part)
+        if section == "tables" and key[2:] not in ((), ("rows",)):  # One row is enough.
+            place = key[3] if key[2] == "rows" else 0
+            if row := value_at(data, (*key[:2], "rows", place)):
+                part[section] = {key[1]: {**part[section][key[1]], "rows": [row]}}
+                key = (*key[:3], 0, *key[4:]) if key[2] == "rows" else key
+        return YamlNode.of(part), key
 
     def _meaning(self, part: YamlNode) -> str:
         with_table_rows(_without_files(part), Document({}, self.name))
