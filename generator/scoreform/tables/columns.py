@@ -294,7 +294,7 @@ class Register:
     def _map_columns(self) -> None:
         """Add the mapping's columns to `frame`, so that each is computed only once."""
         problems, self._by_name = list(self._misspelt_entries()), self.headings.for_mapping
-        operands = (name for n in count() if (name := f"operand__{n}") not in self._schema)
+        operands = (f"operand__{n}" for n in count() if f"operand__{n}" not in self._schema)
         stages = _Stages({}, {}, {}, {})
         for name, recipe in self.mapping.columns.items():
             read = (self._mapped.get(simple_name(each)) for each in recipe.reads)
