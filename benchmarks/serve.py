@@ -42,7 +42,7 @@ def jobs() -> Iterator[Job]:
     auld, languages = "tb-hiv-auld", ("en", "fr", "ar")
     yield Job("a cut-off in three languages", auld, "results.moderate.from:0", 3, languages)
     yield Job("the threshold of a formula", auld, "points.underweight.if:0", 17)
-    yield Job("the prevalence", "tb-empiric-baik", "settings.prevalence.value:0", 0.15)
+    yield Job("the prevalence", "tb-empiric-baik", "settings.prevalence.value:0", 15)
 
 
 _browser = build_opener(ProxyHandler({}))
@@ -61,7 +61,7 @@ class Page:
     def answer(self) -> None:
         """A large score's first answer leaves out who is reclassified."""
         sent = urlencode(next(self.edits)).encode()
-        self.html = _text(Request(f"{self.url}/edit", sent, {"X-Scoreform-Script": "yes"}))
+        self.html = _text(Request(f"{self.url}/edit", sent, {"X-Scoreform-Tab": "1"}))
 
     def update(self) -> None:
         self.answer()
