@@ -43,7 +43,7 @@ from scoreform.web.versions import Issued, name_of, version_problem
 T = TypeVar("T")
 
 MAPPING_OF = {REGISTER: MAPPING, LAB: LAB_MAPPING}
-_QUICK_SECONDS = 0.04
+_QUICK_SECONDS = 0.03
 _MOST_PHONES = 20
 _CHANGED = "The score has changed in another tab. This page now shows it as it is."
 _CLASH = Problem("Two tabs have changed this box.", "Choose what it is to hold.")
