@@ -30,7 +30,6 @@ from scoreform.definition.adaptations.schema import parse_key, split_key
 from scoreform.definition.adaptations.units import unit_changes
 from scoreform.definition.document import dotted
 from scoreform.definition.loading import Definition
-from scoreform.definition.marks import texts_of
 from scoreform.definition.scalars import Prose
 from scoreform.definition.schema import Confirmation, Results, Score
 from scoreform.expressions.nodes import (
@@ -113,7 +112,7 @@ def suspects(definition: Definition, languages: Sequence[str] = ()) -> list[Susp
             for unit in unit_changes([each.score for each in chain[:step]], adapted.score)
         ]
         made = _Step(base, adapted)
-        asked += made.doubts(score, translations)
+        asked += made.doubts(definition, translations)
         claims = (*made.actions_in_any_case(score), *made.conversions(score))
         asked += ((confirmation, score.language, reason) for confirmation, reason in claims)
         found += (Suspect(*doubt, _meaning(doubt[0]) in confirmed) for doubt in asked)
@@ -168,14 +167,14 @@ class _Step:
     adapted: Definition
 
     def doubts(
-        self, final: Score, translations: Mapping[str, Mapping[str, str]]
+        self, last: Definition, translations: Mapping[str, Mapping[str, str]]
     ) -> Iterator[tuple[Confirmation, str, str]]:
         """Each text in doubt: the confirmation that would settle it, its language and why."""
         earlier, own = (
-            {_identity(*text) for text in texts_of(each.score).items()}
-            for each in (self.base, self.adapted)
+            {_identity(*text) for text in each.texts.items()} for each in (self.base, self.adapted)
         )
-        for place, source in texts_of(final).items():
+        final = last.score
+        for place, source in last.texts.items():
             is_shown = not (place.startswith("accuracy") and final.standing.is_adapted)
             if not is_shown or _identity(place, source) not in own:
                 continue
@@ -284,7 +283,7 @@ class _Step:
     ) -> bool:
         """Whether a text on a changed number now has one that no change to the logic explains."""
         key = parse_key(place)
-        earlier = quantities_in(texts_of(self.base.score).get(place, ""), self.base.score.language)
+        earlier = quantities_in(self.base.texts.get(place, ""), self.base.score.language)
         if change.is_of_text or not change.gained:
             return False
         known = [*earlier, *(new for c in self.changes if not c.is_of_text for new in c.gained)]
@@ -317,7 +316,7 @@ class _Step:
     @cached_property
     def marks(self) -> dict[tuple[str, str], list[Key]]:
         """A text that had to be confirmed for a key depends on that key from then on."""
-        score, texts = self.base.score, texts_of(self.base.score)
+        score, texts = self.base.score, self.base.texts
         pairs = [(p, texts[p], key) for p, keys in score.depends_on.items() for key in keys]
         # The rules may have been numbered anew since.
         pairs += (
@@ -377,9 +376,9 @@ class _Step:
         """The actions that give a table's values belong to a change in its rows."""
         key, new_key, was, to = alteration
         name, cells = str(key[1]), list[set[tuple[str, str]]]()
-        for values, outer, is_there in zip(self._values, (key, new_key), (was, to), strict=True):
-            within = (k for k in values if is_there and _is_within(k, outer))
-            cells.append({(str(k[-1]), str(values[k])) for k in within})
+        for each, outer, is_there in (self.base, key, was), (self.adapted, new_key, to):
+            values = values_in(each.score.tables[name].rows if is_there else (), key[:3])
+            cells.append({(str(k[-1]), str(text)) for k, text in values if _is_within(k, outer)})
         by = self.base.score.tables[name].by
         units = {
             column: _unit_of(self.base, column if column in by else f"{name}.{column}")

@@ -6,7 +6,7 @@ import stat
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import BinaryIO, NoReturn
 
@@ -49,6 +49,8 @@ class Output:
     """It holds patient rows, so only its owner may read a new file."""
     inputs: Collection[Path | str | None] = ()
     """What the command reads. Not even `overwrite` replaces these."""
+    _passed: set[tuple[int, ...]] = field(default_factory=set, init=False, compare=False)
+    """The state in which the file passed the check. A long one is not read again unchanged."""
 
     def __post_init__(self) -> None:
         with explaining_os_errors("write", self.path):
@@ -79,12 +81,20 @@ class Output:
                         _record(target, written, self.command)
 
     def _check(self, target: Path) -> None:
+        if not target.exists() or (state := _state(target)) in self._passed:
+            return
         ours = set()
         with suppress(OSError, KeyError):
             manifest = _hidden_manifest(target.parent)
             if manifest.commands[target.name] == self.command:
                 ours.add(manifest.files[target.name])
         _require_free(self.path, ours, self.overwrite)
+        self._passed.add(state)
+
+
+def _state(file: Path) -> tuple[int, ...]:
+    found = file.stat()
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
 @contextmanager

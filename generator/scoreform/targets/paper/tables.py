@@ -4,17 +4,18 @@ import math
 from bisect import bisect_left
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import lru_cache
 from itertools import chain, groupby, pairwise, product
 
 from scoreform.expressions.nodes import Arithmetic, Comparison, Expression, Variable
 from scoreform.program.bounds import Box
 from scoreform.program.grid import Grid, grid_of
-from scoreform.program.nodes import FirstMatch, Given, Item, Measurement
+from scoreform.program.nodes import FirstMatch, Given, Item, Measurement, Node
 from scoreform.program.program import Program, Threshold
 from scoreform.targets.paper.bands import bands_from, pieces
-from scoreform.targets.paper.formulas import Curved, Formulas
+from scoreform.targets.paper.formulas import Curved, Formulas, Signs
 from scoreform.targets.paper.sheet import PHONE, PointsTable, Strip, TableAxis, Within, within
 
 _MOST_COLUMNS = 130
@@ -46,7 +47,6 @@ def strip_for(formulas: Formulas, condition: Comparison) -> Strip | None:
         if name in program.lookups
         for key in formulas.inputs(Variable(name))
     }
-    is_proved = solved is not None
     solved = solved or next(
         (
             name
@@ -60,10 +60,33 @@ def strip_for(formulas: Formulas, condition: Comparison) -> Strip | None:
     inputs.remove(solved)
     if (axes := _axes(formulas, gap, inputs)) is None:
         return None
-    holds_at, grid = formulas.along(condition, solved), grids[solved]
-    columns, *down = [[{a.name: sample(program, v)} for v in a.values] for a in axes] or [[{}]]
+    samples = [[{a.name: sample(program, v)} for v in a.values] for a in axes]
+    read = [program.nodes[name] for name in formulas.reached(gap)]
+    return _strip(_Task(condition, solved, axes, samples, grids, trends, read, formulas))
+
+
+@dataclass(frozen=True)
+class _Task:
+    """All that a strip rests on. An edit on the local page leaves most strips as they were."""
+
+    condition: Comparison
+    solved: str
+    axes: list[TableAxis] = field(hash=False)
+    samples: list[list[dict[str, Given]]] = field(hash=False)
+    grids: dict[str, Grid] = field(hash=False)
+    trends: dict[str, Signs] = field(hash=False)
+    read: list[Node] = field(hash=False)
+    formulas: Formulas = field(compare=False)
+
+
+@lru_cache(maxsize=32)
+def _strip(task: _Task) -> Strip | None:
+    condition, solved, axes = task.condition, task.solved, task.axes
+    grids, trends = task.grids, task.trends
+    holds_at, grid = task.formulas.along(condition, solved), grids[solved]
+    columns, *down = task.samples or [[{}]]
     rows = [dict(ChainMap(*parts)) for parts in product(*down)]
-    if is_proved:
+    if len(trends[solved]) == 1:
         at_most = (1 in trends[solved]) == (condition.operator in ("<", "<="))
     else:
         cells = ({**row, **column} for row in rows for column in columns)
