@@ -1,5 +1,6 @@
 """The cases that the cross-test tries, against counts and patients worked out by hand."""
 
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
@@ -202,4 +203,5 @@ def test_every_number_can_be_typed_into_collect(score):
 
 
 def test_the_cases_are_the_same_each_time():
-    assert list(plan_for(program_of(AULD)).cases()) == list(plan_of(AULD).cases())
+    # A copy, because the tests remember each program's plan.
+    assert list(plan_for(replace(program_of(AULD))).cases()) == list(plan_of(AULD).cases())
