@@ -11,7 +11,7 @@ from scoreform.adapting.doses import changed_actions
 from scoreform.adapting.inherited import InheritedExample, inherited_examples
 from scoreform.adapting.joint import mismatch
 from scoreform.adapting.moves import MoveCounts
-from scoreform.adapting.parts import is_alike
+from scoreform.adapting.parts import alike_decisions
 from scoreform.adapting.reclassification import Reclassification, reclassification
 from scoreform.definition.declarations import qualified
 from scoreform.definition.library import ScoreLike, load
@@ -87,8 +87,9 @@ def diff(before: ScoreLike, after: ScoreLike, patients: Patients | None = None) 
         elif any(has_own):
             warnings.append("Only one of the two has a result of its own, so that is not compared.")
         dosed = {name for name, _ in doses}
+        alike = alike_decisions(old.program, new.program)
         for name in {**new.score.classifications, **old.score.classifications}:
-            own = _classification(old, new, name)
+            own = _classification(old, new, name, alike)
             parts[name] = own = replace(
                 own, people=moved.get(name), has_other_doses=qualified(RESULT, name) in dosed
             )
@@ -122,13 +123,15 @@ def _no_longer_followed(old: Definition, new: Definition) -> Iterator[str]:
         yield f"These no longer go on the follow-up list: {'; '.join(lost)}."
 
 
-def _classification(old: Definition, new: Definition, name: str) -> ClassificationDiff:
+def _classification(
+    old: Definition, new: Definition, name: str, alike: set[str]
+) -> ClassificationDiff:
     if name not in new.score.classifications:
         return ClassificationDiff(old.score.classifications[name].title, "dropped")
     title = new.score.classifications[name].title
     if name not in old.score.classifications:
         return ClassificationDiff(title, "new")
-    if is_alike(old.program, new.program, qualified(RESULT, name)):
+    if qualified(RESULT, name) in alike:
         return ClassificationDiff(title, "same")
     return ClassificationDiff(title, "changed", reclassification(old, new, name))
 

@@ -53,17 +53,23 @@ def joint_factors(joint: Program) -> Iterator[Factor]:
     reads = {name: joint.questions_for([name]) for name in joint.nodes}
     for group in connected(joint.questions, reads.values()):
         own = [node for name, node in joint.nodes.items() if {*reads[name]} <= {*group}]
-        yield from _factors(_Group(repr(own), joint.with_nodes(own)))
+        yield from _factors(Graph.of(joint.with_nodes(own)))
 
 
 @dataclass(frozen=True)
-class _Group:
+class Graph:
+    """A program as the key of a cache. Two are equal if every node is written the same."""
+
     content: str
     program: Program = field(compare=False)
 
+    @classmethod
+    def of(cls, program: Program) -> "Graph":
+        return cls(repr((program.about.id, program.nodes)), program)
+
 
 @lru_cache(maxsize=64)
-def _factors(group: _Group) -> list[Factor]:
+def _factors(group: Graph) -> list[Factor]:
     return factors_of(group.program)
 
 

@@ -16,16 +16,18 @@ class Parts(NamedTuple):
     """False if a question whose `ask_if` reads another result is taken as always asked."""
 
 
-def is_alike(old: Program, new: Program, decision: str) -> bool:
-    """Whether nothing differs in the decision, or in anything that it reads at any remove."""
-    return _behind(_unquoted(old), decision) == _behind(_unquoted(new), decision)
+def alike_decisions(old: Program, new: Program) -> set[str]:
+    """Those in which nothing differs, nor in anything that they read at any remove."""
+    old, new = _unquoted(old), _unquoted(new)
+    shared = old.decisions.keys() & new.decisions.keys()
+    return {name for name in shared if _behind(old, name) == _behind(new, name)}
 
 
 def parts_to_compare(old: Program, new: Program, name: str) -> Parts:
     """Another decision that it reads counts as one question, unless that one differs too."""
     programs = old, new = _unquoted(old), _unquoted(new)
     read = {other for p in programs for other in _behind(p, name) if other in p.decisions} - {name}
-    if all(o in old.decisions and o in new.decisions and is_alike(old, new, o) for o in read):
+    if not read or read <= alike_decisions(old, new):
         return Parts(only(old, name), only(new, name))
     parts, is_exact = [], True
     for program in programs:

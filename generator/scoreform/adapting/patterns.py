@@ -4,16 +4,18 @@ The cross-test's factors supply the answers. Factors that only add points are po
 add to the two totals, so that a score of many items is still counted exactly.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice, product, zip_longest
 from math import prod
 from random import Random
+from types import NoneType
 from typing import NamedTuple
 
 from scoreform.adapting.doses import keys_of_changed_rows
-from scoreform.adapting.joint import joint_factors, joint_program
+from scoreform.adapting.joint import Graph, joint_factors, joint_program
 from scoreform.cases.levels import any_value
 from scoreform.cases.patterns import (
     Factor,
@@ -25,7 +27,7 @@ from scoreform.cases.space import joined
 from scoreform.expressions.nodes import Expression, Variable, names
 from scoreform.program.answers import Answer, Answers
 from scoreform.program.lookup import KeyAxis
-from scoreform.program.nodes import Measurement, Question
+from scoreform.program.nodes import Given, Measurement, Question
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Outcome
 
@@ -36,6 +38,8 @@ MOST_ANSWERS = 600_000
 SAMPLE = 2_000
 MOST_WITNESSES = 6
 """Kept of the patterns that share a pool."""
+_MOST_KEPT = 4
+"""Of the decisions last compared, whose cases are kept for the next edit on the local page."""
 
 
 class Compared(NamedTuple):
@@ -68,18 +72,38 @@ class _Part:
     """Questions that are scored together, with an option for each of their patterns."""
 
     questions: tuple[str, ...]
-    options: list[_Option]
+    options: list[_Option] = field(hash=False)
     only_adds: bool = False
     is_continuous: bool = False
     may_be_refused: bool = False
 
 
+class _Base(Evaluator):
+    """The earlier score's. It keeps its outcomes, since most edits leave the cases the same."""
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        evaluate, most = super().evaluate, min(2 * SAMPLE, _most_cases(program))
+        self._outcome = lru_cache(most)(lambda **answers: evaluate(answers))
+
+    def evaluate(self, answers: Answers) -> Outcome:
+        return self._outcome(**answers)
+
+
+@lru_cache(maxsize=_MOST_KEPT)
+def _base(graph: Graph) -> Evaluator:
+    return _Base(graph.program)
+
+
+def _most_cases(program: Program) -> int:
+    return min(MOST_CASES, MOST_ANSWERS // len(program.questions))
+
+
 class _Side:
     """One of the two scores."""
 
-    def __init__(self, program: Program, joint: Program) -> None:
-        self.program = program
-        self.evaluator = Evaluator(program)
+    def __init__(self, program: Program, evaluator: Evaluator, joint: Program) -> None:
+        self.program, self.evaluator = program, evaluator
         self.watched = [(seen, program.dependencies(names(seen))) for seen in watched_in(program)]
         self.last_gate = max((gate.after for gate in program.gates), default=0)
         self.narrower = {
@@ -170,7 +194,9 @@ def _takes(question: Question, answer: Answer) -> bool:
 class Patterns:
     def __init__(self, before: Program, after: Program) -> None:
         self.joint = joint_program(before, after)
-        self.sides = _Side(before, self.joint), _Side(after, self.joint)
+        base = _base(Graph.of(before))
+        edited = Evaluator(after, like=base)
+        self.sides = _Side(before, base, self.joint), _Side(after, edited, self.joint)
         factors = list(joint_factors(self.joint))
         self.curves = {*_keys_of_curves(before), *_keys_of_curves(after)}
         self.parts = [self._part(factor) for factor in factors]
@@ -183,11 +209,11 @@ class Patterns:
             if before.contradicted and after.contradicted:
                 continue
             asked = {*before.asked, *after.asked}
-            given = tuple((name, answer) for name, answer in answers.items() if name in asked)
-            if given not in seen:
-                seen.add(given)
+            given = {name: answer for name, answer in answers.items() if name in asked}
+            if (key := (*given, *given.values())) not in seen:
+                seen.add(key)
                 alike = [{**answers, **others} for others in pool.witnesses]
-                is_full = all(answer is not None for _, answer in given)
+                is_full = NoneType not in map(type, given.values())
                 yield Compared(before, after, pool.patterns, is_full, alike)
 
     def _part(self, factor: Factor) -> _Part:
@@ -201,8 +227,8 @@ class Patterns:
             s.only_adds(questions) for s in self.sides
         )
         old, new = map(_Side.cut_down_to, self.sides, [questions] * 2, watching)
-        first = Evaluator(old)
-        evaluators = first, first if old.nodes == new.nodes else Evaluator(new)
+        first = Evaluator(old, like=self.sides[0].evaluator)
+        evaluators = first, first if old.nodes == new.nodes else Evaluator(new, like=first)
         options: dict[Hashable, _Option] = {}
         reads = [names(*watched) for watched in watching]
         looking = list(zip(self.sides, watching, reads, evaluators, strict=True))
@@ -231,8 +257,7 @@ class Patterns:
         if any(part.is_continuous for part in self.parts):
             return None
         steering = [part for part in self.parts if not part.only_adds]
-        most = min(MOST_CASES, MOST_ANSWERS // len(self.joint.questions))
-        room = most // prod(len(part.options) for part in steering)
+        room = _most_cases(self.joint) // prod(len(part.options) for part in steering)
         pool = _Part((), [_ALONE])
         for part in self.parts:
             pool = _pooled(pool, part) if part.only_adds else pool
@@ -263,33 +288,57 @@ class Patterns:
             turned[place:] = [turned[place] + 1, *[0] * (len(turned) - place - 1)]
 
     def _sample(self) -> Iterator[tuple[Answers, Outcome, Outcome, _Option]]:
-        """Half are fully answered, which chance alone would seldom give."""
-        random = Random(0)
-        is_chained = any(len(side.program.decisions) > 1 for side in self.sides)
-        share_varied = 5 / len(self.parts)
         before, after = (side.program for side in self.sides)
-        rows = list(keys_of_changed_rows(before, after))
-        full = [[option for option in part.options if option.fully_answered] for part in self.parts]
-        for number in range(SAMPLE):
-            answers: dict[str, Answer] = {}
-            for part, own in zip(self.parts, full, strict=True):
-                options = part.options if number % 2 else own
-                # With many danger signs, chance alone would never get past them.
-                is_plain = is_chained and number % 4 > 1 and random.random() > share_varied
-                answers |= (options[0] if is_plain else random.choice(options)).witnesses[0]
-                for name in part.questions if part.is_continuous else ():
-                    question = self.joint.questions[name]
-                    if isinstance(question, Measurement) and answers[name] is not None:
-                        answers[name] = any_value(question, random)
-                    elif name in self.curves and answers[name] is not None:
-                        answers[name] = random.choice(question.answers)
-            # Chance alone would seldom land on the few rows of a long table that differ.
-            for name, key in random.choice(rows).items() if rows and number % 3 == 0 else ():
-                if name in answers and _takes(self.joint.questions[name], key):
-                    answers[name] = key
-            yield answers, *self.outcomes(answers), _ALONE
+        population = _Population(
+            self.parts,
+            self.joint.questions,
+            self.curves,
+            rows=list(keys_of_changed_rows(before, after)),
+            is_chained=len(before.decisions) > 1 or len(after.decisions) > 1,
+        )
+        return ((answers, *self.outcomes(answers), _ALONE) for answers in _drawn(population))
 
 
+@dataclass(frozen=True)
+class _Population:
+    """All that a sample rests on. An edit of a cut-off leaves it as it was."""
+
+    parts: list[_Part] = field(hash=False)
+    questions: Mapping[str, Question] = field(hash=False)
+    curves: set[str] = field(hash=False)
+    rows: list[dict[str, Given]] = field(hash=False)
+    is_chained: bool
+
+
+@lru_cache(maxsize=_MOST_KEPT)
+def _drawn(population: _Population) -> list[Answers]:
+    """Half are fully answered, which chance alone would seldom give."""
+    parts, questions, rows = population.parts, population.questions, population.rows
+    random, share_varied = Random(0), 5 / len(parts)
+    full = [[option for option in part.options if option.fully_answered] for part in parts]
+    sample: list[Answers] = []
+    for number in range(SAMPLE):
+        answers: dict[str, Answer] = {}
+        for part, own in zip(parts, full, strict=True):
+            options = part.options if number % 2 else own
+            # With many danger signs, chance alone would never get past them.
+            is_plain = population.is_chained and number % 4 > 1 and random.random() > share_varied
+            answers |= (options[0] if is_plain else random.choice(options)).witnesses[0]
+            for name in part.questions if part.is_continuous else ():
+                question = questions[name]
+                if isinstance(question, Measurement) and answers[name] is not None:
+                    answers[name] = any_value(question, random)
+                elif name in population.curves and answers[name] is not None:
+                    answers[name] = random.choice(question.answers)
+        # Chance alone would seldom land on the few rows of a long table that differ.
+        for name, key in random.choice(rows).items() if rows and number % 3 == 0 else ():
+            if name in answers and _takes(questions[name], key):
+                answers[name] = key
+        sample.append(answers)
+    return sample
+
+
+@lru_cache(maxsize=32)
 def _pooled(pool: _Part, part: _Part) -> _Part:
     alike: dict[tuple[tuple[Decimal, ...], bool], list[tuple[_Option, _Option]]] = {}
     for so_far, option in product(pool.options, part.options):

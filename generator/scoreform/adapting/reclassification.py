@@ -26,6 +26,9 @@ from scoreform.system.errors import Problem, ScoreformError
 
 MOST_EXAMPLES = 15
 
+_Verdicts = tuple[Classified, Classified]
+"""Before and after."""
+
 
 @dataclass(frozen=True)
 class MovedPatient:
@@ -71,34 +74,34 @@ def reclassification(
     parts = parts_to_compare(old, new, name)
     patterns = Patterns(parts.before, parts.after)
     ranking = Ranking(old.decisions[name], new.decisions[name])
-    compared = list(patterns.compared())
+    compared = [(_verdicts(name, case), case) for case in patterns.compared()]
     return Reclassification(
-        ranking.tally((*_verdicts(ranking, c), c.patterns) for c in compared if c.fully_answered),
-        ranking.tally((*_verdicts(ranking, c), c.patterns) for c in compared),
+        ranking.tally((*pair, case.patterns) for pair, case in compared if case.fully_answered),
+        ranking.tally((*pair, case.patterns) for pair, case in compared),
         patterns.is_sample or not parts.is_exact,
         tuple(_examples(patterns, ranking, compared)),
     )
 
 
-def _verdicts(ranking: Ranking, case: Compared) -> tuple[Classified, Classified]:
-    old, new = (outcome.verdicts[ranking.after.name] for outcome in (case.before, case.after))
+def _verdicts(decision: str, case: Compared) -> _Verdicts:
+    old, new = case.before.verdicts[decision], case.after.verdicts[decision]
     return Classified(old.result, old.possible), Classified(new.result, new.possible)
 
 
 def _examples(
-    patterns: Patterns, ranking: Ranking, compared: list[Compared]
+    patterns: Patterns, ranking: Ranking, compared: list[tuple[_Verdicts, Compared]]
 ) -> Iterator[MovedPatient]:
     """The kinds of move take turns, so that a common one does not crowd out the others."""
     turns: Counter[Hashable] = Counter()
     moved = []
-    for case in compared:
-        if direction := ranking.direction(*_verdicts(ranking, case)):
+    for verdicts, case in compared:
+        if direction := ranking.direction(*verdicts):
             for answers in case.witnesses:
-                turns[kind := (_verdicts(ranking, case), case.fully_answered)] += 1
+                turns[kind := (verdicts, case.fully_answered)] += 1
                 rank = DIRECTIONS.index(direction), not case.fully_answered, turns[kind]
-                moved.append((rank, case, answers, direction))
-    for _, case, answers, direction in nsmallest(MOST_EXAMPLES, moved, key=itemgetter(0)):
-        old, new = _verdicts(ranking, case)
+                moved.append((rank, verdicts, case, answers, direction))
+    first = nsmallest(MOST_EXAMPLES, moved, key=itemgetter(0))
+    for _, (old, new), case, answers, direction in first:
         asked = {*case.before.asked, *case.after.asked}
         given = {name: answers[name] for name in patterns.joint.place if name in asked}
         yield MovedPatient(
