@@ -67,3 +67,8 @@ def with_lab_file():
     words = {"positive": "MTB seen", "negative": "MTB not seen"}
     lab = [{"Lab no": str(n), "Xpert": words[p["lab_result"]]} for n, p in enumerate(PEOPLE, 7001)]
     return [row | {"Folder": f"00{n}"} for n, row in enumerate(rows, 7001)], lab
+
+
+def widened(rows):
+    """With 150 more columns, which the score does not read."""
+    return [{f"Extra {number}": "x" for number in range(150)} | row for row in rows]

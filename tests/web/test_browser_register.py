@@ -16,6 +16,7 @@ from tests.web.registers import (
     SCORE,
     cells,
     csv,
+    widened,
     with_lab_file,
     written,
 )
@@ -171,3 +172,19 @@ def test_the_monthly_counts(page):
         with page.expect_download() as saved:
             page.get_by_role("button", name="Download the workbook").click()
         assert "xl/workbook.xml" in ZipFile(saved.value.path()).namelist()
+
+
+def test_a_list_offers_all_the_headings_of_a_wide_table_once_it_is_used(page):
+    begin(page, csv(widened(written(cough=("Coughs", {})))))
+    column = page.locator("#columns").get_by_label("Cough", exact=True)
+    column.focus()
+    column.select_option(label="Extra 3")
+    settle(page)
+    expect_no_figures(page)
+    column.select_option(label="Coughs")  # The list stays whole when the page is redrawn.
+    expect_cutoffs(page)
+    page.reload()
+    column.focus()
+    expect(column.locator("option:checked")).to_have_text("Coughs")
+    expect(column.locator("option", has_text="Coughs")).to_have_count(1)
+    expect(column.locator("option", has_text="Extra")).to_have_count(150)

@@ -21,6 +21,7 @@ from tests.web.registers import (
     SCORE,
     cells,
     csv,
+    widened,
     with_lab_file,
     written,
 )
@@ -344,3 +345,15 @@ def test_the_zip_holds_no_matching_that_the_page_does_not_show(page):
     assert "includes your matching, as mapping.yaml" in page.text
     assert "no matching for register.csv" in give(page, register=CSV).text
     assert "mapping.yaml" not in page.download().namelist()
+
+
+def test_the_page_leads_to_the_unit_that_the_figures_wait_for(opened):
+    page = opened({"score.yaml": SCORE}).upload(register=CSV)
+    unit, _ = controls(page, "Its unit is")[0]
+    assert f'Next: <a href="#{unit}">Age (Its unit is)</a>' in page.html
+
+
+def test_a_wide_tables_headings_are_listed_once(opened):
+    page = give(opened({"score.yaml": SCORE}), register=csv(widened(PEOPLE)))
+    assert page.html.count(">Extra 149<") == 1
+    assert cutoffs(page) == CUTOFFS

@@ -28,6 +28,8 @@ class Control:
     """Its note only helps to choose, and is no warning."""
     suggested: str = ""
     """It is taken only when the user presses the row's button."""
+    more_in: str = ""
+    """The ID of a long list of further options, which the page holds once for all its controls."""
 
     def refused(self, why: str) -> Self:
         return replace(self, is_open=True, note=why)

@@ -25,13 +25,14 @@ from scoreform.web.chosen import (
     not_known,
     without_notes,
 )
-from scoreform.web.controls import Controls, Entry, Row
+from scoreform.web.controls import Control, Controls, Entry, Row
 from scoreform.web.measuring import add_value, explain_amount, explain_measurement
 from scoreform.web.uploaded import Contents
 
 ABSENT, AS_GIVEN = "(none)", "(given)"
 _NEVER, _SAME, _OTHER = "(never)", "(same)", "(other)"
 _MOST_SITES = 100
+_MOST_HEADINGS = 100
 _YES_NO = {YES: "Yes", NO: "No"}
 _OUTCOMES = {
     "positive": "Positive",
@@ -147,8 +148,7 @@ class Explainer:
             others = {option: words for option, words in others.items() if option != ABSENT}
         options = {BY_NAME: "Found by its name"} if is_found else {"": "Choose a column"}
         default = BY_NAME if is_found else "" if is_needed else ABSENT
-        headings = {str(place): text for place, text in enumerate(self._contents.headings)}
-        note = ""
+        headings, note = self._contents.by_place, ""
         if entry.keys() - {"from", "codes", "leading_zeros"}:
             # This file may have the column that an earlier one lacked, or other units in a formula.
             earlier = _NEVER if entry.get("always") == UNKNOWN else _SAME
@@ -163,7 +163,7 @@ class Explainer:
                 options[AS_GIVEN] = "As the mapping file says"
         if not default:
             options = {"": "Choose a column"} | options
-        row = Row(self._controls.select(name, label, {**options, **others, **headings}, default))
+        row = Row(self._list(name, label, {**options, **others}, default))
         if not (choice := row.column.value):
             row.column = replace(row.column, note=note)
         if choice == AS_GIVEN:
@@ -184,6 +184,16 @@ class Explainer:
         return row, ChosenColumn(
             row, name, heading, register, values, controls, is_known, codes, formula
         )
+
+    def _list(self, name: str, label: str, own: Mapping[str, str], default: str) -> Control:
+        """Listing a wide table's headings in every row would make a page of many megabytes."""
+        headings = self._contents.by_place
+        control = self._controls.select(name, label, {**own, **headings}, default)
+        if len(headings) <= _MOST_HEADINGS:
+            return control
+        chosen = {control.value: headings[control.value]} if control.value in headings else {}
+        role = self._controls.scope[0]
+        return replace(control, options={**own, **chosen}, more_in=f"{role}-headings")
 
     def _same(self, row: Row, question: Question, answers: Mapping[str, str]) -> None:
         controls = self._controls.within(question.name)

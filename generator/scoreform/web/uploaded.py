@@ -24,6 +24,7 @@ class Contents:
     def __init__(self, register: Register) -> None:
         self.register = register
         self.headings = [heading for heading in register.table.header if heading.strip()]
+        self.by_place = {str(place): heading for place, heading in enumerate(self.headings)}
         self._values: dict[str, pl.DataFrame] = {}
 
     def values(self, heading: str) -> pl.DataFrame:

@@ -190,9 +190,24 @@ function show(html) {
     return false;
   }
   document.title = page.title;
+  for (const { id } of document.querySelectorAll("[data-whole]")) complete(page.getElementById(id));
   morph(document.body, page.body);
   refill();
   return true;
+}
+
+// The page holds a wide table's headings once. A list gets its copy when it is first used.
+function complete(list) {
+  if (!list?.matches?.("[data-more]:not([data-whole])")) return;
+  const chosen = list.querySelector("[selected]");
+  for (const option of list.ownerDocument.getElementById(list.dataset.more).children) {
+    list.append(option.value === chosen?.value ? chosen : option.cloneNode(true));
+  }
+  if (chosen) chosen.selected = true;
+  list.dataset.whole = "";
+}
+for (const type of ["pointerdown", "focusin"]) {
+  document.addEventListener(type, ({ target }) => complete(target));
 }
 
 // Each box shows what the server holds, unless the server has yet to hear of it.
