@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from string import Formatter
 
 from scoreform.definition.scalars import single_value
@@ -13,6 +14,7 @@ LANGUAGE_NAME = "language.name"
 _LANGUAGE = SourceText(LANGUAGE_NAME, "The name of your language, in your language")
 
 
+@lru_cache(maxsize=8_192)
 def checked(original: SourceText, translation: str) -> str:
     """The translation, tidied like any text of a definition."""
     text = single_value(translation)

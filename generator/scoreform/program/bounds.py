@@ -7,6 +7,8 @@ and a formula that they pass cannot fail.
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise, product
 from typing import TypeVar
 
@@ -55,6 +57,16 @@ _MOST_PIECES = 512
 _MOST_TOTALS = 2_000
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class _Chance:
+    """All that a probability's bounds rest on. They are slow, and are asked for many times."""
+
+    total: str
+    node: Probability = field(hash=False)
+    read: dict[str, Node] = field(hash=False)
+    bounds: "Bounds" = field(compare=False)
 
 
 class Bounds:
@@ -150,10 +162,8 @@ class Bounds:
             return frozenset(node.answers)
         domain = self._first_match(node, {})
         if isinstance(node, Probability) and node.total and self.program.steps_to(node):
-            others = self.program.dependencies([node.name]) & self.program.settings.keys()
-            totals = ({node.total: total} for total in self.totals(node.total, 32))
-            boxes = (box for total in totals for box in self._pieces(others, total, 32))
-            return union(self.probability(node, box) for box in boxes)
+            read = {n: self.program.nodes[n] for n in self.program.dependencies([node.name])}
+            return self._piece_by_piece(_Chance(node.total, node, read, self))
         if isinstance(node, Item) and isinstance(domain, Interval):
             return self._points(node, domain)
         return domain
@@ -190,6 +200,14 @@ class Bounds:
         except InvalidValueError:
             pieces = self._pieces(names(formula), box, _MOST_PIECES)
             return union(self.interval(formula, piece) for piece in pieces)
+
+    @staticmethod
+    @lru_cache(maxsize=16)
+    def _piece_by_piece(chance: _Chance) -> Interval:
+        bounds, settings = chance.bounds, chance.bounds.program.settings.keys() & chance.read
+        totals = ({chance.total: total} for total in bounds.totals(chance.total, 32))
+        boxes = (box for total in totals for box in bounds._pieces(settings, total, 32))
+        return union(bounds.probability(chance.node, box) for box in boxes)
 
     def _pieces(self, read: Iterable[str], box: Box, most: int) -> Iterator[Box]:
         listed = sorted(read)

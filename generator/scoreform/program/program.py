@@ -192,6 +192,11 @@ class Program:
         """These names, and all that they read at any remove. Raises `CycleError`."""
         return frozenset().union(*(self._dependencies[name] for name in read))
 
+    def same_as(self, other: "Program") -> set[str]:
+        """The nodes that the other has too, with no difference in anything that they read."""
+        equal = {name for name, node in self.nodes.items() if node == other.nodes.get(name)}
+        return {name for name in equal if self._dependencies[name] <= equal}
+
     @cached_property
     def used(self) -> frozenset[str]:
         """The names that some expression reads."""

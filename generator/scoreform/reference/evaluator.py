@@ -200,13 +200,17 @@ class _State:
 class Evaluator:
     """Scores one person at a time. Each node caches its value for inputs that it has seen."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, like: "Evaluator | None" = None) -> None:
+        """It shares the caches of `like`, for the nodes that mean the same in both programs."""
         self.program = program
         self._as_typed = program.questions.keys() | program.settings.keys()
         self._settings = {name: setting.value for name, setting in program.settings.items()}
         computed: list[FirstMatch | Lookup | Sum]
         computed = [*program.formulas.values(), *program.lookups.values(), *program.sums.values()]
         self.functions = {node.name: self._function(node) for node in computed}
+        if like:
+            same = program.same_as(like.program)
+            self.functions |= {name: f for name, f in like.functions.items() if name in same}
         self._choosers = {
             name: _cached(names(*decision.tests), partial(self._choose, decision))
             for name, decision in program.decisions.items()
@@ -514,7 +518,7 @@ def _cached(read: Iterable[str], function: Callable[[Values], T]) -> Callable[[V
         try:
             return found[inputs]
         except KeyError:
-            if len(found) == _CACHE_SIZE:
+            if len(found) >= _CACHE_SIZE:
                 found.clear()
             found[inputs] = value = function(values)
             return value
