@@ -1,6 +1,6 @@
 # A score for scoreform. Every number below is made up: replace each with your source's.
 # After each change, run:  scoreform check {id}.yaml
-# All the keys are described in docs/definition.md.
+# All the keys are described in docs/keys.md.
 format: 1
 id: {id}
 version: 1

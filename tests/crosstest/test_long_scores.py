@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from scoreform.cases.plan import plan_for
-from scoreform.crosstest import run
 from scoreform.crosstest.session import FormSession, Job
+from scoreform.crosstest.shares import try_listed
 from scoreform.engines.xform import XForm
 from scoreform.reference.evaluator import Evaluator
 from scoreform.releasing.release import prepare
@@ -76,8 +76,8 @@ def test_a_long_sum_gives_its_range_and_waits_for_the_last_answer():
 def test_shares_of_a_test_add_up_to_the_whole():
     definition = with_items(6)
     job, plan = job_for(definition), plan_for(definition.program)
-    whole = run._try_listed(job, plan, True, 0, 1)
-    shared, *others = (run._try_listed(job, plan, True, share, 3) for share in range(3))
+    whole = try_listed(job, plan, True, 0, 1)
+    shared, *others = (try_listed(job, plan, True, share, 3) for share in range(3))
     for other in others:
         shared.add(other)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from scoreform.adapting.inherited import inherited_examples
+from scoreform.authoring.doubts import doubts
 from scoreform.definition.library import ScoreLike, later_versions, library_ids
 from scoreform.definition.scalars import ID_FIX, ID_PATTERN
 from scoreform.definition.schema import Score
@@ -64,6 +65,7 @@ def remarks(release: Release) -> Iterator[str]:
     yield from (f"An example of the base now differs. {example}" for example in differing)
     if not (score.examples or score.adapted_from):
         yield "It has no examples, so nothing shows that it matches its source."
+    yield from doubts(definition.program)
     if (chain := _longest_chain(definition.program)) > LONGEST_CHAIN:
         yield (
             f"Do not open this form in Enketo (KoboToolbox's web form). It has a chain of {chain}"

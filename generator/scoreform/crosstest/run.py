@@ -6,28 +6,24 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from scoreform.cases.plan import Plan, plan_for
-from scoreform.cases.space import Space
 from scoreform.crosstest import edited
 from scoreform.crosstest.caveats import caveats
 from scoreform.crosstest.comparison import FormComparison, Original, compare, original_of
 from scoreform.crosstest.diagnosis import Diagnosis, diagnose, simplest
 from scoreform.crosstest.form_file import FormFile, read_form
-from scoreform.crosstest.scenarios import steps_of
-from scoreform.crosstest.session import EngineName, FormSession, Job, RunTally, expectation_of
+from scoreform.crosstest.session import EngineName, Job, RunTally, expectation_of
+from scoreform.crosstest.shares import try_context, try_listed, try_share
 from scoreform.engines.workers import cores, workers
 from scoreform.engines.xform import XForm
-from scoreform.program.answers import Answers
 from scoreform.releasing.release import Release
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.progress import Progress, silently
 
-if TYPE_CHECKING:  # The workers import this module, and have no use for openpyxl.
+if TYPE_CHECKING:
     from scoreform.targets.xlsform.rows import Form
-
-T = TypeVar("T")
 
 _SHARE = 12_000
 """The most cases of the decision space that one worker takes at a time."""
@@ -163,13 +159,13 @@ class Run:
         shares = min(max(tries * len(job.form.nodes) // _ROWS_IN_A_SHARE, 1), cores())
         with_space = 0 < swept <= _SHARE
         self._shares += (
-            submit(_try_listed, job, plan, with_space, n, shares) for n in range(shares)
+            submit(try_listed, job, plan, with_space, n, shares) for n in range(shares)
         )
         if swept > _SHARE:
             # Each core gets the same number of shares.
             size = math.ceil(swept / (cores() * math.ceil(swept / _SHARE / cores())))
             starts = range(0, swept, size)
-            self._shares += (submit(_try_share, job, plan.space, n, n + size) for n in starts)
+            self._shares += (submit(try_share, job, plan.space, n, n + size) for n in starts)
 
     def begin_edited(
         self, theirs: FormFile, original: Original, answers: Mapping[str, str]
@@ -193,7 +189,7 @@ class Run:
         self.begin()
         cases = list(self.plan.sample(_CASES_PER_OTHER_CONTEXT).cases())
         self._shares += (
-            workers().submit(_try_context, replace(job, context=c), cases) for c in others
+            workers().submit(try_context, replace(job, context=c), cases) for c in others
         )
 
     def finish(self, progress: Progress = silently) -> CrossTest:
@@ -249,32 +245,3 @@ def _without_follow_up(test: CrossTest, release: Release) -> CrossTest:
 
 def _as_built(form: "Form") -> XForm:
     return XForm.parse(form.xml, f"{form.form_id}.xlsx")
-
-
-def _try_listed(job: Job, plan: Plan, with_space: bool, share: int, shares: int) -> RunTally:
-    def part_of(listed: list[T]) -> list[T]:
-        # An even number, which keeps a changed answer after the one that it changes.
-        size = 2 * math.ceil(len(listed) / shares / 2)
-        return listed[share * size : (share + 1) * size]
-
-    with FormSession(job) as session:
-        for purpose, cases in plan.listed.items():
-            session.run(purpose, part_of(cases))
-        if with_space:
-            session.run("patterns", part_of(list(plan.space.cases())))
-        for purpose, step in part_of(list(steps_of(session.expectation, plan))):
-            for mismatch in step(session):
-                session.tally.count(purpose, mismatch)
-        return session.tally
-
-
-def _try_share(job: Job, space: Space, start: int, stop: int) -> RunTally:
-    with FormSession(job) as session:
-        session.run("patterns", space.cases(start, stop))
-        return session.tally
-
-
-def _try_context(job: Job, cases: list[Answers]) -> RunTally:
-    with FormSession(job) as session:
-        session.run("surroundings", cases)
-        return session.tally

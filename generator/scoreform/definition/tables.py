@@ -173,7 +173,8 @@ class _Reader:
             if place not in reached:
                 row = next(n for n, own in enumerate(covered) if own.start == place + 1)
                 fix = (
-                    "Let each band run up to the next, as in '4 to under 10', or add 'interpolate'."
+                    "Let each band run up to the next, as in '4 to under 10'. For whole numbers,"
+                    " give the question 'whole: yes'. For points on a curve, add 'interpolate'."
                 )
                 self.refuse(row, f"There is a gap before this row: {_named([axis], [place])}.", fix)
 

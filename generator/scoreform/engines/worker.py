@@ -27,7 +27,7 @@ def serve() -> None:
     sys.modules["numpy"] = None  # type: ignore[assignment]  # JPype would load it, for nothing.
     with suppress(Exception):  # The first call meets the same fault, and reports it.
         import_module("scoreform.engines.javarosa").warm_up()
-        import_module("scoreform.crosstest.run")
+        import_module("scoreform.crosstest.shares")
     with suppress(BrokenPipeError):
         while True:
             function, arguments = pickle.loads(requests.get())

@@ -45,8 +45,8 @@ from scoreform.program.nodes import (
 )
 from scoreform.program.program import Program
 
-_LONGEST_COUNT = 14
-"""Of the steps that count a visit's actions, in one chain."""
+_COUNTED_GROUPS, _MOST_IN_A_GROUP = 8, 16
+"""Of a visit's actions. Each group lengthens a chain of steps, and a large one is slow."""
 _MOST_NEEDED, _MOST_SOURCES = 8, 12
 """More names than these do not fit one line."""
 
@@ -128,7 +128,7 @@ def _actions(program: Program, views: Mapping[str, _View], steps: Steps) -> Iter
     counts: list[Term] = [ZERO]
     ones: list[Term] = []
     listed = advice_of(program)
-    together = math.ceil(len(listed) / _LONGEST_COUNT)
+    together = min(math.ceil(len(listed) / _COUNTED_GROUPS), _MOST_IN_A_GROUP)
     for place, advice in enumerate(listed, 1):
         view, earlier = views[advice.decision], said.get(advice.action, False)
         is_given = view.is_given(advice)

@@ -5,10 +5,11 @@ from functools import cache
 
 from scoreform.definition.checks import Fault
 from scoreform.definition.loading import Definition
-from scoreform.expressions.nodes import RELATIONS, Expression, Variable, names, operands
+from scoreform.expressions.nodes import RELATIONS, Expression, Not, Variable, names, operands, walk
 from scoreform.expressions.numbers import plain
 from scoreform.program.nodes import Measurement
 from scoreform.program.program import Program
+from scoreform.releasing.gaps import gaps_between_bands
 from scoreform.system.errors import Problem
 
 
@@ -17,19 +18,28 @@ def unsafe_assumptions(definition: Definition) -> Iterator[Problem]:
     for question in program.measurements.values():
         for check in _completed_ages, _assumed_amounts, _extremes_as_missing:
             yield from (definition.document.problem(*fault) for fault in check(program, question))
-    yield from (definition.document.problem(*fault) for fault in _unsure_treatments(program))
+    for fault in *_unsure_treatments(program), *gaps_between_bands(program):
+        yield definition.document.problem(*fault)
 
 
 def _unsure_treatments(program: Program) -> Iterator[Fault]:
-    """An unknown `applies_if` counts as true, and a lone result would then be given as sure."""
+    """An unknown `applies_if` counts as true, so a treatment could be given as sure."""
     for decision in program.decisions.values():
-        if not (decision.prefix and decision.applies_if and len(decision.results) == 1):
+        if not (decision.prefix and decision.applies_if):
             continue
         read = (program.questions[n] for n in program.questions_for(names(decision.applies_if)))
-        if unsure := [q.name for q in read if q.optional and q.if_unknown is None]:
+        unsure = [q.name for q in read if q.optional and q.if_unknown is None]
+        absent = {part.operand for part in walk(decision.applies_if) if isinstance(part, Not)}
+        tested = program.dependencies(names(*decision.tests))
+        if unsure and len(decision.results) == 1:
             cause = f"With '{unsure[0]}' unknown, its one result would be given as if it applied."
             fix = "Move the condition to the result's 'if'. Add a last result, and 'if_undecided'."
-            yield Fault((*decision.key, "applies_if"), cause, fix)
+        elif unsure := [n for n in unsure if Variable(n) in absent and n not in tested]:
+            cause = f"With '{unsure[0]}' unknown, its actions would be given as if it were 'no'."
+            fix = "Move the condition to the results' 'if', and add 'if_undecided'."
+        else:
+            continue
+        yield Fault((*decision.key, "applies_if"), cause, fix)
 
 
 def _completed_ages(program: Program, age: Measurement) -> Iterator[Fault]:

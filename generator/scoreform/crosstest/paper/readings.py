@@ -23,6 +23,7 @@ from scoreform.targets.paper.missing import (
 )
 from scoreform.targets.paper.pen import PaperVerdict
 from scoreform.targets.paper.sheet import (
+    HIGHEST_ITEM,
     PHONE,
     FlowStep,
     IfMissing,
@@ -111,7 +112,7 @@ class Readings(NamedTuple):
         tested = {
             n for step in paper.doubted for leaf in leaves(step.test) for n in names_read(leaf)
         }
-        if not tested.isdisjoint(open_items) and ANY_POINTS not in advice.rules:
+        if not tested.isdisjoint([*open_items, HIGHEST_ITEM]) and ANY_POINTS not in advice.rules:
             return _SILENT
         shortcut = next((s for s in advice.shortcuts if open_items[0] in s.items), None)
         if shortcut and len(open_items) == 1:

@@ -8,6 +8,7 @@ from scoreform.expressions.nodes import Expression, Variable, names
 from scoreform.program.program import Program
 from scoreform.targets.paper.bands import can_overlap
 from scoreform.targets.paper.sheet import (
+    HIGHEST_ITEM,
     PHONE,
     ByPhone,
     FlowStep,
@@ -83,7 +84,7 @@ def if_missing(program: Program, sheet: Sheet) -> IfMissing | None:
     if len(items) > bool(shortcuts):
         rules.append(ADD_TWICE if is_plain else EVERY_TOTAL)
     tested = {name for step in steps for leaf in leaves(step.test) for name in names_read(leaf)}
-    if any(item.name in tested for item in items):
+    if any(item.name in tested or HIGHEST_ITEM in tested for item in items):
         rules.append(ANY_POINTS)
     if any(isinstance(leaf, PointsTable) and missing(leaf) for leaf in leaves(*items)):
         rules.append(ANY_TOTAL)
