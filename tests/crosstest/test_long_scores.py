@@ -95,3 +95,22 @@ def test_long_lists_of_choices_do_not_multiply_the_cases():
 
     assert len(cases) < 10_000
     assert len({answer for case in cases for answer in case.items()}) == 3_000
+
+
+def test_each_rule_that_shares_a_question_is_tried_with_it_unknown():
+    rules = ["s0 and s1", *(f"s{n}" for n in range(2, 24)), "s24 and not s0"]
+    listed = (f"  - {{if: {rule}, result: high}}" for rule in rules)
+    program = defined("\n".join([signs(25), "rules:", *listed, RESULTS % ""])).program
+    wanted = {**{f"s{n}": "no" for n in range(25)}, "s0": None, "s24": "yes"}
+
+    assert wanted in plan_for(program).cases()
+
+
+def test_a_cut_off_is_tried_on_people_who_meet_no_rule():
+    rules = (f"  - {{if: not s{n}, result: high}}" for n in range(20))
+    items = (f"  p{n}: {{if: s{n}, add: 1}}" for n in range(20, 40))
+    text = "\n".join([signs(40), "rules:", *rules, "points:", *items, RESULTS % "from: 17,"])
+    program = defined(text).program
+    outcomes = map(Evaluator(program).evaluate, plan_for(program).cases())
+
+    assert {o.exact("total") for o in outcomes if o.verdict.rule is None} >= set(range(21))

@@ -1,6 +1,6 @@
 """A patient for each rule and each result, however many rules stand before it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 from random import Random
 from typing import NamedTuple
@@ -13,12 +13,20 @@ from scoreform.program.bounds import Bounds, Box
 from scoreform.reference.evaluator import Evaluator
 
 _FRESH_STARTS, _REDRAWS = 20, 12
+_MOST_DOUBTED = 4
 
 
 class Reached(NamedTuple):
     questions: set[str]
     """Those that the branch's condition reads."""
     patient: Answers
+    in_doubt: dict[str, Answers]
+    """The same patient, with one of those answers unknown."""
+
+    def beside(self, questions: Collection[str]) -> Iterator[Answers]:
+        """Patients for whom answers to these questions decide the branch, or leave it open."""
+        yield self.patient
+        yield from (case for name, case in self.in_doubt.items() if name not in questions)
 
 
 class _Test(NamedTuple):
@@ -29,11 +37,24 @@ class _Test(NamedTuple):
 def down_each_branch(
     evaluator: Evaluator, factors: list[Factor], random: Random
 ) -> Iterator[Reached]:
-    search, bounds = _Search(evaluator, factors, random), Bounds(evaluator.program)
+    program = evaluator.program
+    search, bounds = _Search(evaluator, factors, random), Bounds(program)
     for place, (_, boxes) in enumerate(bounds.reached(search.branches, {})):
         narrowed = [{n: d for n, d in box.items() if d != bounds.domains[n]} for box in boxes]
         if boxes and (patient := search.reaching(place, narrowed)):
-            yield Reached(search.tests[place].questions, patient)
+            read = search.tests[place].questions
+            optional = [n for n, q in program.questions.items() if n in read and q.optional]
+            doubted = optional if len(optional) <= _MOST_DOUBTED else []
+            yield Reached(read, patient, {name: {**patient, name: None} for name in doubted})
+
+
+def past_the_rules(evaluator: Evaluator, reached: Sequence[Reached]) -> Answers:
+    """Answers to the questions that the rules read, with which no rule holds. Empty if none do."""
+    program = evaluator.program
+    read = program.questions_for(names(*(rule.condition for rule in program.decision.rules)))
+    patients = (each.patient for each in reversed(reached))
+    passing = next((p for p in patients if evaluator.evaluate(p).verdict.rule is None), None)
+    return {name: passing[name] for name in read} if passing else {}
 
 
 class _Search:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, product
 from math import prod
 from random import Random
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from scoreform.cases.levels import Levels, any_value, levels_of
 from scoreform.cases.solving import Aim, around
@@ -64,6 +64,14 @@ class Factor:
     """A rule, a result or `applies_if` tests it directly."""
     contradictions: list[Answers]
     """Answers that a check refuses."""
+
+    def starting_with(self, answers: Answers) -> Self:
+        """With the patterns first that agree with these answers."""
+
+        def differs(pattern: Pattern) -> bool:
+            return any(answers.get(name, own) != own for name, own in pattern.answers.items())
+
+        return replace(self, patterns=sorted(self.patterns, key=differs))
 
 
 def factors_of(program: Program, most: int = MOST_COMBINATIONS) -> list[Factor]:

@@ -7,7 +7,7 @@ from random import Random
 
 from scoreform.cases import sampling
 from scoreform.cases.boundaries import Boundaries
-from scoreform.cases.branches import Reached, down_each_branch
+from scoreform.cases.branches import Reached, down_each_branch, past_the_rules
 from scoreform.cases.patterns import MOST_COMBINATIONS, Factor, factors_of
 from scoreform.cases.rows import through_every_row
 from scoreform.cases.side_by_side import Visits
@@ -26,6 +26,7 @@ LARGEST_SPACE = 100_000_000
 _BACKGROUNDS_TRIED = 60
 _PATTERNS_COMPARED = 32
 _MOST_STOPS = 600
+_CASES_FOR_OWN_TESTS = 120
 _ANSWERS_IN_PAIRS = 150_000
 """In all the cases for pairs. Two questions of 100 choices already have 10,000 pairs."""
 _MOST_IN_A_VISIT, _SAMPLE_IN_A_VISIT = 1_000, 150
@@ -118,11 +119,17 @@ def _for_one(program: Program, exhaustive: bool) -> Plan:
     if exhaustive and space.size > LARGEST_SPACE:
         cause = f"There are {space.size:,} patterns, over the limit of {LARGEST_SPACE:,}."
         raise ScoreformError(Problem(cause, "Leave out --exhaustive.", program.about.id))
+    is_whole = (exhaustive or space.size <= BUDGET) and space.complete
+    reaching = [] if is_whole else list(down_each_branch(evaluator, factors, random))
+    if (passing := past_the_rules(evaluator, reaching)) and _is_ruled(evaluator, space.plainest()):
+        factors = [factor.starting_with(passing) for factor in factors]
+        space = space_of(evaluator, factors)
     sweeps = exhaustive or space.size <= BUDGET
     patients = sampling.at_random(program, space, random)
+    # With many rules, nearly everyone meets one, and it would hide the points and the cut-offs.
+    if passing and 4 * sum(not _is_ruled(evaluator, each) for each in patients) < len(patients):
+        patients += [{**patient, **passing} for patient in patients[: len(patients) // 3]]
     boundaries = Boundaries(evaluator, [space.plainest(), *patients])
-    is_whole = sweeps and space.complete
-    reaching = [] if is_whole else list(down_each_branch(evaluator, factors, random))
     pairs = sampling.with_every_pair(evaluator, space, random)
     most_pairs = None if exhaustive else _ANSWERS_IN_PAIRS // max(len(program.questions), 1)
     listed: dict[str, list[Answers]] = {
@@ -145,8 +152,12 @@ def _for_one(program: Program, exhaustive: bool) -> Plan:
     }
     if not is_whole:
         listed["boundaries"] += sampling.at_each_total(evaluator, space)
-        listed["branches"] = [*space.stops[:_MOST_STOPS], *(case for _, case in reaching)]
+        listed["branches"] = [*space.stops[:_MOST_STOPS], *(each.patient for each in reaching)]
     return Plan(listed, space, sweeps)
+
+
+def _is_ruled(evaluator: Evaluator, patient: Answers) -> bool:
+    return evaluator.evaluate(patient).verdict.rule is not None
 
 
 def _in_full(
@@ -164,24 +175,30 @@ def _in_full(
     plainest, others = space.plainest(), [*space.stops[:_BACKGROUNDS_TRIED], *drawn]
     by_background: dict[int, list[Answers]] = {}
     for factor in factors:
-        own = [case for read, case in reaching if not read.isdisjoint(factor.questions)]
-        backgrounds = [plainest, *own, *others] if factor.decides else [plainest]
-        for background in _telling(evaluator, factor, backgrounds):
-            variants = ({**background, **v} for p in factor.patterns for v in p.variants)
-            by_background.setdefault(id(background), []).extend(variants)
+        variants = [variant for pattern in factor.patterns for variant in pattern.variants]
+        own = [each for each in reaching if not each.questions.isdisjoint(factor.questions)]
+        backgrounds = [plainest]
+        if factor.decides:
+            # Each condition that reads it has its own copy of the test, which could be wrong.
+            each_test = (case for each in own for case in each.beside(factor.questions))
+            backgrounds += islice(each_test, _CASES_FOR_OWN_TESTS // len(variants))
+            backgrounds += _telling(
+                evaluator, factor, [plainest, *(r.patient for r in own), *others]
+            )
+        for key, background in {id(each): each for each in backgrounds}.items():
+            by_background.setdefault(key, []).extend({**background, **v} for v in variants)
     return list(chain(*by_background.values()))
 
 
 def _telling(evaluator: Evaluator, factor: Factor, backgrounds: list[Answers]) -> Iterator[Answers]:
-    """The first, and each that gives two patterns different verdicts for the first time."""
+    """Each that gives two patterns different verdicts for the first time."""
     patterns = factor.patterns[:_PATTERNS_COMPARED]
     alike = set(combinations(range(len(patterns)), 2))
-    yield backgrounds[0]
-    for background in backgrounds if backgrounds[1:] else ():
+    for background in backgrounds:
         found = (evaluator.evaluate({**background, **p.answers}).verdict for p in patterns)
         verdicts = [(verdict.possible, verdict.rule, verdict.scored) for verdict in found]
         told_apart = {(one, other) for one, other in alike if verdicts[one] != verdicts[other]}
-        if told_apart and background is not backgrounds[0]:
+        if told_apart:
             yield background
         if not (alike := alike - told_apart):
             return

@@ -107,7 +107,9 @@ def space_of(evaluator: Evaluator, factors: list[Factor]) -> Space:
                 going_on.append({**opening, **pattern.answers})
         if len(going_on) > most:
             most = max(_SAMPLED_OPENINGS // len(gating), _FEWEST_OPENINGS)
-            going_on, complete = Random(0).sample(going_on, min(most, len(going_on))), False
+            plainest, *others = going_on
+            going_on = [plainest, *Random(0).sample(others, min(most - 1, len(others)))]
+            complete = False
         openings, passed = going_on, settled
     if not gating and not evaluator.evaluate(rest).verdict.scored:
         openings, stops = [], [rest]

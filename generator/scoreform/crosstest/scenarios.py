@@ -73,7 +73,8 @@ def _witnesses(expectation: Expectation, plan: Plan) -> tuple[dict[str, Answers]
     room, unseen = _MOST_DOSES, set(expectation.everything.visible)
     sweep = islice(plan.space.cases(), _CASES_SEARCHED // 10)
     # One patient at random brings up as many notes as a hundred who differ in one answer.
-    patients = chain([plan.space.plainest()], plan.listed.get("random", [])[:_CROWDED], sweep)
+    crowded = plan.listed.get("random", [])[:_CROWDED]
+    patients = chain([plan.space.plainest()], crowded, sweep, plan.listed.get("branches", []))
     for answers in chain(patients, islice(plan.cases(), _CASES_SEARCHED)):
         outcome, state = expectation.of(answers)
         if outcome.unanswered:

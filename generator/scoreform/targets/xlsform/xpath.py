@@ -1,5 +1,6 @@
 """Terms as XLSForm expressions, in the subset of XPath on which the three ODK engines agree."""
 
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -83,9 +84,13 @@ def _picked(place: str, numbers: list[Decimal]) -> tuple[int, str]:
     return _PRODUCT, f"{shifted} div {scale}"
 
 
+@dataclass(frozen=True)
 class _Printer:
-    def __init__(self, own_field: str) -> None:
-        self.own_field = own_field
+    own_field: str
+    may_be_skipped: bool = False
+    """It stands after an `and` or an `or`."""
+    brackets_fields: bool = False
+    """Enketo drops a bare field from what it skips, and then fails on `0.2 * ,`."""
 
     def within(self, at_least: int, term: Term) -> str:
         return _Written(*self.written(term)).within(at_least)
@@ -93,7 +98,8 @@ class _Printer:
     def written(self, term: Term) -> tuple[int, str]:
         match term:
             case Field(name):
-                return _ATOM, "." if name == self.own_field else f"${{{name}}}"
+                text = "." if name == self.own_field else f"${{{name}}}"
+                return _ATOM, f"({text})" if self.brackets_fields else text
             case bool():
                 return _ATOM, "true()" if term else "false()"
             case Decimal():
@@ -114,7 +120,9 @@ class _Printer:
         # Brackets around `and` inside `or` are for the reader.
         tighter = _COMPARISON if binding == _OR else binding + 1
         parts = [self.within(binding if binding >= _SUM else tighter, first)]
-        return binding, f" {symbol} ".join(parts + [self.within(tighter, part) for part in later])
+        printer = replace(self, may_be_skipped=True) if binding <= _AND else self
+        parts += (printer.within(tighter, part) for part in later)
+        return binding, f" {symbol} ".join(parts)
 
     def function(self, term: Call) -> tuple[int, str]:
         match term:
@@ -124,6 +132,10 @@ class _Printer:
                 return _picked(
                     self.within(_PRODUCT, place), [n for n in numbers if isinstance(n, Decimal)]
                 )
+            case Call("not" | "filled") | Call("round_to", (Field(), _)):
+                pass
+            case _ if self.may_be_skipped and not self.brackets_fields:
+                return replace(self, brackets_fields=True).function(term)
         binding, template = FUNCTIONS[term.operator]
         operands = [_Written(*self.written(operand)) for operand in term.operands]
         listed = ", ".join(operand.text for operand in operands)
