@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -35,13 +36,14 @@ class Top:
             start = start[: start.rfind(self.end_of_line) + 1]
         self.about_rows = start.count(self.end_of_line) * source.size // (len(start) or 1)
         try:
-            text = start.decode("utf-8-sig")
+            start.decode("utf-8-sig")
         except UnicodeDecodeError as error:
             source.refuse_encoding(start.count(b"\n", 0, error.start) + 1)
-        if "\0" in text:
+        if b"\0" in start:
             source.refuse_encoding(1)
-        self.bom = start[: len(start) - len(text.encode())]
-        self._lines = list(islice(io.StringIO(text, ""), 20 * most_rows))
+        self.bom = BOM_UTF8 if start.startswith(BOM_UTF8) else b""
+        text = io.TextIOWrapper(io.BytesIO(start), "utf-8-sig", newline="")
+        self._lines = list(islice(text, 20 * most_rows))
         readings = {s: dict(islice(_rows(path, self._lines, s), most_rows)) for s in _SEPARATORS}
 
         def merit(separator: str) -> tuple[int, int, int]:
