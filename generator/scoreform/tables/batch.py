@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import reduce
 from itertools import chain
@@ -100,10 +101,15 @@ def batch(
 ) -> Batch:
     """Copy `data` to `out` with results added. `builds` holds an export's earlier definitions."""
     definition, out = load(score), Path(out)
-    register = Register(data, mapping, definition.program.questions, definition, encoding=encoding)
+    questions, inputs = definition.program.questions, (data, mapping, definition.document.file)
+    # An earlier output is read whole to see that nobody edited it, which another core can do.
+    with ThreadPoolExecutor(1) as pool:
+        checked = pool.submit(
+            Output, out, "batch", overwrite=overwrite, private=True, inputs=inputs
+        )
+        register = Register(data, mapping, questions, definition, encoding=encoding)
     require_suffix(out)
-    inputs = register.table.path, mapping, definition.document.file
-    output = Output(out, "batch", overwrite=overwrite, private=True, inputs=inputs)
+    output = checked.result()
     try:
         return _write_scored(definition, register, output, Path(builds), progress)
     except MismatchError as error:
