@@ -92,7 +92,10 @@ def _in_usual_cases(spellings: Mapping[str, str]) -> dict[str, str]:
 
 def _parsed(cell: pl.Expr, clean: pl.Expr, tidied: pl.Expr) -> ParsedCells:
     """Use the quick reading where it works. Polars tidies only the other cells."""
-    is_clean = pl.when(cell.is_null() | clean.is_not_null() | (cell == UNKNOWN) | (cell == "NA"))
+    blanks = list(_in_usual_cases(dict.fromkeys(BLANKS, UNKNOWN)))
+    # Not `|`, which would look every cell up, even in a column that is all read.
+    is_read = pl.when(cell.is_null() | clean.is_not_null())
+    is_clean = pl.when(is_read.then(True).otherwise(cell.is_in(blanks)))
     return ParsedCells(
         is_clean.then(clean).otherwise(tidied),
         is_clean.then(False).otherwise(tidied.is_null() & ~is_blank(cell)),
@@ -135,8 +138,11 @@ def number(
     digits = plain_digits(tidy(cell).str.replace(_unit_pattern(units), ""))
     is_ambiguous = digits.str.contains(_MIGHT_BE_THOUSANDS % ("," if decimal_mark == "." else "."))
     tidied = pl.when(~is_ambiguous).then(finite(digits.str.replace(",", ".", literal=True)))
-    swapped = cell.str.replace_many({".": ",", ",": "."})
-    return _parsed(cell, finite(cell if decimal_mark == "." else swapped), tidied)
+    if decimal_mark == ".":
+        return _parsed(cell, finite(cell), tidied)
+    has_point = cell.str.contains(".", literal=True)
+    clean = finite(cell.str.replace(",", ".", literal=True))
+    return _parsed(cell, pl.when(~has_point).then(clean), tidied)
 
 
 def code_number(cell: pl.Expr) -> pl.Expr:
