@@ -18,7 +18,7 @@ FROM_PYTHON = "import sys; from scoreform import api; api.batch(*sys.argv[1:])"
 _ROWS_AT_ONCE = 100_000
 
 
-def write_register(path: Path, rows: int) -> None:
+def write_register(path: Path, rows: int, visits: int = 1) -> None:
     random = np.random.default_rng(rows)
     size = min(rows, _ROWS_AT_ONCE)
 
@@ -31,8 +31,9 @@ def write_register(path: Path, rows: int) -> None:
 
     with path.open("wb") as file:
         for first in range(0, rows, size):
+            ids = pl.Series(range(first, first + size)) // visits
             columns = {
-                "client_id": pl.Series(range(first, first + size)).cast(pl.String).str.zfill(8),
+                "client_id": ids.cast(pl.String).str.zfill(8),
                 "site": either(0.4, "Riverside clinic", "District hospital"),
                 "sex": either(0.35, "male", "female"),
                 **{name: either(0.2) for name in ("ever_smoked", "cough", "fever")},
@@ -62,9 +63,10 @@ def measure() -> Iterator[Comparison]:
                 job = f"batch, {rows:,} rows, {face}"
                 yield Comparison(job, timing, "pandas", by_pandas, at_most, None, remark, agree)
 
-        write_register(data, 10_000_000)
-        for face, run in faces.items():
-            yield Comparison(f"batch, 10,000,000 rows, {face}", run(), most_megabytes=1_000)
+        for visits, kind in (1, "rows"), (2, "rows, two for each person"):
+            write_register(data, 10_000_000, visits)
+            for face, run in faces.items():
+                yield Comparison(f"batch, 10,000,000 {kind}, {face}", run(), most_megabytes=1_000)
 
 
 if __name__ == "__main__":

@@ -130,6 +130,12 @@ def test_people_with_a_placeholder_for_an_id_all_count(shared):
     assert "the same as an earlier row: data row 3." in done.notes[0]
 
 
+def test_copies_are_told_from_further_visits():
+    rows = "1,8", "2,8", "3,8", "1,9", "2,9", "3,8", "2,10", "2,8", "4,8", "3,9", "3,8"
+    found = asides("id,hb", *rows)
+    assert [place for place, why in enumerate(found) if why] == [5, 10]
+
+
 def test_an_id_that_many_different_rows_share_is_no_ones_own():
     rows = (f"TB/25/,{hb}" for hb in (8, 9, 10, 9))
     assert asides("id,hb", *rows) == [None] * 4
@@ -346,6 +352,12 @@ def test_other_programs_blanks_ticks_and_digits():
     assert list(map(" ".join, scored(table("cough,hb", *rows), "total_min", "total_max"))) == totals
     with pytest.raises(ScoreformError, match="coded 1 and 2"):
         scored(table("cough,hb", "१,9", "२,9"))
+
+
+@pytest.mark.parametrize("blank", ["N/A", "n/a", "Not measured", "MISSING", ".", '""', " nUll"])
+def test_a_word_for_unknown_is_no_problem_in_any_letter_case(blank):
+    data = table("cough;hb", "yes;7,5", f"yes;{blank}", "yes;7.6")
+    assert scored(data, "total_min", "total_max") == [("5", "5"), ("2", "5"), ("2", "2")]
 
 
 def test_all_bad_columns_are_named_in_one_run():

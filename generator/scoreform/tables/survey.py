@@ -183,18 +183,22 @@ class Survey:
         Of two exports that were pasted together, the copy with more edits counts, or else the one
         that was rejected.
         """
-        if not self._id or self._signs["id"].n_unique() == len(self._signs):
+        if not self._id or not (shares_id := _is_duplicated(self._signs["id"])).any():
             return pl.DataFrame({"place": _NO_ROWS, "is_sure": pl.Series(dtype=pl.Boolean)})
         own = (name for name in self._columns if name not in _OF_ONE_EXPORT)
         reviews = (cells.tidy(_text(name)) for name in self._columns if name in REVIEW_STATES)
         has_edits = self._id == "KEY" and "Edits" in self._columns
         rows = self._rows(
-            self._signs["id"].is_duplicated(),
+            shares_id,
             id=pl.when(~cells.is_blank(_text(self._id))).then(_text(self._id)),
             content=pl.struct(_text(name).alias(name) for name in own).hash(),
             edits=_text("Edits").cast(pl.Int64, strict=False) if has_edits else pl.lit(0),
             is_rejected=pl.any_horizontal(False, *(r.is_in(REJECTED) for r in reviews)),
         )
+        if not has_edits:
+            # Most are people who came again. Grouping them all would take gigabytes.
+            copied = rows["id"].filter(_is_duplicated(rows["content"]))
+            rows = rows.filter(pl.col("id").is_in(copied.implode()))
         is_outdated = (pl.col("edits") < pl.col("edits").max().over("id")).fill_null(False)
         rows = rows.drop_nulls("id").sort(~pl.col("is_rejected").fill_null(False), "place")
         is_shared = pl.col("content").n_unique().over("id") > _MOST_VISITS
@@ -234,6 +238,12 @@ class Survey:
 def _text(column: str) -> pl.Expr:
     text = pl.col(column).cast(pl.String)
     return pl.when(text != "").then(text)
+
+
+def _is_duplicated(hashes: pl.Series) -> pl.Series:
+    """By sorting, which takes much less memory than Polars' own method."""
+    ordered = hashes.sort()
+    return hashes.is_in(ordered.filter(ordered == ordered.shift()).implode())
 
 
 def _is_telling(heading: str) -> bool:
