@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import Comparison, Timing, call, in_turns, process, report
-from benchmarks.made_up import in_ten_languages, large_definition
+from benchmarks.made_up import in_ten_languages
 from scoreform import api
 from scoreform.definition.library import library_ids
 
@@ -45,7 +45,9 @@ def measure():
             lambda: scoreform("crosstest", SCORE),
             runs=5,
         )
-        yield Comparison(f"build {SCORE}, cold", built, "xls2xform", peer, 3, most_megabytes=500)
+        yield Comparison(f"build {SCORE}, cold", built, "xls2xform", peer, 2.2, most_megabytes=500)
+        first, its_peer = in_turns(lambda: build(f"{SCORE}@1"), lambda: xls2xform(SCORE), runs=5)
+        yield Comparison(f"build {SCORE}@1, cold", first, "xls2xform", its_peer, at_most=2.2)
         yield Comparison("crosstest", tested, "xls2xform", peer)
         yield Comparison("evaluate", evaluated, "xls2xform", peer, at_most=0.5)
         yield Comparison("check", checked, "xls2xform", peer, at_most=0.5)
@@ -72,13 +74,10 @@ def measure():
             f"build the library, {len(ids)} scores", whole, "xls2xform on each", peer, 3
         )
 
-        for what, path in {
-            "200 items": large_definition(folder, 200),
-            "10 languages": in_ten_languages(folder, SCORE),
-        }.items():
-            built, peer = build(path), xls2xform(api.load(path).score.id)
-            yield Comparison(f"build, {what}", built, "xls2xform", peer)
-            yield Comparison(f"check, {what}", scoreform("check", path), "xls2xform", peer)
+        path = in_ten_languages(folder, SCORE)
+        built, peer = build(path), xls2xform(path.stem)
+        yield Comparison("build, 10 languages", built, "xls2xform", peer)
+        yield Comparison("check, 10 languages", scoreform("check", path), "xls2xform", peer)
 
 
 if __name__ == "__main__":

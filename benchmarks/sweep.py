@@ -54,7 +54,7 @@ def measure():
             f"{space.size / ours.seconds:,.0f} cases/s against {space.size / theirs.seconds:,.0f}"
         )
         job = f"crosstest --exhaustive, {space.size:,} cases, {how}"
-        yield Comparison(job, ours, "rxeval", theirs, at_most=0.5, remark=rates)
+        yield Comparison(job, ours, "rxeval", theirs, at_most=0.2, remark=rates)
 
 
 if __name__ == "__main__":
