@@ -19,3 +19,6 @@ results:
   high: {if: total >= 2 and 10 < 100 / a, action: Refer.}
   low: {action: Review.}
 if_undecided: Measure again.
+examples:
+  - {case: Product and least, given: {a: 2, b: 20, c: 3}, expect: {total: 2, result: high}}
+  - {case: "Sum, least and whole", given: {a: 20, b: 40, c: 1}, expect: {total: 3, result: low}}
