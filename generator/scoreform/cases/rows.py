@@ -69,25 +69,9 @@ class _Rows:
                 row = sum(place * self.table.stride(n) for n, place in enumerate(cell))
                 missed.add(self.table.written_rows[row])
         found.missed.extend(f"{self.table.name} {row + 1}" for row in sorted(missed))
-        for axis in axes if first else ():
+        for axis in axes:
             if first and (question := self.program.measurements.get(axis.name)):
-                sides = (
-                    edge + side * finest_step(question)
-                    for edge in axis.edges
-                    if abs(edge) < OPEN_END
-                    for side in (-1, 0)
-                )
-                ends = (
-                    [*sides]
-                    if not axis.interpolated
-                    else [
-                        axis.edges[0] - HAIR,
-                        axis.edges[0],
-                        axis.edges[-1],
-                        axis.edges[-1] + HAIR,
-                    ]
-                )
-                typed = (round(value, 6) for value in ends)
+                typed = (round(value, 6) for value in _at_edges(axis, finest_step(question)))
                 found.cases.extend(
                     {**first, axis.name: value} for value in typed if can_enter(question, value)
                 )
@@ -157,6 +141,12 @@ class _Rows:
             if _is_in(axis, place, self.evaluator.evaluate(tried).values):
                 return {name: tried[name] for name in free}
         return {}
+
+
+def _at_edges(axis: KeyAxis, step: Decimal) -> list[Decimal]:
+    if axis.interpolated:
+        return [axis.edges[0] - HAIR, axis.edges[0], axis.edges[-1], axis.edges[-1] + HAIR]
+    return [edge + side * step for edge in axis.edges if abs(edge) < OPEN_END for side in (-1, 0)]
 
 
 def _is_in(axis: KeyAxis, place: int, values: Values) -> bool:

@@ -41,9 +41,10 @@ class FormLabels:
         self._labels: dict[str, _Meanings] = {}
         for localised in _translations(definition):
             renderer = LabelRenderer(localised, Words(localised))
-            for row in (row for row in asked if row.label and row.type != "begin_group"):
-                label = _plain(row.label(renderer) if row.label else None)
-                meanings = self._labels.setdefault(label, _Meanings())
+            for row in asked:
+                if not row.label or row.type == "begin_group":
+                    continue
+                meanings = self._labels.setdefault(_plain(row.label(renderer)), _Meanings())
                 meanings.fields.add(row.name)
                 for code, choice in row.choices.items():
                     written = choice(renderer) or code

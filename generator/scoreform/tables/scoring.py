@@ -16,7 +16,6 @@ from scoreform.program.program import Program
 from scoreform.system.errors import Problem, ScoreformError, did_you_mean
 from scoreform.tables.columns import MismatchError, Register
 from scoreform.tables.entries import Entries
-from scoreform.tables.entries import absent_questions as absent_questions
 from scoreform.tables.outputs import PROBLEM as PROBLEM
 from scoreform.tables.outputs import Coverage, columns_of, numbers_of, values_of
 from scoreform.tables.table import refuse
