@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from scoreform.definition.compiler import bare_questions, given_by, stand_in
+from scoreform.definition.declarations import scoring_key
 from scoreform.definition.reviewing import reviews_in
 from scoreform.definition.schema import (
     ChoiceSpec,
@@ -58,9 +59,8 @@ def faults_in_parts(score: Score) -> Iterator[Fault]:
     for check in _names, _questions, _screens, _examples, _who_it_is_for, _review:
         yield from check(score)
     for name, scoring in score.scorings.items():
-        around = ("classifications", name) if name else ()
         for fault in chain(_points(score, scoring), _results(scoring)):
-            yield fault._replace(key=(*around, *fault.key))
+            yield fault._replace(key=(*scoring_key(name), *fault.key))
 
 
 def faults_in_order(score: Score, program: Program) -> Iterator[Fault]:
@@ -108,7 +108,7 @@ def claimed_fields(score: Score) -> list[tuple[str, str, str]]:
 
 def _review(score: Score) -> Iterator[Fault]:
     for name, review in reviews_in(score).items():
-        key = ("review", "classifications", name) if name else ("review",)
+        key = ("review", *scoring_key(name))
         if not (scoring := score.scorings.get(name)):
             cause = f"There is no classification '{name}'." if name else "There are no results."
             yield Fault(key, cause, f"Put it under one of: {', '.join(score.classifications)}.")

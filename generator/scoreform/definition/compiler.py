@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
-from scoreform.definition.declarations import qualified
+from scoreform.definition.declarations import qualified, scoring_key
 from scoreform.definition.schema import (
     ChoiceSpec,
     ClassificationSpec,
@@ -207,7 +207,7 @@ class _Scoring:
 
     @property
     def key(self) -> Key:
-        return ("classifications", self.name) if self.name else ()
+        return scoring_key(self.name)
 
     def own(self, name: str) -> str:
         return name if name == RESULT else qualified(name, self.name)

@@ -8,7 +8,7 @@ from scoreform.definition.scalars import single_value
 from scoreform.expressions.nodes import POINTS, PROBABILITY, RESULT, TOTAL
 from scoreform.expressions.parser import parse
 from scoreform.expressions.types import YES_NO, TypeEnvironment, ValueType
-from scoreform.program.nodes import NOT_APPLICABLE
+from scoreform.program.nodes import NOT_APPLICABLE, Key
 from scoreform.system.errors import InvalidValueError
 
 
@@ -47,6 +47,11 @@ def qualified(name: str, classification: str) -> str:
     first, _, item = name.partition(".")
     is_own = (first in (RESULT, TOTAL, PROBABILITY) and not item) or first == POINTS[:-1]
     return ".".join(filter(None, [first, classification, item])) if is_own else name
+
+
+def scoring_key(name: str) -> Key:
+    """Where one of `Score.scorings` is written."""
+    return ("classifications", name) if name else ()
 
 
 def question_kind(keys: object) -> str:

@@ -197,12 +197,9 @@ class MeasurementSpec(Asked):
 
 
 def _question_tag(question: object) -> str:
-    kind = (
-        type(question).__name__.removesuffix("Spec")
-        if isinstance(question, Part)
-        else question_kind(question)
-    )
-    return f"[{kind}Spec]"
+    if isinstance(question, Part):
+        return f"[{type(question).__name__}]"
+    return f"[{question_kind(question)}Spec]"
 
 
 QuestionSpec = Annotated[
@@ -660,15 +657,13 @@ class Score(Part):
     calculated: Annotated[Mapping[Name, CalculatedSpec], _LABELLED] = key(
         "Values worked out from others.", {}
     )
-    points: Annotated[Mapping[Name, ItemSpec], _LABELLED] = key(
-        "The items whose points add up to the total.", {}
-    )
+    points: Items = key("The items whose points add up to the total.", {})
     prorate: ProratingSpec | None = key("Written by scoreform, from a questionnaire.", None)
     probability: Formula | None = key("A formula that stays within 0 and 1.", None)
     rules: tuple[RuleSpec, ...] = key(
         "Tried in order, before the results' own conditions.", (), max_length=MAX_BRANCHES
     )
-    results: Annotated[Mapping[Name, ResultSpec], _LABELLED] = key(
+    results: Results = key(
         "Most severe first. The first that holds wins; the last has no condition.",
         {},
         max_length=MAX_BRANCHES,

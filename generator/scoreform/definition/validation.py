@@ -90,7 +90,7 @@ def _problem(model: type[Part], document: Document, details: ErrorDetails) -> Pr
 
 
 def _is_marker(step: str | int) -> bool:
-    """Pydantic's own steps in a location: `[key]`, and a union's tag such as `[Choice]`."""
+    """Pydantic's own steps in a location: `[key]`, and a union's tag such as `[ChoiceSpec]`."""
     return isinstance(step, str) and step.startswith("[") and step.endswith("]")
 
 

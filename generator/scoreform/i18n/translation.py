@@ -65,6 +65,12 @@ class Translation:
             found += self._look_up(texts, self.store.wording_files(language))
         return tuple(found)
 
+    @property
+    def own_files(self) -> dict[bool, Path]:
+        """The user's PO files: the score's under False, and the fixed wording's under True."""
+        store, language = self.store, self.language
+        return {False: store.score_files(language)[0], True: store.wording_files(language)[0]}
+
     def file(self, path: Path) -> PoFile:
         return self.unsaved.get(path) or read_po(path, self.language)
 
@@ -75,11 +81,10 @@ class Translation:
     def unused(self) -> Iterator[Problem]:
         """The user's translations that no text takes, as after a slip in a `msgid`."""
         used = {(r.file, r.message.line) for r in self.renderings if r.message}
-        own = self.store.score_files(self.language)[0], self.store.wording_files(self.language)[0]
         # Other scores in the folder share the wording, and may need more of it.
         others = {*fixed_texts()} - {rendering.text for rendering in self.renderings}
         kept = {(text.place, text.source) for text in (*counted_texts(), *others)}
-        for file in own if self.renderings else ():
+        for file in self.own_files.values() if self.renderings else ():
             for message in () if in_package(file) else self.file(file).messages:
                 is_set_aside = message.obsolete or (message.place, message.source) in kept
                 if message.translation and not is_set_aside and (file, message.line) not in used:
@@ -101,8 +106,8 @@ class Translation:
             raise ScoreformError(*self._explained())
         own = {r.text.place: r.translation for r in self.renderings if not r.text.is_fixed}
         phrases = {r.text.place: r.translation for r in self.renderings if r.text.is_fixed}
-        local = {file for file in self.store.wording_files(self.language) if not in_package(file)}
         files = self.store.wording_files(self.language)
+        local = {file for file in files if not in_package(file)}
         counted = self._look_up(counted_texts(), files) if phrases else ()
         score = translated(score, own) if own else score
         return LocalisedScore(

@@ -172,13 +172,13 @@ class Words:
     def earned(self, name: str) -> str:
         """An item's label, with the threshold that its label leaves out."""
         item = self.program.items[name]
-        if item.earned_if and item.earned_if in self.program.wordings:
+        if not item.earned_if:
+            return item.label
+        if item.earned_if in self.program.wordings:
             return self.condition(item.earned_if)
-        if item.earned_if and has_alternatives(item.earned_if):
+        if has_alternatives(item.earned_if):
             return item.label  # The condition would name signs that are absent.
-        if not (
-            item.earned_if and any(isinstance(node, Comparison) for node in walk(item.earned_if))
-        ):
+        if not any(isinstance(node, Comparison) for node in walk(item.earned_if)):
             return item.label
         reason = self.condition(item.earned_if)
         if reason.startswith(item.label):

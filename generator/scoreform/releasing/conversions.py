@@ -33,23 +33,16 @@ _SCALES = {
 }
 
 
-def is_defined(question: Measurement, unit: str) -> bool:
-    """Whether scoreform knows how this unit turns into the question's own."""
-    return _scales(question, unit) is not None
-
-
 def defined_formula(question: Measurement, unit: str) -> str | None:
     """What turns a `value` in this unit into the question's own, if scoreform knows it."""
     return _formula(*scales) if (scales := _scales(question, unit)) else None
 
 
 def wrong_conversions(definition: Definition) -> Iterator[Problem]:
-    for name, question in definition.program.questions.items():
-        if isinstance(question, Measurement):
-            for unit in question.other_units:
-                if fault := _fault(question, unit):
-                    key = ("questions", name, "other_units", unit)
-                    yield definition.document.problem(key, *fault)
+    for question in definition.program.measurements.values():
+        for unit in question.other_units:
+            if fault := _fault(question, unit):
+                yield definition.document.problem((*question.key, "other_units", unit), *fault)
 
 
 def worked(question: Measurement, unit: str, entered: Decimal) -> str:

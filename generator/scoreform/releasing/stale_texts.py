@@ -12,7 +12,6 @@ from scoreform.definition.adaptations.alterations import (
     Alteration,
     alterations,
     reordering,
-    scoring_key,
     values_in,
 )
 from scoreform.definition.adaptations.applying import lineage
@@ -28,6 +27,7 @@ from scoreform.definition.adaptations.quantities import (
 )
 from scoreform.definition.adaptations.schema import parse_key, split_key
 from scoreform.definition.adaptations.units import unit_changes
+from scoreform.definition.declarations import scoring_key
 from scoreform.definition.document import dotted
 from scoreform.definition.loading import Definition
 from scoreform.definition.scalars import Prose
@@ -44,7 +44,7 @@ from scoreform.expressions.nodes import (
 from scoreform.expressions.numbers import Span
 from scoreform.i18n.translation import Translation
 from scoreform.program.nodes import PLACEHOLDER, Item, Key, Measurement, Sum
-from scoreform.releasing.conversions import is_defined, worked
+from scoreform.releasing.conversions import defined_formula, worked
 from scoreform.system.errors import Problem
 
 _WORDINGS = ("ask", "label", "hint", "if_no")
@@ -91,7 +91,7 @@ class Suspect:
         return Problem(cause, fix, definition.document.file, place=place)
 
 
-def suspects(definition: Definition, languages: Sequence[str] = ()) -> list[Suspect]:
+def suspects(definition: Definition, languages: Sequence[str]) -> list[Suspect]:
     """The texts that any adaptation put in doubt, in the score's own language and in these."""
     chain, score = lineage(definition), definition.score
     if len(chain) == 1:
@@ -232,7 +232,7 @@ class _Step:
             question, unit = self.adapted.program.nodes[str(key[1])], str(key[3])
             assert isinstance(question, Measurement)
             for alteration in (change.alteration for change in self.changes):
-                if _is_within(key, alteration.new_key) and not is_defined(question, unit):
+                if _is_within(key, alteration.new_key) and not defined_formula(question, unit):
                     says = f"{unit}: {to_text(question.other_units[unit])}"
                     reason = worked(question, unit, Decimal(10))
                     yield alteration.confirming(dotted(key[:3]), says), reason

@@ -112,12 +112,6 @@ def _chosen(
     return [translation for translation in every if translation.renderings]
 
 
-def _own_files(translation: Translation) -> dict[bool, Path]:
-    """The user's PO files: the score's under False, and the fixed wording's under True."""
-    store, language = translation.store, translation.language
-    return {False: store.score_files(language)[0], True: store.wording_files(language)[0]}
-
-
 def _imported(translation: Translation, sheet: TranslationSheet) -> Translation:
     """Rows that were left as exported are skipped, so an old sheet undoes no later work."""
     by_place = {rendering.text.place: rendering for rendering in translation.renderings}
@@ -139,7 +133,7 @@ def _imported(translation: Translation, sheet: TranslationSheet) -> Translation:
         new[bool(now and now.text.is_fixed)].append(Message(row.place, row.source, text))
     if problems:
         raise ScoreformError(*problems)
-    own = _own_files(translation)
+    own = translation.own_files
     unsaved = {own[k]: with_translations(translation.file(own[k]), new[k]) for k in own}
     return replace(translation, unsaved=unsaved)
 
@@ -165,7 +159,7 @@ def _check_names(row: TranslationRow) -> None:
 
 def _po_files(translation: Translation) -> Iterator[tuple[Path, str]]:
     """The path and the new text of each PO file that an update changes."""
-    for is_fixed, path in _own_files(translation).items():
+    for is_fixed, path in translation.own_files.items():
         renderings = [r for r in translation.renderings if r.text.is_fixed == is_fixed]
         file = updated(translation.file(path), renderings)
         if renderings and file.messages != read_po(path, translation.language).messages:

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from scoreform.definition.adaptations.schema import SECTIONS, one_line, split_key
+from scoreform.definition.declarations import scoring_key
 from scoreform.definition.document import dotted
 from scoreform.definition.schema import Confirmation, Score
 from scoreform.definition.validation import Part
@@ -54,11 +55,6 @@ def reordering(base: Score, adapted: Score) -> list[Alteration]:
         key = (*scoring_key(name), "results")
         found += [Alteration(key, key, was, to)] * (was != to)
     return found
-
-
-def scoring_key(name: str) -> Key:
-    """Where one of `Score.scorings` is written."""
-    return ("classifications", name) if name else ()
 
 
 def _without_sources(value: Any, key: Key) -> Any:

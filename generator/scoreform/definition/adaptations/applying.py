@@ -122,7 +122,7 @@ def apply_unguarded(
         update={"confirmed": confirmed, "retained": retained, "review": review}
     )
     adapted = Adapted(score, definition.document, base, adaptation, used=definition.used)
-    if not retained:  # The other two keys are no part of a program, so it is not compiled again.
+    if not retained:  # Confirmations and the review change no program, so it is reused.
         vars(adapted)["program"] = definition.program
     return adapted
 
