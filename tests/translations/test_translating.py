@@ -99,6 +99,26 @@ def test_a_wholly_new_language_goes_through_a_spreadsheet_onto_the_form(cli):
     assert not list(SCORES.glob("translations/*.lg.po"))
 
 
+@pytest.mark.parametrize("options", [(), ("--reviewed-by", "Dr Diallo")])
+def test_a_spreadsheet_that_nobody_filled_in_is_refused_in_two_lines(cli, options):
+    cli("translations", SCORE, "--lang", "lg", "--export", SHEET)
+
+    refused = cli("translations", SCORE, "--import", SHEET, *options)
+
+    assert (refused.status, refused.out, len(refused.err.splitlines())) == (1, "", 2)
+    assert "no new translation" in refused.err
+    assert not list(Path().rglob("*lg.*"))
+
+
+def test_a_part_of_a_translation_can_be_reviewed_with_nothing_filled_in(run):
+    edit(SCORE, "Do not treat.", "Treat.")
+    run("--export", SHEET)
+
+    (status,) = run("--import", SHEET, "--reviewed-by", "Dr Diallo", "--json").json["languages"]
+
+    assert status["texts"] - status["reviewed"] == 1
+
+
 def test_importing_keeps_only_corrections_of_shipped_translations(run):
     run("--export", SHEET, score="tb-hiv-auld")
     fill(lambda place, _: place == "results.low.label" and "Risque bas")

@@ -86,7 +86,7 @@ def _edit(
         for language in languages:
             translation = Translation(definition, language)
             if sheet:
-                translation = _imported(translation, sheet)
+                translation = _imported(translation, sheet, is_signed=signed_by is not None)
             if sheet or update:
                 files.update(_po_files(translation))
             if signed_by is not None:
@@ -112,7 +112,7 @@ def _chosen(
     return [translation for translation in every if translation.renderings]
 
 
-def _imported(translation: Translation, sheet: TranslationSheet) -> Translation:
+def _imported(translation: Translation, sheet: TranslationSheet, is_signed: bool) -> Translation:
     """Rows that were left as exported are skipped, so an old sheet undoes no later work."""
     by_place = {rendering.text.place: rendering for rendering in translation.renderings}
     new: dict[bool, list[Message]] = {False: [], True: []}
@@ -133,6 +133,10 @@ def _imported(translation: Translation, sheet: TranslationSheet) -> Translation:
         new[bool(now and now.text.is_fixed)].append(Message(row.place, row.source, text))
     if problems:
         raise ScoreformError(*problems)
+    is_review = is_signed and any(row.translation for row in sheet.rows)
+    if translation.problems and not (seen or is_review):
+        cause = f"It has no new translation. Texts that need work: {len(translation.problems)}."
+        _refuse(cause, "Fill in the column Translation, and save the file.", sheet.path)
     own = translation.own_files
     unsaved = {own[k]: with_translations(translation.file(own[k]), new[k]) for k in own}
     return replace(translation, unsaved=unsaved)
