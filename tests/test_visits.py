@@ -176,6 +176,34 @@ def test_a_visits_own_key_that_would_misfire_is_refused(tmp_path, keys, refusal)
         api.load(tmp_path / "visit.yaml")
 
 
+@pytest.mark.parametrize("second", ["*first", "{<<: *first, title: Again}"])
+def test_a_use_may_come_through_an_alias(tmp_path, second):
+    (tmp_path / "adults.yaml").write_text(text_of(ADULTS))
+    body = f"classifications: {{a: &first {{use: adults.yaml}}, b: {second}}}\n"
+    (tmp_path / "visit.yaml").write_text(text_of(body))
+    results = api.evaluate(tmp_path / "visit.yaml", {"age": 30, "heat": 38}).results
+    assert (results["a"], results["b"], results["b_pain"]) == ("hot", "hot", "none")
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "[{use: sepsis-qsofa}, {use: pneumonia-crb65}]",
+        "{a: {use: tb-symptoms-who, rename: cough}}",
+        "{a: {use: tb-symptoms-who, rename: [cough: coughs]}}",
+    ],
+)
+def test_a_list_or_a_word_in_place_of_a_visits_keys_is_refused(written):
+    with pytest.raises(ScoreformError, match="must hold keys"):
+        defined(f"classifications: {written}\n")
+
+
+def test_for_everyone_no_means_the_same_as_leaving_it_out():
+    written = ADULTS.replace("pain: {", "pain: {for_everyone: no, ")
+    visit = defined(written.replace("heat >= 41", "result.pain is not_applicable"))
+    assert api.evaluate(visit, {"age": 3, "heat": 37}).results["danger"] == "refer"
+
+
 def test_a_used_scores_check_holds_only_where_the_score_applies(tmp_path):
     check = "    checks: {adult: {require: weight >= 30, message: Weigh again.}}\n"
     (tmp_path / "other.yaml").write_text(text_of(OTHER % "kg" + check))

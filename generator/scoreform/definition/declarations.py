@@ -7,7 +7,7 @@ from typing import Any
 from scoreform.definition.scalars import single_value
 from scoreform.expressions.nodes import POINTS, PROBABILITY, RESULT, TOTAL
 from scoreform.expressions.parser import parse
-from scoreform.expressions.types import YES_NO, TypeEnvironment, ValueType
+from scoreform.expressions.types import YES_NO, TypeEnvironment, ValueType, parse_yes_no
 from scoreform.program.nodes import NOT_APPLICABLE, Key
 from scoreform.system.errors import InvalidValueError
 
@@ -24,7 +24,7 @@ def declared_types(data: Mapping[str, Any]) -> TypeEnvironment:
     for own, keys in ("", data), *_entries(data, "classifications").items():
         answers |= dict.fromkeys(qualified(name, own) for name in scoring_names(keys))
         if results := _entries(keys, "results"):
-            inherits = "applies_if" in data and "for_everyone" not in keys
+            inherits = "applies_if" in data and not _is_yes(keys.get("for_everyone"))
             others = [NOT_APPLICABLE] * ("applies_if" in keys or inherits)
             answers[qualified(RESULT, own)] = (*results, *others)
     formulas = {}
@@ -61,6 +61,12 @@ def question_kind(keys: object) -> str:
     if isinstance(keys, dict) and keys.keys() & {"range", "unit", "decimals", "whole"}:
         return "Measurement"
     return "YesNo"
+
+
+def _is_yes(written: object) -> bool:
+    with suppress(InvalidValueError):
+        return parse_yes_no(single_value(written))
+    return False
 
 
 def _entries(keys: object, section: str) -> Mapping[str, Any]:

@@ -15,7 +15,7 @@ from scoreform.definition.questionnaires import with_questionnaires
 from scoreform.definition.table_files import with_table_rows
 from scoreform.definition.tree import YamlNode
 from scoreform.definition.using import with_used_scores
-from scoreform.definition.validation import validate
+from scoreform.definition.validation import NEEDS_KEYS, validate
 from scoreform.definition.versions import (
     FIRST,
     corrections_since,
@@ -114,12 +114,11 @@ def written_out(
         with_media(root, document, known)
         return define(replace(document, data=root.value()))
     document.refuse_any(list(document.problems))
+    if isinstance(document.data.get("classifications"), list):
+        raise ScoreformError(document.problem(("classifications",), *NEEDS_KEYS))
 
-    def used_score(use: YamlNode) -> Definition:
-        key = next(
-            k for k, line in document.origins.items() if k[-1:] == ("use",) and line == use.line
-        )
-        return _named(use.text.strip(), document, key, (*later, document.origins[key][0]))
+    def used_score(name: str, key: Key) -> Definition:
+        return _named(name, document, key, (*later, document.file))
 
     with_questionnaires(root, document)
     used = with_used_scores(root, document, used_score)

@@ -26,7 +26,7 @@ from scoreform.expressions.nodes import (
 from scoreform.expressions.numbers import parse_span
 from scoreform.expressions.parser import parse
 from scoreform.expressions.types import UNKNOWN
-from scoreform.program.nodes import PLACEHOLDER
+from scoreform.program.nodes import PLACEHOLDER, Key
 from scoreform.system.errors import InvalidValueError, ScoreformError, did_you_mean
 
 _SHARED = ("settings", "record", "questions", "tables", "calculated", "checks")
@@ -50,14 +50,15 @@ _AS_PUBLISHED = ("ask", "hint", "choices")
 
 
 def with_used_scores(
-    root: YamlNode, document: Document, load: Callable[[YamlNode], Definition]
+    root: YamlNode, document: Document, load: Callable[[str, Key], Definition]
 ) -> list[Definition]:
-    """Returns the scores that were brought in. `load` opens the one that a `use` names."""
+    """Returns the scores that were brought in. `load` opens the one that is named at a key."""
     visit = _Visit(root, document)
     used = []
     for name, node in list(root.entries("classifications").items()):
         if node.kind is dict and "use" in node.children:
-            used.append(definition := load(node.children["use"]))
+            key = ("classifications", name, "use")
+            used.append(definition := load(node.children["use"].text.strip(), key))
             visit.take_in(name, node, definition)
     return used
 
@@ -75,8 +76,8 @@ class _Visit:
     def take_in(self, name: str, node: YamlNode, used: Definition) -> None:
         score, line = used.score, node.children.pop("use").line
         renames = {old: new.text for old, new in node.entries("rename").items()}
-        node.children.pop("rename", None)
         self._check(name, node, used, renames)
+        node.children.pop("rename", None)
         renamer = _Renamer(name, renames)
         data = score.data()
 
@@ -126,7 +127,10 @@ class _Visit:
         self, name: str, node: YamlNode, used: Definition, renames: Mapping[str, str]
     ) -> None:
         score = used.score
-        if extra := node.children.keys() - {"title", "applies_if", "for_everyone", "source"}:
+        if "rename" in node.children and node.children["rename"].kind is not dict:
+            self.refuse(name, "'rename' must hold keys.", "Write 'rename: {old_name: new_name}'.")
+        beside = {"title", "rename", "applies_if", "for_everyone", "source"}
+        if extra := node.children.keys() - beside:
             cause = f"'{min(extra)}' cannot stand beside 'use'."
             self.refuse(name, cause, "To change the score, adapt it and use the adaptation.")
         language = self.root.children.get("language")

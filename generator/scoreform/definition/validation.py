@@ -11,6 +11,8 @@ from scoreform.definition.document import MOST_PROBLEMS, Document
 from scoreform.program.nodes import Key
 from scoreform.system.errors import InvalidValueError, Problem, did_you_mean
 
+NEEDS_KEYS = "This must hold keys.", "Write lines of 'key: value' under it, indented."
+
 
 class Part(BaseModel):
     """Some keys of a YAML file. Frozen, and strict about which keys there are."""
@@ -77,7 +79,7 @@ def _problem(model: type[Part], document: Document, details: ErrorDetails) -> Pr
                 "Write {mild: Mild, severe: Severe}.",
             )
         case "dict_type" | "model_type":
-            cause, fix = "This must hold keys.", "Write lines of 'key: value' under it, indented."
+            cause, fix = NEEDS_KEYS
         case "tuple_type" | "list_type":
             cause, fix = "This must be a list.", "Start each entry on a new line with '- '."
         case "too_short":
