@@ -16,6 +16,7 @@ from scoreform.engines.jvm import java, javarosa
 from scoreform.engines.protocol import Watch
 from scoreform.engines.web.tools import find_packages
 from scoreform.engines.xform import Cell, XForm
+from scoreform.i18n.localised import WORDING
 from scoreform.releasing.release import prepare
 from scoreform.system.errors import ScoreformError
 from scoreform.targets.xlsform.forms import score_form
@@ -297,3 +298,20 @@ def test_each_arabic_line_starts_right_to_left():
     arabic, english = (form.nodes["result__high"].text(Cell("label"), n) for n in form.languages)
     assert arabic.startswith("### \u200f")
     assert "\u200f" not in english
+
+
+def label_in(language, wording, folder):
+    (folder / "translations").mkdir()
+    (folder / "translations" / f"{language}.po").write_bytes((WORDING / wording).read_bytes())
+    (score := folder / "made-up.yaml").write_text(text_of(f"language: {language}{SMALL}"), "utf-8")
+    form = form_of(score, [language])
+    return form.nodes["cough"].text(Cell("label"), *form.languages)
+
+
+def test_a_language_code_may_name_a_country(tmp_path):
+    assert label_in("pt-BR", "pt.po", tmp_path) == "Cough"
+
+
+def test_a_code_that_is_no_language_is_refused(tmp_path):
+    with pytest.raises(ScoreformError, match="machine-readable codes"):
+        label_in("xx-BR", "pt.po", tmp_path)

@@ -113,11 +113,21 @@ def make_form(
         sheets["entities"] = _table([entity._asdict()])
     xlsx = workbook(sheets)
     xml, warnings = to_xform(xlsx, f"The form '{settings['form_id']}'")
+    if _are_known_languages(localisations):
+        warnings = [warning for warning in warnings if "machine-readable codes" not in warning]
     if warnings:
         raise ScoreformError(*(Problem(f"pyxform warns: {warning}") for warning in warnings))
     media = localisations[0].program.media.values()
     attachments = tuple(m for m in media if f"/{m.name}" in xml)
     return Form(settings["form_id"], xlsx, xml, attachments, entity.list_name if entity else "")
+
+
+def _are_known_languages(localisations: Sequence[LocalisedScore]) -> bool:
+    """pyxform warns of every code with a region, such as pt-BR. So it is asked about pt."""
+    from pyxform.validators.pyxform.iana_subtags.validation import get_languages_with_bad_tags
+
+    names = [f"{e.language_name} ({e.language.partition('-')[0]})" for e in localisations]
+    return not get_languages_with_bad_tags(names)
 
 
 def tables_of(
