@@ -315,3 +315,8 @@ def test_a_language_code_may_name_a_country(tmp_path):
 def test_a_code_that_is_no_language_is_refused(tmp_path):
     with pytest.raises(ScoreformError, match="machine-readable codes"):
         label_in("xx-BR", "pt.po", tmp_path)
+
+
+def test_arabic_of_any_country_starts_right_to_left(tmp_path):
+    """Babel knows ar-SD, but not ar-NG."""
+    assert label_in("ar-NG", "ar.po", tmp_path) == "\u200fCough"

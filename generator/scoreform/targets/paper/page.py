@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import groupby, product
 from typing import NamedTuple, TypeVar
 
@@ -18,6 +18,7 @@ from scoreform.program.grid import grid_of
 from scoreform.program.media import Media
 from scoreform.program.nodes import NOT_APPLICABLE, Choice, Given, YesNo
 from scoreform.program.program import Program
+from scoreform.targets.locales import Writing, writing_of
 from scoreform.targets.paper.bands import can_overlap
 from scoreform.targets.paper.conditions import is_negative
 from scoreform.targets.paper.grids import Block, blocks_of
@@ -74,10 +75,7 @@ _BESIDE_TEST, _BESIDE_ACTION = 4, 8
 T = TypeVar("T")
 
 
-class Script(NamedTuple):
-    decimal_mark: str
-    right_to_left: bool
-
+class Script(Writing):
     def number(self, value: Decimal, step: Decimal | None = None, plus: bool = False) -> str:
         """With a `step`, to as many places as that has."""
         digits = f"{abs(value):.{places(step)}f}" if step else plain(abs(value))
@@ -90,21 +88,9 @@ class Script(NamedTuple):
         return self.number(value).replace(MINUS, MINUS + JOINER)
 
 
-@cache
 def script_of(language: str) -> Script:
     """Digits are always 0 to 9, as on the scales, the thermometer and the phone."""
-    if language == "en":
-        return Script(".", False)
-    from babel import Locale, UnknownLocaleError
-    from babel.numbers import get_decimal_symbol
-
-    for code in language, language.partition("-")[0]:
-        try:
-            locale = Locale.parse(code, sep="-")
-        except (UnknownLocaleError, ValueError):
-            continue
-        return Script(get_decimal_symbol(locale), locale.text_direction == "rtl")
-    return Script(".", False)
+    return Script(*writing_of(language))
 
 
 def _tested(program: Program) -> set[str]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from io import BytesIO
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from scoreform.logic.shown import NUMERIC_OUTPUTS
 from scoreform.logic.terms import Step, Term
 from scoreform.program.media import Media
 from scoreform.system.errors import Problem, ScoreformError
+from scoreform.targets.locales import writing_of
 from scoreform.targets.xlsform.labels import PHRASES, LabelRenderer, escape, unescaped
 from scoreform.targets.xlsform.xpath import xpath
 
@@ -165,24 +165,11 @@ def _translated(
 
 def _directed(text: str, renderer: LabelRenderer) -> str:
     """A line takes the direction of its first letter, which may be Latin. So a mark comes first."""
-    if not (text and _is_right_to_left(renderer.localised.language)):
+    if not (text and writing_of(renderer.localised.language).right_to_left):
         return text
     # Web Forms lays every line out from the left, which would move a last full stop.
     text = re.sub(r"(?m)(?<=[.!)])$", "\u200f", text)
     return re.sub(r"(?m)^(### |\*\*)?(?=.)", lambda start: f"{start[0]}\u200f", text)
-
-
-@cache
-def _is_right_to_left(language: str) -> bool:
-    if language == "en":  # Spares most builds the import.
-        return False
-
-    from babel import Locale, UnknownLocaleError
-
-    try:
-        return Locale.parse(language, sep="-").text_direction == "rtl"
-    except (UnknownLocaleError, ValueError):
-        return False
 
 
 def _media_cells(media: RowMedia, renderers: Mapping[str, LabelRenderer]) -> dict[str, str]:
