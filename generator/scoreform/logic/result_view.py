@@ -160,7 +160,7 @@ def named_sources(program: Program, decision: Decision) -> list[Item]:
     return [i for i in items if is_plain and max([*i.literals, i.if_unknown or ZERO]) > 0]
 
 
-def advice_row(decision: Decision, advice: Advice, unknown: Collection[str] = ()) -> str:
+def advice_row(decision: Decision, advice: Advice, unknown: Collection[str]) -> str:
     """The name of the note that gives an action, when these of its values are unknown."""
     is_result = advice.result in decision.results
     kind = "at_least" if advice.in_any_case else "result" if is_result else "note"

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from decimal import Decimal
 from itertools import product
 from xml.etree.ElementTree import Element
@@ -83,7 +82,6 @@ class Reader:
     def __init__(self, localised: LocalisedScore) -> None:
         self.say, self.program = localised.say, localised.program
         self.words = PaperWords(localised, script_of(localised.language).number)
-        self.bare = replace(self.words, with_units=False)
         self._mark = script_of(localised.language).decimal_mark
         self._number = rf"[+{MINUS}]?[0-9]+(?:{re.escape(self._mark)}[0-9]+)?"
 

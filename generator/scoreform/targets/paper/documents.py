@@ -95,11 +95,9 @@ class _Printed(NamedTuple):
         return math.ceil(self.layout.pages / 2)
 
 
-def card_html(
-    localised: LocalisedScore, fingerprint: str, options: PaperOptions | None = None
-) -> str:
+def card_html(localised: LocalisedScore, fingerprint: str) -> str:
     """The card alone, for a screen, as one page that needs no other file."""
-    printer = _Printer(localised, fingerprint, options or PaperOptions())
+    printer = _Printer(localised, fingerprint, PaperOptions())
     return printer.html("card", printer.office, CARD_TYPE[1], slip="foot")
 
 

@@ -47,7 +47,7 @@ _FINE = Decimal("0.01")
 _Term = Decimal | Curve | PointsByPhone
 
 
-def plan_sheet(program: Program, whole: Program, checks: Sequence[Check] = ()) -> Sheet:
+def plan_sheet(program: Program, whole: Program, checks: Sequence[Check]) -> Sheet:
     """The program has one of the decisions of `whole`."""
     decision, formulas = program.decision, Formulas(program)
     conditions = Conditions(formulas, whole)

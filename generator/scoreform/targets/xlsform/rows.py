@@ -100,7 +100,7 @@ class Form:
 def make_form(
     rows: Sequence[SurveyRow],
     localisations: Sequence[LocalisedScore],
-    entity: Entity | None = None,
+    entity: Entity | None,
     /,
     **settings: str,
 ) -> Form:
