@@ -172,11 +172,8 @@ def _check_cases(
         # Each decision is compared, so one that reads another may take the phone's result for it.
         known: dict[str, Value] = {**blank, **answers, **{n: outcome.values[n] for n in exits}}
         for name, question in program.measurements.items():
-            known[name] = (
-                question.beyond.get(str(known[name]), known[name])
-                if question.beyond
-                else known[name]
-            )
+            if question.beyond:
+                known[name] = question.beyond.get(str(known[name]), known[name])
         for name, sheet in sheets:
             for check, test in sheet.checks:
                 given = {n: outcome.values[n] for n in known}

@@ -29,7 +29,7 @@ from scoreform.targets.paper.sheet import (
     IfMissing,
     Sheet,
     Values,
-    leaves,
+    names_in,
     names_read,
 )
 from scoreform.targets.paper.values import PRORATED_STEP
@@ -109,9 +109,7 @@ class Readings(NamedTuple):
             (span.low for span in paper.points.values() if span and span.exact is not None),
             Decimal(0),
         )
-        tested = {
-            n for step in paper.doubted for leaf in leaves(step.test) for n in names_read(leaf)
-        }
+        tested = {*names_in(*(step.test for step in paper.doubted))}
         if not tested.isdisjoint([*open_items, HIGHEST_ITEM]) and ANY_POINTS not in advice.rules:
             return _SILENT
         shortcut = next((s for s in advice.shortcuts if open_items[0] in s.items), None)

@@ -200,17 +200,16 @@ class Formulas:
             return frozenset()
         trends = [self.trend(operand, name) for operand in formula.operands]
         a, b = formula.operands[0], formula.operands[-1]
-        up, down = _UP, _DOWN
         # The sign of the slope along each operand.
         slopes: Mapping[str, Callable[[], list[Signs]]] = {
-            "negate": lambda: [down],
+            "negate": lambda: [_DOWN],
             "abs": lambda: [self._signs(a)],
-            "-": lambda: [up, down],
+            "-": lambda: [_UP, _DOWN],
             "*": lambda: [self._signs(b), self._signs(a)],
-            "/": lambda: [self._signs(b), _times(down, self._signs(a))],
-            "^": lambda: [_times(self._signs(b), up | self._signs(a)), self._signs(a, above=1)],
+            "/": lambda: [self._signs(b), _times(_DOWN, self._signs(a))],
+            "^": lambda: [_times(self._signs(b), _UP | self._signs(a)), self._signs(a, above=1)],
         }
-        otherwise = up if OPERATIONS[formula.operator].rises else _EITHER
+        otherwise = _UP if OPERATIONS[formula.operator].rises else _EITHER
         along = slopes.get(formula.operator, lambda: [otherwise] * len(trends))()
         return frozenset().union(*map(_times, trends, along))
 

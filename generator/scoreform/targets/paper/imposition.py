@@ -6,7 +6,7 @@ from itertools import product
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, NamedTuple
 
-from scoreform.targets.paper.pdf import to_pdf
+from scoreform.targets.paper.pdf import POINTS_PER_MM, to_pdf
 
 if TYPE_CHECKING:
     from pypdf import PageObject, PdfWriter
@@ -33,7 +33,7 @@ class Size(NamedTuple):
 
     def text_width(self, type_size: float) -> float:
         """In ems of this many points."""
-        return (self.width - 2 * self.margin) * _POINTS_PER_MM / type_size
+        return (self.width - 2 * self.margin) * POINTS_PER_MM / type_size
 
 
 SIZES = {
@@ -46,7 +46,6 @@ SIZES = {
     "A0": Size(841, 1189),
 }
 
-_POINTS_PER_MM = 72 / 25.4
 _BORDER = 7
 """Around a tile, in millimetres: an office printer cannot print to the edge."""
 _TRIMMED = 14
@@ -64,7 +63,7 @@ def two_up(card: bytes) -> bytes:
     line = '<div style="height: 200mm; margin: 5mm 0 0 148.5mm; border-left: 0.2mm dashed"></div>'
     sheets = _guides(SIZES["A4"].turned, [line])
     for left in 0, 149:
-        sheets.pages[0].merge_translated_page(page, left * _POINTS_PER_MM, 0)
+        sheets.pages[0].merge_translated_page(page, left * POINTS_PER_MM, 0)
     return _saved(sheets)
 
 
@@ -106,9 +105,9 @@ def tiled(chart: bytes, sheet: Size) -> bytes:
     for target, (page, row, column) in zip(sheets.pages, tiles, strict=True):
         left, top = _TRIMMED + column * width, paper.height - _TRIMMED - row * height
         box = (left, top - height, left + width, top)
-        pages[page].cropbox = RectangleObject([mm * _POINTS_PER_MM for mm in box])
+        pages[page].cropbox = RectangleObject([mm * POINTS_PER_MM for mm in box])
         right, up = _BORDER - left, sheet.height - _BORDER - top
-        target.merge_translated_page(pages[page], right * _POINTS_PER_MM, up * _POINTS_PER_MM)
+        target.merge_translated_page(pages[page], right * POINTS_PER_MM, up * POINTS_PER_MM)
     return _saved(sheets)
 
 
@@ -120,7 +119,7 @@ def _guides(size: Size, pages: list[str]) -> "PdfWriter":
 
 
 def _size_of(page: "PageObject") -> Size:
-    return Size(page.mediabox.width / _POINTS_PER_MM, page.mediabox.height / _POINTS_PER_MM)
+    return Size(page.mediabox.width / POINTS_PER_MM, page.mediabox.height / POINTS_PER_MM)
 
 
 def _opened(content: bytes) -> "PdfWriter":

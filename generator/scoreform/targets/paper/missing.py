@@ -23,6 +23,7 @@ from scoreform.targets.paper.sheet import (
     Within,
     fixed_points,
     leaves,
+    names_in,
     names_read,
 )
 
@@ -83,7 +84,7 @@ def if_missing(program: Program, sheet: Sheet) -> IfMissing | None:
         shortcuts = _shortcuts(sheet, items) if len(listed) == len({*listed}) else ()
     if len(items) > bool(shortcuts):
         rules.append(ADD_TWICE if is_plain else EVERY_TOTAL)
-    tested = {name for step in steps for leaf in leaves(step.test) for name in names_read(leaf)}
+    tested = names_in(*(step.test for step in steps))
     if any(item.name in tested or HIGHEST_ITEM in tested for item in items):
         rules.append(ANY_POINTS)
     if any(isinstance(leaf, PointsTable) and missing(leaf) for leaf in leaves(*items)):
@@ -123,7 +124,7 @@ def _only_adds(program: Program, sheet: Sheet, items: Sequence[SheetItem]) -> bo
 
 def _is_all_or_nothing(program: Program, item: SheetItem) -> bool:
     """Whether, when it cannot be scored, it could be anything from 0 to its most."""
-    read = {name for leaf in leaves(item) for name in names_read(leaf)}
+    read = {*names_in(item)}
     are_bands = len(read) == 1 and item.lines[-1].test is not None
     are_bands &= not any(program.measurements[n].beyond for n in read & program.measurements.keys())
     return min(fixed_points(item)) == 0 and (len(item.lines) == 1 or are_bands)

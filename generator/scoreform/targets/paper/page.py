@@ -317,8 +317,7 @@ class Page:
 
     def stem(self, *parts: object) -> str | None:
         """The title of the screen that all their questions share. It may be how they begin."""
-        read = (name for leaf in leaves(*parts) for name in names_read(leaf))
-        titles = {self.program.stem_of(name) for name in read}
+        titles = {self.program.stem_of(name) for name in names_in(*parts)}
         return titles.pop() if len(titles) == 1 else None
 
     def by_stem(self, parts: Sequence[T]) -> list[tuple[str | None, list[T]]]:

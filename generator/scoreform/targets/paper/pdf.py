@@ -28,7 +28,7 @@ _FONT_URL = "font:"
 _CONDENSED = ' data-type="condensed">'
 """The end of a tag, which the page's own text cannot hold unescaped."""
 _A4_WIDTH = 210
-_POINTS_PER_MM = 72 / 25.4
+POINTS_PER_MM = 72 / 25.4
 _SLACK = 1.01
 """A border may hang over the margin."""
 _NO_DATE = "2000-01-01T00:00:00Z"
@@ -139,7 +139,7 @@ def _weasyprint(html: str, style: str, fonts: Mapping[str, Path]) -> Layout:
     def is_too_wide() -> bool:
         from pypdf import PdfReader
 
-        reach = _text_width(html) * _POINTS_PER_MM / 2 * _SLACK
+        reach = _text_width(html) * POINTS_PER_MM / 2 * _SLACK
         pages = PdfReader(BytesIO(write())).pages
         return any(abs(x - p.mediabox.width / 2) > reach for p in pages for x in _text_edges(p))
 

@@ -18,6 +18,7 @@ from scoreform.program.program import Threshold
 from scoreform.targets.paper.formulas import Formulas
 from scoreform.targets.paper.sheet import FlowStep, Probabilities, SheetItem, Test, Within, within
 from scoreform.targets.paper.tables import last_to_hold
+from scoreform.targets.paper.values import shown
 
 _MOST_COLUMNS = 24
 _SHARES = "0.01 0.02 0.05 0.1 0.2 0.3 0.4 0.5 0.6 0.7 0.8 0.9 0.95 0.98 0.99"
@@ -123,11 +124,12 @@ class Totals:
             n for n in self.formulas.reached(Variable(self.probability)) if n in program.settings
         ]
         setting = settings[0] if len(settings) == 1 else None
-        totals = self._columns()
+        totals, display = self._columns(), display_of(program, self.probability)
         function = self.formulas.function(Variable(self.probability))
 
         def row(given: dict[str, Decimal]) -> tuple[Decimal, ...]:
-            return tuple(self._shown(function({**given, self.total: total})) for total in totals)
+            exact = (function({**given, self.total: total}) for total in totals)
+            return tuple(shown(Decimal(share), display) for share in exact)
 
         if not setting:
             return Probabilities(totals, None, ((None, row({})),))
@@ -156,11 +158,6 @@ class Totals:
         middle = math.log(low * high) / 2
         nearest = sorted(round_numbers(low, high), key=lambda value: abs(math.log(value) - middle))
         return sorted({setting.value, *nearest[:3]})
-
-    def _shown(self, probability: float) -> Decimal:
-        display = display_of(self.formulas.program, self.probability)
-        assert display
-        return display.rounded(Decimal(probability)).scaleb(-2)
 
 
 def short_rule(
