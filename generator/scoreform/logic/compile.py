@@ -55,7 +55,7 @@ _TERMS_IN_A_STEP = 25
 @dataclass(frozen=True)
 class Logic:
     steps: tuple[Step, ...]
-    """They read the entered fields of `definition.fields`, and end in its output fields."""
+    """They read the entered fields of `program.fields`, and end in its output fields."""
     shown: Mapping[str, Term]
     """When each entered field counts."""
     offered: Mapping[str, Term]
@@ -71,7 +71,7 @@ class Logic:
     assumed: Mapping[str, Term]
     """When the `if_unknown` rule of a question or of an item is applied."""
     values: Mapping[str, Field]
-    """The field that holds each number which an action gives."""
+    """The field that holds each name's value, such as a number that an action gives."""
     contradicted: Mapping[str, Term]
     """When each check across answers fails."""
     decisions: Mapping[str, Grounds]

@@ -35,7 +35,7 @@ _EXTREMES = ("min", "lowest"), ("max", "highest")
 _MOST_NESTED = 40
 """Branches in one term that nests two levels for each."""
 _MOST_CHAINED = 12
-"""A chain takes the fewest rows, but must stay well within `LONGEST_CHAIN`."""
+"""A chain takes the fewest rows for a short list, but must stay well within `LONGEST_CHAIN`."""
 
 
 def all_or_nothing(scope: Scope, node: FirstMatch) -> Term | None:

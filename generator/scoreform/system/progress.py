@@ -1,4 +1,4 @@
-"""How long work tells a face how far it has come."""
+"""The callback by which a long task reports its progress."""
 
 from typing import Protocol
 
