@@ -300,23 +300,25 @@ def test_each_arabic_line_starts_right_to_left():
     assert "\u200f" not in english
 
 
-def label_in(language, wording, folder):
+def label_in(language, shipped, folder):
+    wording = (WORDING / f"{shipped}.po").read_text("utf-8")
+    wording = wording.replace(f"Language: {shipped}", f"Language: {language}")
     (folder / "translations").mkdir()
-    (folder / "translations" / f"{language}.po").write_bytes((WORDING / wording).read_bytes())
+    (folder / "translations" / f"{language}.po").write_text(wording, "utf-8")
     (score := folder / "made-up.yaml").write_text(text_of(f"language: {language}{SMALL}"), "utf-8")
     form = form_of(score, [language])
     return form.nodes["cough"].text(Cell("label"), *form.languages)
 
 
 def test_a_language_code_may_name_a_country(tmp_path):
-    assert label_in("pt-BR", "pt.po", tmp_path) == "Cough"
+    assert label_in("pt-BR", "pt", tmp_path) == "Cough"
 
 
 def test_a_code_that_is_no_language_is_refused(tmp_path):
     with pytest.raises(ScoreformError, match="machine-readable codes"):
-        label_in("xx-BR", "pt.po", tmp_path)
+        label_in("xx-BR", "pt", tmp_path)
 
 
 def test_arabic_of_any_country_starts_right_to_left(tmp_path):
     """Babel knows ar-SD, but not ar-NG."""
-    assert label_in("ar-NG", "ar.po", tmp_path) == "\u200fCough"
+    assert label_in("ar-NG", "ar", tmp_path) == "\u200fCough"
