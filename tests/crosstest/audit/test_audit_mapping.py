@@ -107,6 +107,32 @@ def test_a_probability_may_be_a_rounded_percentage(theirs):
     assert set(faults(theirs.audit(form("3.1"), mapping))) == {("wrong_score", "risk")}
 
 
+@pytest.mark.parametrize("risk", ["round({}, 10)", "round(10000000000 * {}) div pow(100000, 2.0)"])
+def test_fine_rounding_does_not_excuse_a_wrong_probability(theirs, risk):
+    """With no points the risk is 1 / (1 + e^3) = 0.047. The wrong form gives 0.119."""
+    theirs.score += "probability: logistic(total - 3)\n"
+
+    def form(offset):
+        exact = f"1 div (1 + exp({offset} - ${{total}}))"
+        return [*right(), calculate("probability", risk.format(exact))]
+
+    assert theirs.audit(form("3")).mismatches == 0
+    assert set(faults(theirs.audit(form("2")))) == {("wrong_score", "probability")}
+
+
+@pytest.mark.parametrize(
+    ("expression", "places"),
+    [
+        (" round(100 * pow(/data/a, 2))", 0),
+        ("round(if(/data/a = ')', 1, 2) div 3, 2 )", 2),
+        ("round(/data/a, /data/places)", None),
+        ("round(/data/a) div (100)", None),
+    ],
+)
+def test_only_the_outermost_rounding_counts(expression, places):
+    assert xpath.rounded_to(expression) == places
+
+
 def test_choices_from_an_attached_list_are_tried(theirs):
     (theirs.folder / "sites.csv").write_text("name,label,extra\na,A,0\nb,B,1\n")
     extra = "number(instance('sites')/root/item[name = ${site}]/extra)"

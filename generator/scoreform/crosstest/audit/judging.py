@@ -1,6 +1,5 @@
 """Whether what a record holds is what the definition gives for its answers."""
 
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 from random import Random
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from scoreform.cases.levels import levels_of
 from scoreform.cases.patterns import combinations
+from scoreform.crosstest.audit import xpath
 from scoreform.crosstest.audit.binding import EITHER
 from scoreform.crosstest.audit.entries import Translator
 from scoreform.crosstest.audit.filling import Filled
@@ -147,10 +147,10 @@ class Judge:
         if output in self.program.sums or len(source.rows) != 1:
             return Decimal(0)
         (row,) = source.rows
-        formula = self.scope.outline.rows[row].expressions.get("calculate", "").strip()
-        if not (digits := re.fullmatch(r"round\s*\(.*?(?:,\s*(\d))?\s*\)", formula, re.DOTALL)):
+        places = xpath.rounded_to(self.scope.outline.rows[row].expressions.get("calculate", ""))
+        if places is None:
             return Decimal(0)
-        half = Decimal(5).scaleb(-1 - int(digits[1] or 0))
+        half = Decimal(5).scaleb(-1 - places)
         zero, up = (as_number(source.meaning({row: plain(x)})) or Decimal(0) for x in (0, half))
         return abs(up - zero)
 

@@ -102,5 +102,17 @@ def numbers(expression: str) -> set[Decimal]:
     return {Decimal(c) for c in constants if re.fullmatch(r"-?\d{0,9}\.?\d{1,9}", c)}
 
 
+def rounded_to(expression: str) -> int | None:
+    """The decimal places, if the whole expression is one call of round()."""
+    depth, outer = 0, ""  # It leaves out the first argument, and all in inner brackets.
+    for token in _TOKEN.finditer(expression):
+        depth -= token[0] == ")"
+        if depth == 0 or (depth == 1 and (token[0] == "," or "," in outer)):
+            outer += token[0]
+        depth += token[0] == "("
+    call = re.fullmatch(r"round\((?:,(\d{1,2}))?\)", outer)
+    return int(call[1] or 0) if call else None
+
+
 def _tokens(expression: str, kind: str) -> list[str]:
     return [token[0] for token in _TOKEN.finditer(expression) if token.lastgroup == kind]
