@@ -9,12 +9,14 @@ import pytest
 from openpyxl import load_workbook
 
 from scoreform.api import crosstest
+from scoreform.central import hosts
 from scoreform.crosstest.session import open_engine
 from scoreform.embedding import draft
 from scoreform.embedding.command import checked
 from scoreform.engines.protocol import Watch
 from scoreform.releasing.release import prepare
 from scoreform.system.errors import ScoreformError
+from scoreform.system.progress import silently
 from tests.embedding.hosts import HOUSEHOLD, MAPPING, SCORE, Phone, embedded, records, workbook
 from tests.form.test_media import pictured
 
@@ -136,6 +138,11 @@ def test_a_row_added_among_the_scores_is_not_lost(household, tmp_path):
 
     with pytest.raises(ScoreformError, match="row 12: This row stands among the score's rows"):
         embedded(tmp_path, edited(household, tmp_path, add_a_row))
+
+
+def test_a_score_is_not_taken_for_another_in_its_own_form(tmp_path):
+    done = embedded(tmp_path, score=SCORE.replace("id: made-up", "id: made_up"))
+    assert hosts.tested_host(tmp_path / "score.yaml", done.file, silently)[2].caveats == ()
 
 
 @pytest.mark.slow

@@ -1,11 +1,9 @@
 """A programme's own form, into which `embed` has put a score."""
 
-from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
 from scoreform.central import xform
-from scoreform.central.xform import EMBEDDED
 from scoreform.crosstest.run import CrossTest
 from scoreform.definition.library import ScoreLike
 from scoreform.engines.attachments import MAX_ATTACHMENT_BYTES, beside
@@ -34,10 +32,7 @@ def tested_host(
     version = "-".join([xform.version_of(host.xml) or "1", host.release.fingerprint])
     media = tuple(Media(name, content) for name, content in files.items())
     form = Form(xform.id_of(host.xml), host.xlsx, xform.with_version(host.xml, version), media)
-    groups = {found[1] for field in xform.fields_of(host.xml) if (found := EMBEDDED.search(field))}
-    others = sorted({slug.replace("_", "-") for slug in groups} - {host.crosstest.score})
-    caveats = (*host.crosstest.caveats, *(f"the score '{id}', also in this form" for id in others))
-    return host.release, form, replace(host.crosstest, caveats=caveats)
+    return host.release, form, host.crosstest
 
 
 def host_id(form: Path | str) -> str:

@@ -29,7 +29,6 @@ class EmbeddedForm:
     xml: str
     attachments: Mapping[str, bytes]
     """The score's files, and those of the host's that lie beside it."""
-    missing_files: tuple[str, ...]
     crosstest: CrossTest
 
 
@@ -119,9 +118,9 @@ def checked(score: ScoreLike, path: Path | str, *, progress: Progress = silently
     if draft.form.xml != host.form.xml:
         raise not_as_written(host)
     test = crosstest_draft(draft, None, progress)
-    return EmbeddedForm(
-        draft.release, host.xlsx, host.form.xml, draft.attachments, draft.missing_files, test
-    )
+    others = (f"the score '{id}', also in this form" for id in host.other_scores)
+    test = replace(test, caveats=(*test.caveats, *others))
+    return EmbeddedForm(draft.release, host.xlsx, host.form.xml, draft.attachments, test)
 
 
 def _holds(path: Path, content: bytes) -> bool:

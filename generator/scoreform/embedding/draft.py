@@ -74,17 +74,16 @@ class Embedding:
         with _quietly():
             form = XForm.parse(to_xform(self.xlsx, label)[0], label)
         require_host_kept(host, form)
-        self.attachments, self.missing_files = self._files_of(form)
+        self.attachments = self._files_of(form)
         lists = {name: file for name, file in self.attachments.items() if name in form.data_files}
         self.form = replace(form, attachments=lists)
 
-    def _files_of(self, form: XForm) -> tuple[Mapping[str, bytes], tuple[str, ...]]:
-        """The score's, and those of the host's that lie beside it. Then the names of the rest."""
+    def _files_of(self, form: XForm) -> Mapping[str, bytes]:
+        """The score's, and those of the host's that lie beside it."""
         wanted = dict.fromkeys([*form.data_files, *_MEDIA.findall(form.xml)])
         own = {m.name: m.content for m in self.program.media.values() if m.name in wanted}
         theirs = [name for name in wanted if name not in own and name != "-"]
-        found = {**dict(beside(self.host.path, theirs)), **own}
-        return found, tuple(name for name in theirs if name not in found)
+        return {**dict(beside(self.host.path, theirs)), **own}
 
 
 def _mislabelled(document: Document, program: Program, reuse: Reuse) -> Iterator[Problem]:
