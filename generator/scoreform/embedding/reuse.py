@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
-from difflib import get_close_matches
 
+from scoreform.crosstest.audit.binding import require_not_misspelt
 from scoreform.crosstest.formulas import Branch, is_number
 from scoreform.crosstest.labels import labels_of
 from scoreform.definition.document import Document
@@ -45,7 +45,8 @@ def read_reuse(document: Document, mapping: ColumnMapping, program: Program, hos
     for name, recipe in mapping.columns.items():
         try:
             if name not in wanted:
-                _require_not_misspelt(name, {*owners, *recorded} - mapping.columns.keys(), program)
+                _require_not_worked_out(name, program)
+                require_not_misspelt(name, {*owners, *recorded} - mapping.columns.keys())
                 continue
             entries[name] = entry = _entry(name, recipe, entries, host, name in recorded)
             for source in entry.host_fields if name in owners or name == VISIT_DATE else ():
@@ -73,15 +74,11 @@ def _is_birth_date(box: str, question: Question) -> bool:
     return boxes_of(question)[box] == fields.BIRTH_DATE
 
 
-def _require_not_misspelt(name: str, unmapped: set[str], program: Program) -> None:
-    """Others are allowed, since one file can also describe a register or another score."""
+def _require_not_worked_out(name: str, program: Program) -> None:
     for question in program.measurements.values():
         if name in (*fields.fields_of(question), fields.missing_field(program, question.name)):
             fix = f"Map {' or '.join(boxes_of(question))}, with 'codes' or 'cases'."
             raise InvalidValueError("The form works this field out itself.", fix)
-    if meant := get_close_matches(name, unmapped, 1, 0.8):
-        fix = f"Did you mean '{meant[0]}'? If not, give it a less similar name."
-        raise InvalidValueError("Nothing reads this entry.", fix)
 
 
 def _entry(

@@ -67,6 +67,13 @@ def codes_of(outline: Outline, row: str) -> list[str]:
     return list(outline.form.nodes[row].choices or filter(None, listed))
 
 
+def require_not_misspelt(name: str, unmapped: set[str]) -> None:
+    """Other unread entries are allowed: one file can also describe a register or another score."""
+    if meant := get_close_matches(name, unmapped, 1, 0.8):
+        fix = f"Did you mean '{meant[0]}'? If not, give it a less similar name."
+        raise InvalidValueError("Nothing reads this entry.", fix)
+
+
 def bind(
     program: Program, outline: Outline, document: "Document", mapping: "ColumnMapping"
 ) -> Binding:
@@ -93,7 +100,7 @@ class _Binder:
         for name, recipe in self.recipes.items():
             try:
                 if name not in (*program.questions, *possible, *read):
-                    self.require_not_misspelt(name, [*program.questions, *possible])
+                    require_not_misspelt(name, {*program.questions, *possible} - {*self.recipes})
                 else:
                     self.mapped[name] = self.source(name, recipe)
             except InvalidValueError as error:
@@ -122,11 +129,6 @@ class _Binder:
         present = {*needed, *self.mapped}.difference(absent)
         asked = (question for name, question in program.questions.items() if name in present)
         return Binding({q.name: source for q in asked if (source := self.checked(q))}, outputs)
-
-    def require_not_misspelt(self, name: str, known: list[str]) -> None:
-        """Other entries may be for a table of the form's records, such as `site`."""
-        if meant := get_close_matches(name, set(known) - self.recipes.keys(), 1, 0.8):
-            raise InvalidValueError("Nothing reads this entry.", f"Did you mean '{meant[0]}'?")
 
     def refuse(self, name: str, error: InvalidValueError) -> None:
         if name in self.recipes:
