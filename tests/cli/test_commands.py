@@ -77,6 +77,11 @@ def test_the_exit_status_tells_a_problem_from_wrong_usage(cli, arguments, status
     assert (run.status, message in run.err) == (status, True)
 
 
+def test_a_long_key_stays_whole_so_that_it_can_be_copied(cli):
+    lines = cli("adapt", "child-imci-who", "--keys").out.splitlines()
+    assert "classifications.danger.results.very_severe.if = danger_sign" in lines
+
+
 def test_a_problem_is_one_json_document_too(cli):
     run = cli("check", "tb-hiv-auld", "absent.yaml", "--json")
     assert (run.status, run.json["problems"][0]["file"]) == (1, "absent.yaml")

@@ -94,7 +94,8 @@ def adapt(
     base = load(score)
     if keys:
         usual = adapting.adaptable(base)
-        return print_json(usual) if as_json else print_table(["Key", "Now"], usual.items())
+        lines = (f"{key} = {now}" for key, now in usual.items())  # A table would break long keys.
+        return print_json(usual) if as_json else typer.echo("\n".join(lines))
     edits = _edits(sets or [], adds or [], drops or [], why or [])
     is_asking = id is None and out is None
     if is_asking:
