@@ -191,6 +191,7 @@ def test_a_misleading_table_gets_a_plain_message(run, tmp_path, table, options, 
         ["--sensitivity", "90"],
         ["--items", "0"],
         ["--cut", "8"],
+        ["--cut", "hb=8", "--cut", "hb=11"],
     ],
 )
 def test_options_that_make_no_sense_are_wrong_usage(run, options):

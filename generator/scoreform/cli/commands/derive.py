@@ -156,11 +156,14 @@ def derive(
 
 
 def _pairs(texts: Iterable[str] | None, read: Callable[[str], T], example: str) -> dict[str, T]:
+    found: dict[str, T] = {}
     try:
-        pairs = (text.rsplit("=", 1) for text in texts or ())
-        return {name: read(value.strip()) for name, value in pairs}
+        for name, value in (text.rsplit("=", 1) for text in texts or ()):
+            if found.setdefault(name, given := read(value.strip())) != given:
+                raise typer.BadParameter(f"'{name}' is given twice. Write it like this: {example}")
     except (KeyError, ValueError):
         raise typer.BadParameter(f"Write it like this: {example}") from None
+    return found
 
 
 def _numbers(text: str) -> list[float]:
