@@ -1,6 +1,7 @@
 """`crosstest` for any form. One that `embed` wrote is tested as `embed` tests it."""
 
 import time
+import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -62,7 +63,7 @@ def crosstest(
 
 def _holds(workbook: Path, name: str) -> bool:
     """Whether a cell is this name. Whoever reads the file next reports what is wrong with it."""
-    with suppress(OSError, BadZipFile), ZipFile(workbook) as zipped:
+    with suppress(OSError, BadZipFile, zlib.error), ZipFile(workbook) as zipped:
         parts = zipped.infolist()
         is_small = sum(part.file_size for part in parts) <= MAX_FORM_BYTES
         return is_small and any(f">{name}<".encode() in zipped.read(part) for part in parts)
