@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, is_dataclass
 from decimal import Decimal
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -27,7 +28,8 @@ EncodingOption = Annotated[
 LabEncodingOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The same as --encoding, for the lab file.")
 ]
-TABLE_HELP = "A register or an export: CSV, a spreadsheet, zip, Stata, SPSS or Parquet."
+_TABLES = "A register or an export: CSV, a spreadsheet, zip, Stata, SPSS or Parquet."
+DataArgument = Annotated[Path, typer.Argument(metavar="DATA", help=_TABLES)]
 
 WRITING = "Write and build a score"
 DATA = "Work with data"

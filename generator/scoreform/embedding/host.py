@@ -92,13 +92,10 @@ class Host:
             raise self.problem(f"Several groups are called '{into}'.", f"Give one of: {paths}.")
         if self.earlier and held_in != found[0].path:
             cause = f"The score is in this form already, but not directly in '{into}'."
-            fix = f"Give that group, or first delete rows {self._span(self.earlier)}."
-            raise self.problem(cause, fix, self.earlier.first_row)
+            first, last = self.earlier.first_row, self.earlier.last_row
+            fix = f"Give that group, or first delete rows {first} to {last}."
+            raise self.problem(cause, fix, first)
         return found[0]
-
-    @staticmethod
-    def _span(group: HostGroup) -> str:
-        return f"{group.first_row} to {group.last_row}"
 
     def _require_only_our_rows(self) -> None:
         """A row that someone added among the score's would be lost with them."""

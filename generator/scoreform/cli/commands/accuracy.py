@@ -15,7 +15,7 @@ from scoreform.cli.outcome_options import (
 )
 from scoreform.cli.terminal import (
     DATA,
-    TABLE_HELP,
+    DataArgument,
     EncodingOption,
     JsonOption,
     LabEncodingOption,
@@ -51,10 +51,7 @@ def _option(name: str, metavar: str, help: str, panel: str | None = None) -> Any
 @app.command(rich_help_panel=DATA)
 def accuracy(
     score: ScoreArgument,
-    data: Annotated[
-        Path,
-        typer.Argument(metavar="DATA", help=TABLE_HELP),
-    ],
+    data: DataArgument,
     outcome: OutcomeOption = "lab_result",
     mapping: MappingOption = None,
     lab: Annotated[

@@ -6,7 +6,7 @@ import typer
 
 from scoreform.cli.terminal import (
     DATA,
-    TABLE_HELP,
+    DataArgument,
     EncodingOption,
     JsonOption,
     ScoreArgument,
@@ -25,10 +25,7 @@ _PROBLEMS_SHOWN = 15
 @app.command(rich_help_panel=DATA)
 def batch(
     score: ScoreArgument,
-    data: Annotated[
-        Path,
-        typer.Argument(metavar="DATA", help=TABLE_HELP),
-    ],
+    data: DataArgument,
     out: Annotated[
         Path, typer.Option(metavar="FILE", help="The .csv, .tsv, .xlsx or .parquet file to write.")
     ],

@@ -13,7 +13,7 @@ from scoreform.cli.outcome_options import (
 )
 from scoreform.cli.terminal import (
     DATA,
-    TABLE_HELP,
+    DataArgument,
     EncodingOption,
     JsonOption,
     LabEncodingOption,
@@ -34,10 +34,7 @@ _OUTPUT = "What to write"
 @app.command(rich_help_panel=DATA)
 def report(
     score: ScoreArgument,
-    data: Annotated[
-        Path,
-        typer.Argument(metavar="DATA", help=TABLE_HELP),
-    ],
+    data: DataArgument,
     lab: Annotated[
         Path | None, option("--lab", "FILE", "The follow-up records, or a lab's table of results.")
     ] = None,

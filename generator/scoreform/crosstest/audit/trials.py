@@ -120,11 +120,11 @@ class Trials:
         raise ScoreformError(Problem(cause, fix, self.scope.form.file))
 
     def run(self) -> None:
-        self._run("random", self._patients, self.context)
+        self._run("random", self._patients)
         for purpose, cases in self.plan.listed.items():
-            self._run(purpose, cases, self.context)
+            self._run(purpose, cases)
         if self.plan.sweeps:
-            self._run("patterns", self.plan.space.cases(), self.context)
+            self._run("patterns", self.plan.space.cases())
         for entries in self._in_other_codes():
             self.count("codes", self.filler.fill(entries))
         for group in self.translator.groups:
@@ -186,9 +186,9 @@ class Trials:
                 for entries in random.sample(own, min(len(own), _CASES_PER_SET)):
                     yield from ({**entries, row: " ".join(order)} for order in orders)
 
-    def _run(self, purpose: str, cases: Iterable[Answers], context: Entries) -> None:
+    def _run(self, purpose: str, cases: Iterable[Answers]) -> None:
         for answers in cases:
-            self.count(purpose, self._entered(answers, context))
+            self.count(purpose, self._entered(answers, self.context))
 
     def _vary(self, purpose: str, row: str, text: str, most: int | None = None) -> None:
         for entries in self.backgrounds[:most]:
