@@ -292,6 +292,12 @@ def test_adapt_writes_the_file_and_says_what_is_left(cli):
     assert cli("check", "ours.yaml").status == 0
 
 
+@pytest.mark.parametrize("place", ["changes.2", "changes.all"])
+def test_a_change_cannot_be_confirmed_in_place_of_a_text(cli, place):
+    command = "adapt", WHO, "--id", "ours", "--set", "rules.2.if=age >= 15", "--why", "Ours"
+    assert f"{place}: There is nothing to confirm here." in cli(*command, "--confirm", place).err
+
+
 def test_the_pack_lists_what_was_confirmed_and_whose_the_notes_are(ours):
     path = ours("base.yaml", {"rules.1.if": "age >= 12"}, confirm=["not_for", "notes.2"])
     pages = PdfReader(BytesIO(api.pack(path).pdf)).pages

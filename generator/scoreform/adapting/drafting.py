@@ -192,8 +192,8 @@ def _reference(base: Definition, out: Path | None) -> str:
 
 def _at_its_edit(problem: Problem, edits: Sequence[Edit]) -> Problem:
     """Point a problem at its edit's key, since the adaptation is in no file yet."""
-    section, *inner = problem.place.split(".")
-    place = edits[int(inner[0]) - 1].key if section == "changes" and inner else problem.place
+    keys = {f"changes.{number}": edit.key for number, edit in enumerate(edits, 1)}
+    place = keys.get(".".join(problem.place.split(".")[:2]), problem.place)
     return replace(problem, file=None, line=None, place=place)
 
 
