@@ -64,6 +64,21 @@ def expect_cutoffs(page, cutoffs=CUTOFFS):
     expect(rows.locator("td:nth-of-type(2)")).to_have_text([f"{n} of 30" for _, _, n in cutoffs])
 
 
+def test_a_dropped_register_keeps_the_saved_matching(page):
+    text = csv(written(cough=("Coughing", {})))
+    begin(page, text)
+    choose(page, {"Cough": "Coughing"})
+    page.get_by_role("button", name="Remove").click()
+    settle(page)
+    dropped = page.evaluate_handle("new DataTransfer()")
+    dropped.evaluate("(held, text) => held.items.add(new File([text], 'next.csv'))", text)
+    box(page, "register-upload").dispatch_event("drop", {"dataTransfer": dropped})
+    expect(box(page, "register-given")).to_be_visible()
+    settle(page)
+    in_own_units(page)
+    expect_cutoffs(page)
+
+
 def test_bands_count_until_a_new_threshold_splits_one(page):
     begin(page, csv(written(age=("Age group", {"30": "15-44", "50": "45+"}))))
     choose(page, {"Age": "Age group"})

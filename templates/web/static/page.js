@@ -319,7 +319,7 @@ document.addEventListener("drop", (event) => {
   const form = target.closest(".drop");
   if (!form) return;
   form.querySelector("[type=file]").files = files;
-  if (fitsLimit(form)) form.requestSubmit(form.querySelector("button"));
+  if (fitsLimit(form)) form.requestSubmit();
 });
 
 // A link may lead to a box in a folded list.
