@@ -88,9 +88,8 @@ async function post({ form, button, data, typed }) {
   if (response.ok) for (const [box, event] of typed) if (unsent.get(box) === event) unsent.delete(box);
   const isOvertaken = waiting.some((later) => later.form === form);
   // A file that is sent as it is chosen must not go again, and may be chosen again once corrected.
-  if (form.dataset.live && form.enctype === "multipart/form-data") form.reset();
+  if (form.enctype === "multipart/form-data") form.reset();
   if ((isOvertaken && !button) || !show(html) || !button) return;
-  if (response.ok && form.enctype === "multipart/form-data") form.reset();
   const then = document.getElementById(button.dataset.then);
   then?.scrollTo(0, 0);
   (then?.querySelector("[aria-invalid]") ?? then)?.focus();
