@@ -31,7 +31,7 @@ class Linkage:
 
     rows: int
     set_aside: int
-    """Practice and rejected records."""
+    """Rows that are no real records, such as practice records and lines of totals."""
     without_id: int
     duplicate_ids: int
     matched_ids: int

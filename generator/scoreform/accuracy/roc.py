@@ -89,7 +89,6 @@ def _area(counts: Counts, placements: _Placements) -> _Area:
 class Curves:
     """One point for each score, highest first."""
 
-    scores: Floats
     sensitivity: Floats
     false_positive_rate: Floats
     precision: Floats
@@ -101,5 +100,5 @@ class Curves:
 
 def curves(counts: Counts, prevalence: float | None = None) -> Curves:
     """The counts must have both outcomes."""
-    scores, found, false = counts.from_each_score(prevalence)
-    return Curves(scores, found / found[-1], false / false[-1], found / (found + false))
+    _, found, false = counts.from_each_score(prevalence)
+    return Curves(found / found[-1], false / false[-1], found / (found + false))

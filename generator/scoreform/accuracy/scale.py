@@ -150,7 +150,7 @@ class Scale:
     @property
     def stated_cutoff(self) -> float | None:
         """The cut-off on this scale that the definition gives for the result `tested_from`."""
-        condition = _own_conditions(self.decision).get(self.tested_from)
+        condition = own_conditions(self.decision).get(self.tested_from)
         stated = condition and self.definition.program.threshold(condition)
         if stated and stated.name == self.name and stated.operator == ">=":
             return float(stated.value)
@@ -222,7 +222,7 @@ class Scale:
         return f"{self.text(value)} or {'above' if self.is_ranks else 'more'}"
 
 
-def _own_conditions(decision: Decision) -> dict[str, Expression]:
+def own_conditions(decision: Decision) -> dict[str, Expression]:
     """The condition of each result that has one apart from the rules."""
     return {result: test for test, result in decision.branches[len(decision.rules) :] if test}
 
@@ -230,7 +230,7 @@ def _own_conditions(decision: Decision) -> dict[str, Expression]:
 def _lowest_with_a_condition(decision: Decision) -> str:
     """Results between it and the mildest are ways out of an algorithm, such as 'too old'."""
     names = list(decision.results)
-    return (list(_own_conditions(decision)) or names[:-1] or names)[-1]
+    return (list(own_conditions(decision)) or names[:-1] or names)[-1]
 
 
 def _ranks(decision: Decision) -> tuple[pl.Expr, pl.Expr]:

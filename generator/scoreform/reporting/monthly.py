@@ -59,7 +59,7 @@ class MonthlyReport:
     stopped: Mapping[str, int]
     """Why follow-up ended, for the people who dropped out."""
     left_out: Mapping[str, int]
-    """The rows that are `practice`, `rejected`, `not_screened` or `unreadable`."""
+    """The rows that are no real visits, by their `Aside` or as `unreadable`."""
     problems: Mapping[str, int]
     """As `batch` gives them. None quotes a cell."""
     linkage: Linkage | None

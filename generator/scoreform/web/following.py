@@ -24,7 +24,6 @@ class FollowUpBoxes:
     stated: Mapping[str, Any]
     """What the score says, if anything."""
     key: str = FOLLOW_UP
-    label: str = "Follow-up"
 
     @classmethod
     def of(cls, definition: Definition) -> "FollowUpBoxes":

@@ -29,7 +29,7 @@ from scoreform.web.units import ask_unit
 
 _BAND, _TYPED, _REAL, _OTHER = "(band)", "(typed)", "(real)", "(other)"
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
-_TEXT, _NUMBER, _ROWS = pl.col("text"), pl.col("number"), pl.col("rows")
+_TEXT, _NUMBER = pl.col("text"), pl.col("number")
 _IS_NINES = _TEXT.str.contains(r"^(9{2,}[78]?|8{2,}|7{2,})([.,][09]+)?$")
 _LOOKS_LIKE_CODE = _IS_NINES | ((_NUMBER <= 0) & (_NUMBER % 1 == 0))
 _NEAR, _TIMES_COMMONER = 5, 4

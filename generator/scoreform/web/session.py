@@ -106,10 +106,6 @@ class State:
     matching: Matching | None = None
 
     @property
-    def sound(self) -> Revision:
-        return self.revision
-
-    @property
     def release(self) -> Release:
         return self.revision.release
 
