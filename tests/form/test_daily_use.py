@@ -319,6 +319,7 @@ def test_a_code_that_is_no_language_is_refused(tmp_path):
         label_in("xx-BR", "pt", tmp_path)
 
 
-def test_arabic_of_any_country_starts_right_to_left(tmp_path):
-    """Babel knows ar-SD, but not ar-NG."""
-    assert label_in("ar-NG", "ar", tmp_path) == "\u200fCough"
+@pytest.mark.parametrize("code", ["ar-NG", "prs", "apd"])
+def test_any_language_in_arabic_script_starts_right_to_left(code, tmp_path):
+    """Babel has no locale for Nigeria's Arabic, for Dari or for Sudanese Arabic."""
+    assert label_in(code, "ar", tmp_path) == "\u200fCough"
