@@ -83,6 +83,11 @@ def test_raising_the_cut_off_shows_who_moves(auld):
     assert "Nobody yet" in auld.type({CUT_OFF: "2.0"}).text
 
 
+def test_a_renamed_result_has_its_new_name_among_those_who_move(auld):
+    auld.type({CUT_OFF: "3"})
+    assert "<td>Unlikely</td>" in auld.type({"results.low.label": "Unlikely"}).html
+
+
 def test_the_script_gets_slow_parts_later_and_never_stale_ones(client, auld, monkeypatch):
     monkeypatch.setattr("scoreform.web.session._QUICK_SECONDS", 0)
     auld.type({CUT_OFF: "3"})

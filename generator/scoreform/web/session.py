@@ -241,9 +241,8 @@ class EditSession:
 
     def compared(self, state: State, can_wait: bool) -> Diff | ScoreformError | None:
         definitions = self.boxes.base, state.release.definition
-        return self._diff.get(
-            state.revision.logic | state.revision.actions, lambda: diff(*definitions), can_wait
-        )
+        edits = tuple(state.revision.changed.items())
+        return self._diff.get(edits, lambda: diff(*definitions), can_wait)
 
     def match(self, change: Callable[[Matching], Matching]) -> None:
         """Change the files or the choices. Once a file is wholly matched, its mapping is saved."""
@@ -308,8 +307,8 @@ class EditSession:
             )
 
         now, before = self._reviews
-        logic = state.revision.logic
-        found = [now.get((key, logic), of(state.release.definition), can_wait)]
+        logic, edits = state.revision.logic, state.revision.changed.items()
+        found = [now.get((key, *edits), of(state.release.definition), can_wait)]
         return [*found, before.get(key, of(self.boxes.base), can_wait)] if logic else found
 
     def adoptable(
