@@ -110,6 +110,16 @@ def test_a_spreadsheet_that_nobody_filled_in_is_refused_in_two_lines(cli, option
     assert not list(Path().rglob("*lg.*"))
 
 
+def test_a_spreadsheet_that_is_partly_filled_in_lists_only_some_of_the_rest(cli):
+    cli("translations", SCORE, "--lang", "lg", "--export", SHEET)
+    fill(lambda place, text: "Luganda" if place == "language.name" else "")
+
+    imported = cli("translations", SCORE, "--import", SHEET)
+
+    assert imported.status == 1
+    assert imported.out.splitlines()[10].startswith("And ")
+
+
 def test_a_part_of_a_translation_can_be_reviewed_with_nothing_filled_in(run):
     edit(SCORE, "Do not treat.", "Treat.")
     run("--export", SHEET)

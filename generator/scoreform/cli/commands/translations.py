@@ -16,6 +16,9 @@ from scoreform.cli.terminal import (
 
 app = typer.Typer()
 
+_LISTED_AFTER_IMPORT = 10
+"""A sheet often comes back partly filled."""
+
 
 @app.command(rich_help_panel=MINISTRY)
 def translations(
@@ -56,7 +59,9 @@ def translations(
     elif not status.languages:
         typer.echo("There is nothing to translate. To start a language, give --lang.")
     else:
-        for line in (*problems, *(f"Wrote {path}" for path in status.written)):
+        listed = problems[:_LISTED_AFTER_IMPORT] if import_from else problems
+        more = [f"And {len(problems) - len(listed)} more."] * (listed != problems)
+        for line in (*listed, *more, *(f"Wrote {path}" for path in status.written)):
             typer.echo(line)
         print_table(
             ["Language", "Texts", "Need work", "Reviewed", "By"],
