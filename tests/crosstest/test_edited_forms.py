@@ -175,12 +175,23 @@ def zipped(name, content):
     [
         ("a.xlsx", b"type,name", "neither"),
         ("a.xlsx", zipped("a.txt", "x"), "cannot convert"),
+        ("a.xlsx", built().xlsx[:200] + bytes(50) + built().xlsx[250:], "damaged"),
+        ("a.xlsx", zipped("[Content_Types].xml", "<Types"), "damaged"),
         ("a.xlsx", zipped("sheet.xml", " " * 21_000_000), "Unpacked"),
         ("a.xml", b"<html/>", "not an XForm"),
         ("a.xml", b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "not an XForm"),
         ("a.xml", built().xml.replace("round(", "ceiling(").encode(), "JavaRosa cannot run"),
     ],
-    ids=["text", "other zip", "huge", "other xml", "entities", "unknown function"],
+    ids=[
+        "text",
+        "other zip",
+        "bad bytes",
+        "bad XML",
+        "huge",
+        "other xml",
+        "entities",
+        "unknown function",
+    ],
 )
 def test_a_file_that_is_no_working_form_gets_a_message(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)

@@ -26,7 +26,7 @@ from scoreform.program.program import Program
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.columns import Register
-from scoreform.tables.outputs import classification_of, decision_named
+from scoreform.tables.outputs import decision_named
 from scoreform.tables.records import Aside, is_rewritten
 from scoreform.tables.scoring import (
     BETWEEN_PROBLEMS,
@@ -142,7 +142,7 @@ def read_cohort(
     if other:
         rival = _counterpart(other.program, scale.classification)
         theirs = register.collect(score_rows(other, register, details=True, only=rival.field))
-        other_scale = Scale.of(other, theirs, None, classification_of(rival))
+        other_scale = Scale.of(other, theirs, None, rival.classification)
         is_meant = ~pl.col(rival.field).is_in(other_scale.terms.not_for)
         other_places = {
             f"other_{name}": pl.when(is_meant).then(place)
@@ -204,7 +204,7 @@ def _cells(
 
 def _counterpart(other: Program, classification: str | None) -> Decision:
     """The other score's classification of the same name, or else its own result."""
-    named = {classification_of(decision): decision for decision in other.decisions.values()}
+    named = {decision.classification: decision for decision in other.decisions.values()}
     return decision_named(other, classification if classification in named else None)
 
 

@@ -1,6 +1,5 @@
 """A review as files: one offline page, its PDF, and the tables as a workbook."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,7 @@ from scoreform.accuracy.tables import sheets
 from scoreform.formats.html import render
 from scoreform.formats.xlsx import workbook
 from scoreform.system.errors import Problem, ScoreformError
-from scoreform.system.files import MANIFEST, check_folder, digest, install
+from scoreform.system.files import MANIFEST, check_folder, install, with_manifest
 from scoreform.targets.paper.pdf import to_pdf
 
 NAME = "cut-off-review"
@@ -44,8 +43,7 @@ def write_report(review: CutoffReview, out: Path | str | None = None) -> Report:
         files[f"{NAME}.pdf"] = to_pdf(html)
     except ScoreformError as error:  # A site's name in a script that the fonts lack, say.
         why_no_pdf = error.problems[0].cause
-    manifest = {"format": 1, "files": {name: digest(content) for name, content in files.items()}}
-    install(folder, {**files, MANIFEST: json.dumps(manifest, indent=2).encode()}, {})
+    install(folder, with_manifest(files), {})
     return Report(tuple(folder / name for name in sorted(files)), why_no_pdf)
 
 

@@ -12,14 +12,14 @@ from scoreform.accuracy.counts import Floats
 from scoreform.accuracy.terms import Terms
 from scoreform.definition.loading import Definition
 from scoreform.definition.schema import Score
-from scoreform.expressions.nodes import COMPARED_PLACES, TOTAL, Expression
+from scoreform.expressions.nodes import COMPARED_PLACES, TOTAL
 from scoreform.formats.plots import Axis
 from scoreform.program import fields
 from scoreform.program.about import About
 from scoreform.program.display import has_fixed_values
 from scoreform.program.nodes import Decision, Node, Result
 from scoreform.system.errors import Problem, ScoreformError, did_you_mean
-from scoreform.tables.outputs import classification_of, decision_named
+from scoreform.tables.outputs import decision_named
 from scoreform.tables.scoring import possible_field
 
 _MOST_TOTALS = 80
@@ -50,7 +50,7 @@ class Scale:
     ) -> Self:
         program = definition.program
         decision = decision_named(program, classification)
-        classification = classification_of(decision)
+        classification = decision.classification
         tested_from = tested_from or _lowest_with_a_condition(decision)
         if tested_from not in decision.results:
             cause = f"{program.about.id} has no result '{tested_from}'."
@@ -81,7 +81,7 @@ class Scale:
 
     @cached_property
     def terms(self) -> Terms:
-        return Terms.of(self.definition, self.classification, self.decision, self.tested_from)
+        return Terms.of(self.definition, self.decision, self.tested_from)
 
     @property
     def reached(self) -> list[Result]:
@@ -150,7 +150,7 @@ class Scale:
     @property
     def stated_cutoff(self) -> float | None:
         """The cut-off on this scale that the definition gives for the result `tested_from`."""
-        condition = own_conditions(self.decision).get(self.tested_from)
+        condition = self.decision.own_conditions.get(self.tested_from)
         stated = condition and self.definition.program.threshold(condition)
         if stated and stated.name == self.name and stated.operator == ">=":
             return float(stated.value)
@@ -222,15 +222,11 @@ class Scale:
         return f"{self.text(value)} or {'above' if self.is_ranks else 'more'}"
 
 
-def own_conditions(decision: Decision) -> dict[str, Expression]:
-    """The condition of each result that has one apart from the rules."""
-    return {result: test for test, result in decision.branches[len(decision.rules) :] if test}
-
-
 def _lowest_with_a_condition(decision: Decision) -> str:
     """Results between it and the mildest are ways out of an algorithm, such as 'too old'."""
     names = list(decision.results)
-    return (list(own_conditions(decision)) or names[:-1] or names)[-1]
+    tested = [result for result, test in decision.own_conditions.items() if test]
+    return (tested or names[:-1] or names)[-1]
 
 
 def _ranks(decision: Decision) -> tuple[pl.Expr, pl.Expr]:

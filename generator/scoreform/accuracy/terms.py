@@ -27,11 +27,9 @@ class Terms:
     """The setting that holds it, if the results depend on one."""
 
     @classmethod
-    def of(
-        cls, definition: Definition, classification: str | None, decision: Decision, result: str
-    ) -> Self:
+    def of(cls, definition: Definition, decision: Decision, result: str) -> Self:
         program = definition.program
-        told = reviews_in(_with_review(definition.score)).get(classification or "")
+        told = reviews_in(_with_review(definition.score)).get(decision.classification or "")
         told = told or ReviewSpec.model_construct()
         read = program.dependencies(filter(None, [decision.name, decision.probability]))
         setting = program.settings.get(_PREVALENCE) if _PREVALENCE in read else None

@@ -67,12 +67,11 @@ def _own_cautions(definition: Definition) -> Iterator[tuple[Key, str]]:
     """The review's cautions go with the lowest cut-off, and a note with a setting that it names."""
     score = definition.score
     for decision in definition.program.decisions.values():
-        classification = str(decision.key[1]) if decision.prefix else None
-        cutoffs = [then for test, then in decision.branches[len(decision.rules) :] if test]
+        cutoffs = [result for result, test in decision.own_conditions.items() if test]
         for result in cutoffs[-1:]:
             cutoff = decision.results[result].from_
             key = (*decision.key, "results", result, "if" if cutoff is None else "from")
-            for caution in Terms.of(definition, classification, decision, result).cautions:
+            for caution in Terms.of(definition, decision, result).cautions:
                 if caution.from_ is None or cutoff is None or cutoff >= caution.from_:
                     yield key, caution.say
     for name, setting in definition.program.settings.items():

@@ -119,7 +119,7 @@ def compare_people(
     aside = counts_of(new["aside"])
     old, new = (rows.filter(pl.col("aside").is_null()) for rows in (old, new))
     tallies = {
-        decision.prefix.removesuffix("__"): _tally(Ranking(earlier, decision), old, new)
+        decision.classification or "": _tally(Ranking(earlier, decision), old, new)
         for name, decision in after.program.decisions.items()
         if (earlier := before.program.decisions.get(name))
     }

@@ -30,7 +30,7 @@ class PrintedScreen:
 
 def screens_of(xlsx: bytes, localised: LocalisedScore) -> list[PrintedScreen]:
     book = load_workbook(BytesIO(xlsx), read_only=True)
-    language = f"{localised.language_name} ({localised.language})"
+    language = localised.form_language
     label, hint = f"label::{language}", f"hint::{language}"
     choices: dict[str, list[str]] = {}
     for row in _rows(book, "choices"):

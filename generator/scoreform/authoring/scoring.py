@@ -90,7 +90,7 @@ def evaluate(
         )
 
     own = outcome.verdicts.get(RESULT) or Verdict(None, scored=False)
-    parts = {d.prefix.removesuffix("__"): d for d in program.decisions.values() if d.prefix}
+    parts = {d.classification: d for d in program.decisions.values() if d.classification}
     low, high = outcome.span(PROBABILITY) or (None, None)
     total_min, total_max = outcome.span(TOTAL) or (None, None)
     items = program.items_of(program.decisions[RESULT]) if own.scored else ()

@@ -1,6 +1,7 @@
 """Fetching every submission of a form, with what was first sent for those that were edited."""
 
 import csv
+import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from io import BytesIO, TextIOWrapper
@@ -85,7 +86,7 @@ def download(
             rows = (row for table in tables.values() for row in table.records())
             latest = {row[KEY]: row for row in rows if submission_of(row[KEY]) in edited}
             first = first_versions(central, form_id, latest)
-        except (csv.Error, BadZipFile, ParseError, ValueError, KeyError):
+        except (csv.Error, BadZipFile, zlib.error, ParseError, ValueError, KeyError):
             _refuse("Central's export is damaged.", _AGAIN, account.server)
     with output.open() as file:
         if kind == ".csv":

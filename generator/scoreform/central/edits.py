@@ -11,8 +11,8 @@ from operator import eq
 from xml.etree import ElementTree
 
 from scoreform.central.connection import Project
+from scoreform.program.fields import SENT
 
-SENT = "sent__"
 KEY, PARENT_KEY = "KEY", "PARENT_KEY"
 
 Row = Mapping[str, str]

@@ -4,14 +4,14 @@ from io import BytesIO
 from pathlib import Path
 
 from scoreform.central import xform
+from scoreform.crosstest.form_file import read_form
 from scoreform.crosstest.run import CrossTest
 from scoreform.definition.library import ScoreLike
-from scoreform.engines.attachments import MAX_ATTACHMENT_BYTES, beside
+from scoreform.engines.attachments import beside
 from scoreform.program.media import Media
 from scoreform.releasing.release import Release
-from scoreform.system.files import read_bytes
 from scoreform.system.progress import Progress
-from scoreform.targets.xlsform.rows import Form, to_xform
+from scoreform.targets.xlsform.rows import Form
 
 
 def tested_host(
@@ -39,5 +39,4 @@ def host_id(form: Path | str) -> str:
     """Central allows no id that ends in .xlsx, so a file cannot be taken for an id."""
     if Path(form).suffix.lower() != ".xlsx":
         return str(form)
-    xml, _ = to_xform(read_bytes(Path(form), MAX_ATTACHMENT_BYTES), form)
-    return xform.id_of(xml)
+    return xform.id_of(read_form(Path(form)).form.xml)

@@ -13,7 +13,7 @@ from scoreform.cases.follow_up import witnesses
 from scoreform.cases.plan import Plan
 from scoreform.crosstest.case_list import Case, Submission, as_csv
 from scoreform.crosstest.run import CrossTest, Run
-from scoreform.crosstest.session import FormSession, Job, form_language
+from scoreform.crosstest.session import FormSession, Job
 from scoreform.engines.protocol import Watch
 from scoreform.engines.workers import workers
 from scoreform.engines.xform import XForm
@@ -255,7 +255,7 @@ class _FollowingUp:
             for count, row in enumerate(["", "__range"], 1):
                 shown[row := f"earlier__{total.field}{row}"] = len(ends) == count
                 for localised in self.localisations if shown[row] else ():
-                    text = record.label(row, form_language(localised))
+                    text = record.label(row, localised.form_language)
                     where = f"{row} in {localised.language}"
                     expected[where] = wanted = _earlier(localised, case[VISIT_DATE], ends)
                     found[where] = wanted if wanted in text.replace("\xa0", " ") else text

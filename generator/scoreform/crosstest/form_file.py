@@ -8,7 +8,7 @@ from io import BytesIO
 from itertools import count
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from scoreform.engines.attachments import with_attachments
 from scoreform.engines.xform import EXPRESSIONS, XForm
@@ -62,10 +62,9 @@ def read_form(path: Path, edit: _Edit = None) -> FormFile:
 
 def _read_workbook(path: Path, edit: _Edit) -> FormFile:
     from pyxform.errors import PyXFormError
-    from pyxform.xls2json_backends import get_xlsform
 
     try:
-        sheets = asdict(get_xlsform(BytesIO(_checked_bytes(path)), ".xlsx"))
+        sheets = _sheets(path)
         if edit:
             edit(sheets["survey"] or [])
         survey = dict(_by_path(sheets["survey"] or []))
@@ -78,17 +77,24 @@ def _read_workbook(path: Path, edit: _Edit) -> FormFile:
     return FormFile(XForm.parse(xml, str(path)), rows, choices, refused)
 
 
-def _checked_bytes(path: Path) -> bytes:
+def _sheets(path: Path) -> dict[str, Any]:
+    from pyxform.errors import PyXFormError
+    from pyxform.xls2json_backends import get_xlsform
+
     xlsx = read_bytes(path, MAX_FORM_BYTES)
     try:
-        unpacked = sum(part.file_size for part in ZipFile(BytesIO(xlsx)).infolist())
-    except BadZipFile:
-        cause = "This is neither an .xlsx workbook nor an .xml form."
-        raise ScoreformError(Problem(cause, "Save the form as .xlsx.", path)) from None
-    if unpacked > MAX_FORM_BYTES:
-        cause = f"Unpacked, it is larger than the limit of {MAX_FORM_BYTES:,} bytes."
-        raise ScoreformError(Problem(cause, "Delete unused rows, columns and sheets.", path))
-    return xlsx
+        parts = (zipped := ZipFile(BytesIO(xlsx))).infolist()
+        if sum(part.file_size for part in parts) <= MAX_FORM_BYTES:
+            for part in parts:  # pyxform skips some parts that `embed` must copy.
+                zipped.read(part)
+            return asdict(get_xlsform(BytesIO(xlsx), ".xlsx"))
+    except PyXFormError:
+        raise
+    except Exception:  # Neither zipfile nor openpyxl has one error for a damaged file.
+        cause = "This is neither an .xlsx workbook nor an .xml form, or it is damaged."
+        raise ScoreformError(Problem(cause, "Save the form again as .xlsx.", path)) from None
+    cause = f"Unpacked, it is larger than the limit of {MAX_FORM_BYTES:,} bytes."
+    raise ScoreformError(Problem(cause, "Delete unused rows, columns and sheets.", path))
 
 
 def _converted(sheets: dict[str, Any], survey: _Survey) -> tuple[str, dict[str, dict[str, str]]]:

@@ -50,18 +50,13 @@ class Job:
         """None if there are no texts to compare with."""
         code = self.renamed.get(language)
         fitting = (
-            e for e in self.localisations if e.language == code or form_language(e) == language
+            e for e in self.localisations if e.language == code or e.form_language == language
         )
         return next(fitting, None)
 
 
 def expectation_of(form: XForm, program: Program) -> Expectation:
     return Expectation(program, has_first_layout(form, program))
-
-
-def form_language(localised: LocalisedScore) -> str:
-    """As a built form names it."""
-    return f"{localised.language_name} ({localised.language})"
 
 
 @dataclass(frozen=True)

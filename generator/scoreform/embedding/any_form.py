@@ -1,11 +1,10 @@
 """`crosstest` for any form. One that `embed` wrote is tested as `embed` tests it."""
 
 import time
-import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from scoreform.cases.plan import plan_for
 from scoreform.crosstest import run
@@ -16,6 +15,7 @@ from scoreform.embedding.names import stamp_of
 from scoreform.engines.workers import cores, workers
 from scoreform.releasing.release import prepare
 from scoreform.system.errors import Problem, ScoreformError
+from scoreform.system.files import ZIP_DAMAGE
 from scoreform.system.progress import Progress, silently
 
 
@@ -63,7 +63,7 @@ def crosstest(
 
 def _holds(workbook: Path, name: str) -> bool:
     """Whether a cell is this name. Whoever reads the file next reports what is wrong with it."""
-    with suppress(OSError, BadZipFile, zlib.error), ZipFile(workbook) as zipped:
+    with suppress(*ZIP_DAMAGE), ZipFile(workbook) as zipped:
         parts = zipped.infolist()
         is_small = sum(part.file_size for part in parts) <= MAX_FORM_BYTES
         return is_small and any(f">{name}<".encode() in zipped.read(part) for part in parts)

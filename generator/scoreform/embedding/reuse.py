@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
 
-from scoreform.crosstest.audit.binding import require_not_misspelt
 from scoreform.crosstest.formulas import Branch, is_number
 from scoreform.crosstest.labels import labels_of
 from scoreform.definition.document import Document
@@ -29,7 +28,7 @@ from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE
 from scoreform.program.nodes import Question
 from scoreform.program.program import Program
-from scoreform.system.errors import InvalidValueError, Problem, did_you_mean
+from scoreform.system.errors import InvalidValueError, Problem, did_you_mean, require_not_misspelt
 from scoreform.tables.mapping import BLANK_CODE, ColumnMapping, Recipe
 
 

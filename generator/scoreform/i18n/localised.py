@@ -44,6 +44,11 @@ class LocalisedScore:
     reviewed: bool = True
     approval: Approval = field(default_factory=Approval)
 
+    @property
+    def form_language(self) -> str:
+        """As a built form names it."""
+        return f"{self.language_name} ({self.language})"
+
     def say(self, phrase: str, /, **values: object) -> str:
         """A fixed phrase, such as `form.total`, with its `{placeholders}` filled."""
         area, key = phrase.split(".")

@@ -291,7 +291,7 @@ def _decision(words: Words, decision: Decision) -> Iterator[OutlineEntry]:
 
 def _result(words: Words, decision: Decision, name: str, key: Key) -> Iterator[Line]:
     result = decision.results[name]
-    conditions = {then: test for test, then in decision.branches[len(decision.rules) :]}
+    conditions = decision.own_conditions
     if name not in conditions:
         yield Line(("Given by a rule",))
     elif not (condition := conditions[name]):

@@ -34,7 +34,7 @@ from scoreform.program.nodes import (
 )
 from scoreform.program.program import Program, Threshold
 
-_RELATIONS = {
+RELATIONS = {
     "<": "below",
     "<=": "or_less",
     ">": "above",
@@ -120,7 +120,7 @@ class Words:
     def limit(self, threshold: Threshold) -> str:
         """`above 37.5 °C`"""
         name, operator, value = threshold
-        return self.localised.say(f"words.{_RELATIONS[operator]}", value=self.answer(name, value))
+        return self.localised.say(f"words.{RELATIONS[operator]}", value=self.answer(name, value))
 
     def band(self, lower: Threshold, upper: Threshold) -> str:
         """`25 to under 45 years`"""
@@ -154,7 +154,7 @@ class Words:
                 operator = operator if holds else NEGATED[operator]
                 if threshold := self.program.threshold(Comparison(operator, left, right)):
                     return self._limited(threshold.name, self.limit(threshold))
-                limit = say(f"words.{_RELATIONS[operator]}", value=self._formula(right))
+                limit = say(f"words.{RELATIONS[operator]}", value=self._formula(right))
                 return say("words.limited", name=self._formula(left), limit=limit)
         assert isinstance(condition, And | Or)
         if holds and (ends := self._ends(condition)):

@@ -32,6 +32,8 @@ OUTPUT_FIELDS = (
 
 DETAILS = "show__the__details"
 """Ticked, it shows the points and the source under the result."""
+SENT = "sent__"
+"""In an export, before a field's name: what an edited record held when it was first sent."""
 
 # Of the follow-up form.
 LAB_RESULT = "lab_result"

@@ -256,6 +256,16 @@ class Decision(Node):
     def reads(self) -> tuple[str, ...]:
         return names(self.applies_if, *self.tests)
 
+    @property
+    def classification(self) -> str | None:
+        """Its name in the definition. None for the score's own result."""
+        return self.prefix.removesuffix("__") or None
+
+    @property
+    def own_conditions(self) -> dict[str, Expression | None]:
+        """Of each result that can be reached without a rule. None is for everyone else."""
+        return {result: test for test, result in self.branches[len(self.rules) :]}
+
     @cached_property
     def tests(self) -> tuple[Expression, ...]:
         return tuple(test for test, _ in self.branches if test)

@@ -62,7 +62,7 @@ def differences(
     for key, (name, _) in wanted.items():
         if name not in program.decisions:
             fix = did_you_mean(
-                str(key[-1]), (d.prefix[:-2] for d in program.decisions.values() if d.prefix)
+                str(key[-1]), filter(None, (d.classification for d in program.decisions.values()))
             )
             yield (
                 ("expect", *key),

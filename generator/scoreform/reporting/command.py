@@ -19,7 +19,7 @@ from scoreform.reporting.tables import sheets
 from scoreform.reporting.visits import read_visits
 from scoreform.reporting.waiting import waiting_list, write_waiting_list
 from scoreform.system.errors import Problem, ScoreformError
-from scoreform.system.files import MANIFEST, Output, check_folder, digest, install
+from scoreform.system.files import Output, check_folder, install, with_manifest
 from scoreform.system.progress import Progress, silently
 from scoreform.tables.columns import Register
 from scoreform.tables.table import simple_name
@@ -87,9 +87,7 @@ def report(
     files = {PAGE: page(counted).encode(), WORKBOOK: workbook(sheets(counted))}
     if identifiers:
         files[DATA_VALUE_SET] = json.dumps(identifiers.data_value_set(counted), indent=2).encode()
-    digests = {name: digest(content) for name, content in files.items()}
-    manifest = {"format": 1, "id": _MANIFEST_ID, "files": digests}
-    install(folder, {**files, MANIFEST: json.dumps(manifest, indent=2).encode()}, {})
+    install(folder, with_manifest(files, id=_MANIFEST_ID), {})
     counted = replace(counted, files=tuple(folder / name for name in files))
     if list_output and people is not None:
         write_waiting_list(people, list_output)

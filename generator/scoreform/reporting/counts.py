@@ -97,11 +97,7 @@ class Tally:
                 for result, label in labels
                 if result in found
             )
-            title = (
-                decision.label or decision.prefix.removesuffix("__")
-                if decision.prefix
-                else "Result"
-            )
+            title = decision.label or decision.classification or "" if decision.prefix else "Result"
             yield Classification(title, results)
 
     def _marked(self, is_unscored: pl.Expr) -> Iterator[tuple[str, pl.Expr]]:

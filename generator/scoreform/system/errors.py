@@ -51,3 +51,10 @@ class InvalidValueError(ValueError):
         super().__init__(cause)
         self.cause = cause
         self.fix = fix
+
+
+def require_not_misspelt(unread: str, lacking: Iterable[str]) -> None:
+    """For an entry that nothing reads. It may serve another purpose, unless it is a near miss."""
+    if meant := get_close_matches(unread, lacking, 1, 0.8):
+        fix = f"Did you mean '{meant[0]}'? If not, give it a less similar name."
+        raise InvalidValueError("Nothing reads this entry.", fix)

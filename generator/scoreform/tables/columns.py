@@ -14,7 +14,7 @@ from scoreform.definition.library import ScoreLike, load
 from scoreform.expressions.types import NO, YES
 from scoreform.program.fields import CLIENT_ID, PRACTICE
 from scoreform.program.nodes import Measurement
-from scoreform.system.errors import InvalidValueError, Problem, ScoreformError
+from scoreform.system.errors import InvalidValueError, Problem, ScoreformError, require_not_misspelt
 from scoreform.tables import cells
 from scoreform.tables.cells import ParsedCells
 from scoreform.tables.codes import Column, decoded, ticked
@@ -335,9 +335,10 @@ class Register:
         entries = self.mapping.columns
         read = {name for recipe in entries.values() for name in recipe.reads}
         for name in sorted(entries.keys() - self._expected - read):
-            if meant := get_close_matches(name, self._expected - entries.keys(), 1, 0.8):
-                fix = f"Did you mean '{meant[0]}'? If not, give it a less similar name."
-                yield self.document.problem(("columns", name), "Nothing reads this entry.", fix)
+            try:
+                require_not_misspelt(name, self._expected - entries.keys())
+            except InvalidValueError as error:
+                yield self.document.problem(("columns", name), error.cause, error.fix)
 
     def _require(self, name: str, is_there: bool) -> None:
         if not is_there:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from scoreform.definition.loading import Definition
 from scoreform.expressions.nodes import RESULT
-from scoreform.program.fields import FINGERPRINT, LAB_RESULT, PROGRAMME_FIELDS
+from scoreform.program.fields import FINGERPRINT, LAB_RESULT, PROGRAMME_FIELDS, SENT
 from scoreform.tables.table import (
     BETWEEN_GROUPS,
     EMBEDDED,
@@ -21,8 +21,6 @@ from scoreform.tables.table import (
     simple_name,
 )
 
-_FIRST_VERSION = "sent__"
-"""Before a field's name, it heads what an edited record held when it was first sent."""
 _SCORE_GROUP = re.compile(r"(?:^|[-/.])score__(\w+)[-/.]")
 _PART_OF_ANSWER = re.compile(r"_(unit|known|missing|birth_date|in_\w+)$")
 _FIXED_GROUPS = "meta", "follow_up"
@@ -78,8 +76,8 @@ class Headings:
         } | own
         """Those that are found without a mapping. An embedded score's fields hide the host's."""
 
-        firsts = [each for each in self._all if self.is_export and _FIRST_VERSION in each.text]
-        self._firsts = {(h.level, h.text.partition(_FIRST_VERSION)[2]): h.column for h in firsts}
+        firsts = [each for each in self._all if self.is_export and SENT in each.text]
+        self._firsts = {(h.level, h.text.partition(SENT)[2]): h.column for h in firsts}
         marks = filter(None, map(self.first_version_of, self.columns.get(FINGERPRINT, ())))
         self.first_fingerprint = next(marks, None)
         """The column that is filled where an edited row's first version is in the table."""

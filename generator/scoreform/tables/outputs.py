@@ -19,14 +19,9 @@ from scoreform.tables.entries import absent_follow_ups, absent_questions
 PROBLEM = "problem"
 
 
-def classification_of(decision: Decision) -> str | None:
-    """None for the score's own result."""
-    return decision.prefix.removesuffix("__") or None
-
-
 def decision_named(program: Program, classification: str | None) -> Decision:
     """With no name, the score's own result, or else its only classification."""
-    named = {classification_of(decision): decision for decision in program.decisions.values()}
+    named = {decision.classification: decision for decision in program.decisions.values()}
     if classification in named:
         return named[classification]
     if classification is None and len(named) == 1:

@@ -9,9 +9,10 @@ from zipfile import ZipFile, ZipInfo
 import polars as pl
 
 from scoreform.formats.cells import Formatted
+from scoreform.system.files import ZIP_DAMAGE
 from scoreform.tables.delimited import BLOCK_BYTES, Top
 from scoreform.tables.repeats import LINKS, entries_with_parents
-from scoreform.tables.source import ZIP_DAMAGE, SourceLike, TableSource
+from scoreform.tables.source import SourceLike, TableSource
 from scoreform.tables.statistical import is_statistical, read_statistical
 from scoreform.tables.table import DAMAGED, Table, not_read, refuse, simple_name, unique_names
 
@@ -62,7 +63,7 @@ def _csv_files_in(source: TableSource) -> list[ZipInfo]:
     try:
         with source.open() as file, ZipFile(file) as packed:
             members = packed.infolist()
-    except (*ZIP_DAMAGE, ValueError, OSError):
+    except ZIP_DAMAGE:
         return []
     if any(member.filename == "[Content_Types].xml" for member in members):
         return []

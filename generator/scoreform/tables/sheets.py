@@ -9,7 +9,6 @@ import html
 import logging
 import re
 import warnings
-import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -18,13 +17,14 @@ from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple, cast
 from xml.etree.ElementTree import ParseError, fromstring
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 import fastexcel
 import polars as pl
 
 from scoreform.formats.cells import Formatted
 from scoreform.system.errors import Problem, ScoreformError, did_you_mean
+from scoreform.system.files import ZIP_DAMAGE
 from scoreform.tables.source import TableSource
 
 MAX_UNPACKED_BYTES = 1_000_000_000
@@ -42,7 +42,7 @@ _PADDING = re.compile(r'(?:"([^"]*)"|((?:\\.)*))(00+)(?:;@)?')
 """A format such as 00000, perhaps after some text."""
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,9}):([A-Z]{1,3})(\d{1,9})"')
 _DATE_OR_TIME = r"^(?:1899-12-31 (\d\d:\d\d:\d\d)|(\d{4}-\d\d-\d\d) 00:00:00)$"
-_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, KeyError, RuntimeError, ParseError)
+_DAMAGE = (*ZIP_DAMAGE, KeyError, ParseError)
 
 # It would warn of every empty column.
 logging.getLogger("fastexcel").setLevel(logging.ERROR)

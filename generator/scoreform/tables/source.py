@@ -6,13 +6,10 @@ from dataclasses import dataclass, field, replace
 from io import BytesIO
 from pathlib import Path
 from typing import IO, NoReturn
-from zipfile import BadZipFile, ZipFile, ZipInfo
-from zlib import error as ZlibError  # noqa: N812
+from zipfile import ZipFile, ZipInfo
 
 from scoreform.system.errors import Problem, ScoreformError
-from scoreform.system.files import explaining_os_errors
-
-ZIP_DAMAGE = (BadZipFile, ZlibError, EOFError, RuntimeError)
+from scoreform.system.files import ZIP_DAMAGE, explaining_os_errors
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from scoreform.accuracy.scale import Scale, own_conditions
+from scoreform.accuracy.scale import Scale
 from scoreform.adapting.people import Patients
 from scoreform.definition.document import dotted
 from scoreform.expressions.nodes import names
@@ -25,7 +25,7 @@ class Adoption(NamedTuple):
 def adoption(scale: Scale, cutoff: float, boxes: Boxes, patients: Patients) -> Adoption | None:
     """None unless the result begins at one number, which a box holds."""
     program, decision = scale.definition.program, scale.decision
-    condition = own_conditions(decision).get(scale.tested_from)
+    condition = decision.own_conditions.get(scale.tested_from)
     stated = condition and program.threshold(condition)
     if not (condition and stated and stated.operator == ">="):
         return None

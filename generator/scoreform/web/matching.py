@@ -18,7 +18,7 @@ from scoreform.program.program import Program
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables import cells
 from scoreform.tables.entries import absent_follow_ups, absent_questions
-from scoreform.tables.outputs import Coverage, classification_of, decisions_of
+from scoreform.tables.outputs import Coverage, decisions_of
 from scoreform.web.chosen import AS_WRITTEN
 from scoreform.web.controls import Control, Controls, Entry, Row
 from scoreform.web.explaining import ABSENT, AS_GIVEN, Explainer
@@ -178,7 +178,7 @@ class Matched:
             "", "Check", titles, decisions[0].name
         )
         self.decision = programs[-1].decisions[self.which.value or decisions[0].name]
-        self.classification = classification_of(self.decision)
+        self.classification = self.decision.classification
         for file in self.files.values():
             if file.contents:
                 explainer = Explainer(file.contents, file.table.entries, file.controls, programs)

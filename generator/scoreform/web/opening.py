@@ -2,14 +2,13 @@
 
 import os
 import re
-import zlib
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import NoReturn
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from scoreform.definition.adaptations.schema import parse_key
 from scoreform.definition.document import MAX_BYTES as MAX_YAML_BYTES
@@ -23,7 +22,7 @@ from scoreform.i18n.store import FOLDER, TranslationStore, in_package
 from scoreform.program.media import AUDIO_TYPES, IMAGE_TYPES
 from scoreform.program.nodes import Key
 from scoreform.system.errors import Problem, ScoreformError
-from scoreform.system.files import read_bytes, write_file
+from scoreform.system.files import ZIP_DAMAGE, read_bytes, write_file
 
 MAX_FILES = 200
 MAX_BYTES = 20_000_000
@@ -282,6 +281,6 @@ def _members(upload: str, packed: bytes) -> Iterator[tuple[str, bytes]]:
                 ):
                     with zipped.open(name) as member:
                         yield name, member.read(MAX_BYTES + 1)
-    except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+    except ZIP_DAMAGE:
         problem = Problem("This zip is damaged, or has a password.", "Download it again.", upload)
         raise ScoreformError(problem) from None

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
 from scoreform.crosstest.audit import xpath
@@ -14,7 +13,13 @@ from scoreform.expressions.types import UNKNOWN
 from scoreform.program.answers import parse_answer
 from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, Decision, Node, Question
 from scoreform.program.program import Program
-from scoreform.system.errors import InvalidValueError, Problem, ScoreformError, did_you_mean
+from scoreform.system.errors import (
+    InvalidValueError,
+    Problem,
+    ScoreformError,
+    did_you_mean,
+    require_not_misspelt,
+)
 
 if TYPE_CHECKING:  # The workers have no use for Polars.
     from scoreform.definition.document import Document
@@ -65,13 +70,6 @@ def codes_of(outline: Outline, row: str) -> list[str]:
     constraint = outline.rows[row].expressions.get("constraint", "")
     listed = [] if xpath.functions(constraint) else xpath.texts(constraint)
     return list(outline.form.nodes[row].choices or filter(None, listed))
-
-
-def require_not_misspelt(name: str, unmapped: set[str]) -> None:
-    """Other unread entries are allowed: one file can also describe a register or another score."""
-    if meant := get_close_matches(name, unmapped, 1, 0.8):
-        fix = f"Did you mean '{meant[0]}'? If not, give it a less similar name."
-        raise InvalidValueError("Nothing reads this entry.", fix)
 
 
 def bind(

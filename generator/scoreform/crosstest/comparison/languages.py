@@ -4,7 +4,6 @@ import re
 
 from scoreform.crosstest.comparison.findings import Pair
 from scoreform.crosstest.screens import as_read
-from scoreform.crosstest.session import form_language
 from scoreform.i18n.localised import LocalisedScore
 
 
@@ -12,10 +11,10 @@ def match_languages(pair: Pair) -> None:
     for language in pair.form.languages or [""]:
         if localised := _edition_of(language, pair):
             pair.found.languages[language] = localised.language
-            if language and language != form_language(localised):
+            if language and language != localised.form_language:
                 pair.found.caveats.append(
                     f"the name of the language '{language}', "
-                    f"which was compared as {form_language(localised)}"
+                    f"which was compared as {localised.form_language}"
                 )
         else:
             pair.found.caveats.append(
@@ -43,7 +42,7 @@ def _edition_of(language: str, pair: Pair) -> LocalisedScore | None:
 
     signs = {_without_region(e.language) for e in (*by_name[:1], claimed, held) if e}
     if claimed and len(signs | {_without_region(code or claimed.language)}) > 1:
-        right = form_language(held or by_name[0])
+        right = (held or by_name[0]).form_language
         cause = f"The language '{language}' has the {'texts' if held else 'name'} of {right}."
         pair.refuse("", cause, f"Call it '{right}' in the column headings, or restore its texts.")
     is_only_one = not code and len(pair.form.languages) < 2
@@ -64,6 +63,6 @@ def _share_of_texts(language: str, localised: LocalisedScore, pair: Pair) -> flo
         as_read(pair.form.nodes[name].text(cell, language)) == as_read(text)
         for name in pair.shared
         for cell, texts in pair.built.nodes[name].texts.items()
-        if (text := texts.get(form_language(localised)))
+        if (text := texts.get(localised.form_language))
     ]
     return sum(same) / len(same) if same else 0

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice, permutations
 
 from scoreform.crosstest.entering import has_first_layout
-from scoreform.crosstest.session import form_language
 from scoreform.engines.xform import XForm
 from scoreform.i18n.localised import LocalisedScore, fingerprint
 from scoreform.i18n.translation import Translation, available_languages
@@ -58,7 +57,7 @@ def original_of(form: XForm, asked: Release) -> Original:
 
 def _languages_built(form: XForm, asked: Release, known: Sequence[LocalisedScore]) -> list[str]:
     """Those that give the form's fingerprint, or else those that it has now."""
-    named = {form_language(localised): localised for localised in known}
+    named = {localised.form_language: localised for localised in known}
     present = tuple(named[name] for name in form.languages if name in named)
     others = (permutations(known, count + 1) for count in range(len(known)))
     builds = islice(chain([present, asked.localisations], *others), _MOST_BUILDS_TRIED)

@@ -9,7 +9,6 @@ from itertools import dropwhile
 from scoreform.crosstest.comparison.findings import UNDO, Pair
 from scoreform.crosstest.comparison.rows import ACTIONS
 from scoreform.crosstest.screens import NO_TEXT, as_read
-from scoreform.crosstest.session import form_language
 from scoreform.engines.xform import REFERENCE, Cell, FormNode
 from scoreform.program.nodes import Measurement
 
@@ -37,8 +36,7 @@ class _Wording:
     def __init__(self, pair: Pair) -> None:
         self.pair = pair
         names = {
-            localised.language: form_language(localised)
-            for localised in pair.original.localisations
+            localised.language: localised.form_language for localised in pair.original.localisations
         }
         self.built_language = {own: names[code] for own, code in pair.found.languages.items()}
         self.question_of = {

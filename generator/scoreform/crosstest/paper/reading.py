@@ -30,7 +30,7 @@ from scoreform.crosstest.paper.text import (
 )
 from scoreform.expressions.parser import parse
 from scoreform.expressions.types import NO, YES
-from scoreform.i18n.words import filled_in
+from scoreform.i18n.words import RELATIONS, filled_in
 from scoreform.program.nodes import NOT_APPLICABLE
 from scoreform.program.program import Threshold
 from scoreform.targets.paper.conditions import Conditions, key_limits, opposite
@@ -59,7 +59,7 @@ from scoreform.targets.paper.sheet import (
     ValueTable,
     names_read,
 )
-from scoreform.targets.paper.wording import RELATIONS_IN_WORDS, untabled
+from scoreform.targets.paper.wording import untabled
 
 _TESTS = (
     "otherwise",
@@ -323,9 +323,8 @@ class PageReader:
         raise MisprintError(f"'{text_of(element)}' is not explained before it is used.")
 
     def _found(self, text: str, measured: str) -> Found:
-        for (letter, table), (relation, key) in product(
-            self.lettered.items(), RELATIONS_IN_WORDS.items()
-        ):
+        for (letter, table), relation in product(self.lettered.items(), ("<", "<=", ">", ">=")):
+            key = RELATIONS[relation]
             if measured:
                 limit = self.say(f"words.{key}", value=letter)
                 if text == tidy(

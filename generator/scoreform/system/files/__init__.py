@@ -7,12 +7,13 @@
 """
 
 from scoreform.system.files.folders import check_folder, install
-from scoreform.system.files.manifest import MANIFEST, digest
-from scoreform.system.files.reading import explaining_os_errors, read_bytes, read_text
+from scoreform.system.files.manifest import MANIFEST, digest, with_manifest
+from scoreform.system.files.reading import ZIP_DAMAGE, explaining_os_errors, read_bytes, read_text
 from scoreform.system.files.writing import Output, editing, write_file
 
 __all__ = [
     "MANIFEST",
+    "ZIP_DAMAGE",
     "Output",
     "check_folder",
     "digest",
@@ -21,5 +22,6 @@ __all__ = [
     "install",
     "read_bytes",
     "read_text",
+    "with_manifest",
     "write_file",
 ]

@@ -37,6 +37,12 @@ def digest(content: bytes) -> str:
     return sha256(content).hexdigest()
 
 
+def with_manifest(files: Mapping[str, bytes], **about: str) -> dict[str, bytes]:
+    """The files of a folder, and the manifest that lists them."""
+    manifest = {"format": 1, **about, "files": {name: digest(c) for name, c in files.items()}}
+    return {**files, MANIFEST: json.dumps(manifest, indent=2).encode()}
+
+
 def digest_of_file(path: Path) -> str:
     with path.open("rb") as file:
         return file_digest(file, sha256).hexdigest()

@@ -1,10 +1,15 @@
 """Reading users' text files, and putting the system's errors into words."""
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from zipfile import BadZipFile
 
 from scoreform.system.errors import Problem, ScoreformError
+
+ZIP_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+"""What `zipfile` raises for a damaged file, or for one with a password."""
 
 
 @contextmanager

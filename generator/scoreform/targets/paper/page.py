@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 from scoreform.expressions.numbers import Span, places, plain
 from scoreform.expressions.types import NO, YES
 from scoreform.i18n.localised import LocalisedScore
-from scoreform.i18n.words import filled_in
+from scoreform.i18n.words import RELATIONS, filled_in
 from scoreform.program.display import display_of
 from scoreform.program.grid import grid_of
 from scoreform.program.media import Media
@@ -50,7 +50,6 @@ from scoreform.targets.paper.sheet import (
 )
 from scoreform.targets.paper.tables import cropped
 from scoreform.targets.paper.wording import (
-    RELATIONS_IN_WORDS,
     PaperWords,
     per_unit,
     untabled,
@@ -413,7 +412,7 @@ class Page:
     def found(self, test: Found) -> Markup:
         """`Breaths A or more`, or `Risk (A) 20% or more`."""
         name, letter = test.table.name, self.letter(test.table.name)
-        phrase = f"words.{RELATIONS_IN_WORDS[test.relation]}"
+        phrase = f"words.{RELATIONS[test.relation]}"
         if isinstance(test.other, str):
             limit = self.marked(phrase, value=letter)
             return self.marked("words.limited", name=self.words.name(test.other), limit=limit)

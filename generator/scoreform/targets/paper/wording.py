@@ -17,14 +17,13 @@ from scoreform.expressions.nodes import (
     operands,
 )
 from scoreform.expressions.types import NO, YES
-from scoreform.i18n.words import Words
+from scoreform.i18n.words import RELATIONS, Words
 from scoreform.program.lookup import STEP
 from scoreform.program.nodes import NOT_APPLICABLE, TOO_LOW, UNDECIDED, Branch, Given, YesNo
 from scoreform.program.program import Program, Threshold
 from scoreform.targets.paper.conditions import is_negative
 from scoreform.targets.paper.sheet import HIGHEST_ITEM, Answered, Band, Strip
 
-RELATIONS_IN_WORDS = {"<": "below", "<=": "or_less", ">": "above", ">=": "or_more"}
 _MOST_LISTED = 2
 """More answers than these are said as the one that is left out."""
 
@@ -71,8 +70,7 @@ class PaperWords(Words):
             condition.operator if holds else NEGATED[condition.operator],
             self.localised.say,
         )
-        phrase = {"=": "exactly", "!=": "other_than", **RELATIONS_IN_WORDS}[relation]
-        limit = say(f"words.{phrase}", value=self._side(condition.right))
+        limit = say(f"words.{RELATIONS[relation]}", value=self._side(condition.right))
         return say("words.limited", name=self._side(condition.left), limit=limit)
 
     def _side(self, formula: Expression) -> str:

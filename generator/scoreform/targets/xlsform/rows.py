@@ -104,9 +104,7 @@ def make_form(
     /,
     **settings: str,
 ) -> Form:
-    renderers = {
-        f"{e.language_name} ({e.language})": LabelRenderer(e, Words(e)) for e in localisations
-    }
+    renderers = {e.form_language: LabelRenderer(e, Words(e)) for e in localisations}
     settings["default_language"] = next(iter(renderers))
     sheets = {**tables_of(rows, renderers), "settings": _table([settings])}
     if entity:
