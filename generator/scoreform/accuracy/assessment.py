@@ -14,6 +14,7 @@ from scoreform.accuracy.goals import Goal
 from scoreform.accuracy.scale import Scale
 from scoreform.definition.library import ScoreLike, load
 from scoreform.program import fields
+from scoreform.releasing.assumptions import cautions_about
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.system.progress import Progress, silently
 from scoreform.tables.columns import MappingLike, Register
@@ -140,6 +141,7 @@ def review(
         or analysis.people((pl.col("high") >= in_force) != pl.col("may_test")) > 0,
         intake=cohort.intake,
         cautions=(
+            *cautions_about(analysis.scale.definition),
             *cautions(analysis, in_force),
             *register.notes,
             *(results.notes if results else ()),

@@ -33,11 +33,14 @@ def _applied_when_unknown(program: Program, decision: Decision) -> Iterator[str]
         is_decided = outcome.verdicts[decision.name].result is not None
         return is_decided and evaluator.truth(test, outcome.values) is None
 
-    if any(map(is_unknown_for, example_answers(program))):
-        return
     levels = {name: levels_of(program, name).coarse for name in program.questions}
     plainest = {name: answers[0] for name, answers in levels.items()}
     read = {name: levels[name] for name in program.questions_for(names(test))}
+    # An example of another classification leaves these questions out, and shows nothing.
+    for typed, answers in zip(program.examples, example_answers(program), strict=True):
+        says_unknown = any(answers.get(name) is None for name in read.keys() & typed)
+        if says_unknown and is_unknown_for(answers):
+            return
     tried = patterns.combinations(read, patterns.MOST_COMBINATIONS, Random(0))
     if any(is_unknown_for({**plainest, **answers}) for answers in tried):
         yield (

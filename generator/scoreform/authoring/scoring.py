@@ -15,6 +15,7 @@ from scoreform.program.nodes import Measurement, Question
 from scoreform.program.program import Program
 from scoreform.reference.evaluator import Evaluator, Outcome, Value, Verdict, convert, rounded
 from scoreform.reference.explain import actions, explanation
+from scoreform.releasing.assumptions import cautions_about
 from scoreform.releasing.conversions import wrong_conversions
 from scoreform.releasing.fitness import misleading_texts
 from scoreform.releasing.release import prepare
@@ -113,7 +114,11 @@ def evaluate(
         ),
         points={item.short_name: _exact(outcome.values[item.name]) for item in items},
         calculated={n: _exact(outcome.values[n]) for n in (*program.calculated, *program.lookups)},
-        reasons=(*_left_empty(words, outcome), *explanation(words, outcome)),
+        reasons=(
+            *cautions_about(definition),
+            *_left_empty(words, outcome),
+            *explanation(words, outcome),
+        ),
     )
 
 

@@ -9,7 +9,7 @@ from scoreform.expressions.nodes import RELATIONS, Expression, Not, Variable, na
 from scoreform.expressions.numbers import plain
 from scoreform.program.nodes import Measurement
 from scoreform.program.program import Program
-from scoreform.releasing.gaps import gaps_between_bands
+from scoreform.releasing.gaps import bands_that_do_not_meet
 from scoreform.system.errors import Problem
 
 
@@ -18,8 +18,14 @@ def unsafe_assumptions(definition: Definition) -> Iterator[Problem]:
     for question in program.measurements.values():
         for check in _completed_ages, _assumed_amounts, _extremes_as_missing:
             yield from (definition.document.problem(*fault) for fault in check(program, question))
-    for fault in *_unsure_treatments(program), *gaps_between_bands(program):
+    for fault in *_unsure_treatments(program), *bands_that_do_not_meet(definition):
         yield definition.document.problem(*fault)
+
+
+def cautions_about(definition: Definition) -> Iterator[str]:
+    """For the commands that must still score with a definition that `check` refuses."""
+    for problem in unsafe_assumptions(definition):
+        yield f"'scoreform check' refuses this definition, at {problem.place}. {problem.cause}"
 
 
 def _unsure_treatments(program: Program) -> Iterator[Fault]:

@@ -18,6 +18,7 @@ from scoreform.definition.loading import Definition
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE
 from scoreform.program.follow_up import CASE_ID, STOP_REASON, STOP_REASONS
+from scoreform.releasing.assumptions import cautions_about
 from scoreform.reporting.screening import Screening, read_screening
 from scoreform.system.errors import Problem, ScoreformError
 from scoreform.tables import cells
@@ -114,7 +115,7 @@ def read_visits(
         left_out=rows.filter(pl.col("aside").is_not_null()).select("aside", "period"),
         linkage=linkage,
         edited_outcomes=int(real["is_edited"].sum()),
-        notes=(*register.notes, *(lab.notes if lab else ())),
+        notes=(*cautions_about(definition), *register.notes, *(lab.notes if lab else ())),
     )
 
 

@@ -20,6 +20,7 @@ from scoreform.program.fields import PRACTICE
 from scoreform.program.lookup import Lookup
 from scoreform.program.nodes import NOT_APPLICABLE, UNDECIDED, FirstMatch, Item, Probability, Sum
 from scoreform.program.program import Program
+from scoreform.releasing.assumptions import cautions_about
 from scoreform.system.errors import Problem
 from scoreform.system.files import Output, write_file
 from scoreform.system.progress import Progress, silently
@@ -85,7 +86,7 @@ class Batch:
     draft: Path | None
     """A mapping file to fill in, written if most rows have a problem that one could settle."""
     notes: tuple[str, ...]
-    """What else the file holds, which was not read."""
+    """Faults of the definition, and what else the file holds that was not read."""
 
 
 def batch(
@@ -172,7 +173,7 @@ def _write_scored(
         renamed={old: new for old, new in zip(table.header, own, strict=True) if old != new},
         fingerprints=tuple(named),
         draft=_write_draft(definition.program, register, out) if needs_mapping else None,
-        notes=register.notes,
+        notes=(*cautions_about(definition), *register.notes),
     )
 
 
