@@ -174,7 +174,7 @@ def zipped(name, content):
     ("name", "content", "message"),
     [
         ("a.xlsx", b"type,name", "neither"),
-        ("a.xlsx", zipped("a.txt", "x"), "cannot convert"),
+        ("a.xlsx", zipped("a.txt", "x"), "neither"),
         ("a.xlsx", built().xlsx[:200] + bytes(50) + built().xlsx[250:], "damaged"),
         ("a.xlsx", zipped("[Content_Types].xml", "<Types"), "damaged"),
         ("a.xlsx", zipped("sheet.xml", " " * 21_000_000), "Unpacked"),

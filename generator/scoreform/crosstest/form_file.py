@@ -88,9 +88,9 @@ def _sheets(path: Path) -> dict[str, Any]:
             for part in parts:  # pyxform skips some parts that `embed` must copy.
                 zipped.read(part)
             return asdict(get_xlsform(BytesIO(xlsx), ".xlsx"))
-    except PyXFormError:
-        raise
-    except Exception:  # Neither zipfile nor openpyxl has one error for a damaged file.
+    except Exception as error:  # Neither zipfile nor openpyxl has one error for a damaged file.
+        if isinstance(error, PyXFormError) and "not recognized" not in str(error):
+            raise
         cause = "This is neither an .xlsx workbook nor an .xml form, or it is damaged."
         raise ScoreformError(Problem(cause, "Save the form again as .xlsx.", path)) from None
     cause = f"Unpacked, it is larger than the limit of {MAX_FORM_BYTES:,} bytes."
