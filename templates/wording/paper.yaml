@@ -42,6 +42,7 @@ too_low: Too low to read? Count as below {value}.
 too_high: Too high to read? Count as above {value}.
 # {condition} is such as "Lymphocytes 100 or less".
 check: "Check that: {condition}. If not: {message}"
+check_fails: "If {condition}: {message}"
 not_known: not known
 main_unit: In {unit} only. For another unit, use the phone.
 test_anyway: The phone draws some of these people at random for testing. Paper does not.

@@ -393,6 +393,24 @@ CHECKED = """
 """
 
 
+@pytest.mark.parametrize(
+    ("required", "sentence"),
+    [
+        ("white <= age", "If White cells above Age: Count again."),
+        ("white < age", "Check that: White cells below Age. If not: Count again."),
+    ],
+)
+def test_a_check_of_one_reading_against_another_is_a_sentence(required, sentence):
+    files = printed(definition := defined(CHECKED.replace("white <= most.cells", required)))
+    page = fromstring(files["card-en.html"])
+    assert texts(page, "loose-check") == [sentence]
+    assert b"Table 1" not in files["card-en.html"]
+    assert cross_tested(definition, files).cases
+    files["card-en.html"] = files["card-en.html"].replace(b"Count again.", b"")
+    with pytest.raises(ScoreformError, match="is nowhere on the page"):
+        cross_tested(definition, files)
+
+
 def test_a_check_is_printed_with_its_limits_and_compared():
     files = printed(definition := defined(CHECKED))
     for name in "card", "wall-chart":

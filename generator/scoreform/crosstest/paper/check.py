@@ -8,7 +8,7 @@ from scoreform.crosstest.paper.cells import check_cells, recorded_grids
 from scoreform.crosstest.paper.pdf import check_pdf
 from scoreform.crosstest.paper.reading import PageReader
 from scoreform.crosstest.paper.readings import NO_POINTS, Readings
-from scoreform.crosstest.paper.text import MisprintError, Reader, every
+from scoreform.crosstest.paper.text import MisprintError, Reader, every, says
 from scoreform.crosstest.paper.worked import Worked, worked_patients
 from scoreform.expressions.nodes import Expression
 from scoreform.expressions.numbers import Span
@@ -89,6 +89,7 @@ def check_paper(
                     noted: dict[str, Asking] = {}
                     sheets = tuple((n, _in_any_order(r.sheet(noted))) for n, r in readers.items())
                     printed.setdefault(sheets, file)
+                    _require_every_check(Reader(localised), sheets, page)
                 for patient in worked_patients(Reader(localised), parts, page):
                     _check_worked(evaluator, parts, dict(sheets), patient)
                     worked += 1
@@ -106,6 +107,15 @@ def check_paper(
         raise ScoreformError(Problem(str(error), fix, file)) from None
     check = max(checks, key=lambda check: check.untried)
     return replace(check, unread_pdfs=tuple(dict.fromkeys(unread)))
+
+
+def _require_every_check(reader: Reader, sheets: Sheets, page: Element) -> None:
+    """One that no sheet has stands at the end, as a sentence."""
+    in_sheets = {name for _, sheet in sheets for name, _ in sheet.checks}
+    for name, check in reader.program.checks.items():
+        sentences = every(page, "loose-check")
+        if name not in in_sheets and not any(says(s, reader.words.check(check)) for s in sentences):
+            raise MisprintError(f"The check '{check.message}' is nowhere on the page.")
 
 
 def _in_any_order(sheet: Sheet) -> Sheet:

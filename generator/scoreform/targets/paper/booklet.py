@@ -6,9 +6,11 @@ from itertools import count, product
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from scoreform.expressions.nodes import Comparison, Variable
 from scoreform.i18n.localised import LocalisedScore
 from scoreform.program import fields
 from scoreform.program.answers import VISIT_DATE
+from scoreform.program.nodes import Check
 from scoreform.program.parts import only
 from scoreform.program.program import Program
 from scoreform.targets.paper.page import LEFT_TO_RIGHT, Page, script_of
@@ -68,11 +70,10 @@ class Booklet:
         parts = parts_of(localised)
         self.sheets: dict[str, Sheet] = {}
         self.loose_checks = dict(self.program.checks)
-        """Those that read the answers of several parts. Each other one is in its first part."""
+        """Those that stand at the end, in words. Each other one is in its first part."""
         for name, part in parts.items():
-            checks = [
-                self.loose_checks.pop(c) for c in part.program.checks if c in self.loose_checks
-            ]
+            own = (c for c in part.program.checks.values() if c.name in self.loose_checks)
+            checks = [self.loose_checks.pop(c.name) for c in own if not self._needs_no_table(c)]
             self.sheets[name] = plan_sheet(part.program, self.program, checks)
         tabled = (table.name for sheet in self.sheets.values() for table in sheet.value_tables)
         letters = dict(zip(dict.fromkeys(tabled), _letters(), strict=False))
@@ -135,3 +136,10 @@ class Booklet:
     def in_own_direction(self, text: str) -> str:
         """A citation stays in its own script, whatever the page's."""
         return text + LEFT_TO_RIGHT if self.script.right_to_left and text.isascii() else text
+
+    def _needs_no_table(self, check: Check) -> bool:
+        """Anyone can see which of two readings is larger."""
+        match check.require:
+            case Comparison(_, Variable(one), Variable(other)):
+                return {one, other} <= self.program.measurements.keys()
+        return False

@@ -19,7 +19,7 @@ from scoreform.expressions.nodes import (
 from scoreform.expressions.types import NO, YES
 from scoreform.i18n.words import RELATIONS, Words
 from scoreform.program.lookup import STEP
-from scoreform.program.nodes import NOT_APPLICABLE, TOO_LOW, UNDECIDED, Branch, Given, YesNo
+from scoreform.program.nodes import NOT_APPLICABLE, TOO_LOW, UNDECIDED, Branch, Check, Given, YesNo
 from scoreform.program.program import Program, Threshold
 from scoreform.targets.paper.conditions import is_negative
 from scoreform.targets.paper.sheet import HIGHEST_ITEM, Answered, Band, Strip
@@ -72,6 +72,14 @@ class PaperWords(Words):
         )
         limit = say(f"words.{RELATIONS[relation]}", value=self._side(condition.right))
         return say("words.limited", name=self._side(condition.left), limit=limit)
+
+    def check(self, check: Check) -> str:
+        """Nobody says "lymphocytes white cells or less", so that is put the other way round."""
+        required, say = check.require, self.localised.say
+        if isinstance(required, Comparison) and required.operator in ("<=", ">="):
+            failing = self.condition(required, holds=False)
+            return say("paper.check_fails", condition=failing, message=check.message)
+        return say("paper.check", condition=self.condition(required), message=check.message)
 
     def _side(self, formula: Expression) -> str:
         if (constant := self.program.constant(formula)) is not None:
