@@ -25,7 +25,8 @@ def test_each_score_agrees_and_needs_the_phone_only_for_a_grid_or_rounded_points
 @pytest.mark.parametrize("path", sorted(MADE_UP.glob("*.yaml")), ids=lambda path: path.stem)
 def test_scores_that_stretch_the_language_agree(path):
     check = cross_tested(path, from_library(path))
-    assert check.sent_to_phone < check.cases / 2
+    is_beyond_a_pen = path.stem == "formulas-in-conditions"
+    assert (check.sent_to_phone < check.cases / 2) != is_beyond_a_pen
 
 
 @pytest.mark.slow
@@ -97,6 +98,8 @@ def test_a_wrong_cell_fails_the_build_and_nothing_is_written(cli, tmp_path, monk
         return limit + 1 if str(limit) == "89.5" else limit
 
     monkeypatch.setattr(tables, "last_to_hold", with_a_slip)
+    # Neither may an earlier table hide the slip, nor the slip be remembered for a later one.
+    monkeypatch.setattr(tables, "_strip", tables._strip.__wrapped__)
     run = cli("build", "tb-hiv-auld@1")
     assert (run.status, list(tmp_path.rglob("*.pdf"))) == (1, [])
     assert "height = 220, weight = 90.5" in " ".join(run.err.split())

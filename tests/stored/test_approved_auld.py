@@ -34,7 +34,7 @@ def test_it_builds_as_approved_with_the_same_fingerprint(cli, tmp_path):
 
 @pytest.mark.slow
 def test_its_pack_tells_the_committee_of_the_later_version(cli, tmp_path):
-    cli("pack", "ministry.yaml")
+    assert cli("pack", "ministry.yaml").err == ""
 
     page = PdfReader(tmp_path / f"stored-ministry-pack-{FINGERPRINT}.pdf").pages[0]
     assert LATER in " ".join(page.extract_text().split())

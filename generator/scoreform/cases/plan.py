@@ -146,6 +146,7 @@ def _for_one(program: Program, exhaustive: bool) -> Plan:
             *boundaries.of_probability(),
             *boundaries.of_figures(),
             *_each_item_alone(evaluator, space),
+            *_unknown_but_not_needed(evaluator, factors, patients),
         ],
         "pairs": list(islice(pairs, most_pairs)),
         "random": patients,
@@ -222,6 +223,25 @@ def _each_item_alone(evaluator: Evaluator, space: Space) -> Iterator[Answers]:
             for factor in space.free
             for p in factor.patterns[:_PATTERNS_COMPARED]
         )
+
+
+def _unknown_but_not_needed(
+    evaluator: Evaluator, factors: list[Factor], patients: list[Answers]
+) -> Iterator[Answers]:
+    """Someone is undecided for want of one answer, and must not be asked for another as well."""
+    for factor in (factor for factor in factors if len(factor.questions) > 1):
+        gaps = {
+            (place, tuple(name for name, answer in variant.items() if answer is None)): variant
+            for place, pattern in enumerate(factor.patterns[:_PATTERNS_COMPARED])
+            for variant in pattern.variants
+            if None in variant.values() and None not in pattern.answers.values()
+        }
+        for (_, unknown), variant in islice(gaps.items(), _PATTERNS_COMPARED):
+            for case in ({**patient, **variant} for patient in patients[:_BACKGROUNDS_TRIED]):
+                needed = evaluator.evaluate(case).verdict.needed
+                if needed and not {*unknown} <= {*needed}:
+                    yield case
+                    break
 
 
 def _changed_to_unknown(space: Space, factors: list[Factor]) -> Iterator[Answers]:
