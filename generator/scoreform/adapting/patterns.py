@@ -8,8 +8,9 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
-from itertools import islice, product, zip_longest
+from itertools import accumulate, islice, product
 from math import prod
+from operator import add
 from random import Random
 from types import NoneType
 from typing import NamedTuple
@@ -56,14 +57,15 @@ class Compared(NamedTuple):
 class _Option:
     """One pattern of a part or, in a pool, all those that add the same points."""
 
-    witnesses: list[Answers]
+    witnesses: list[tuple[Answers, ...]]
+    """Each in pieces, which the options of a pool share to save memory."""
     patterns: int = 1
     sums: tuple[Decimal, ...] = ()
     """All that the totals of one score can see of it, then those of the other."""
     fully_answered: bool = True
 
 
-_ALONE = _Option([{}])
+_ALONE = _Option([()])
 """What a pool holds before anything is added, and for someone who is never asked its questions."""
 
 
@@ -212,7 +214,7 @@ class Patterns:
             given = {name: answer for name, answer in answers.items() if name in asked}
             if (key := (*given, *given.values())) not in seen:
                 seen.add(key)
-                alike = [{**answers, **others} for others in pool.witnesses]
+                alike = [joined([answers, *pieces]) for pieces in pool.witnesses]
                 is_full = NoneType not in map(type, given.values())
                 yield Compared(before, after, pool.patterns, is_full, alike)
 
@@ -248,7 +250,7 @@ class Patterns:
                 )
                 views.append(bool(outcome.contradicted))
                 sums += side.added(read, outcome) if only_adds else ()
-            option = _Option([answers], 1, tuple(sums), None not in answers.values())
+            option = _Option([(answers,)], 1, tuple(sums), None not in answers.values())
             options.setdefault(tuple(views), option)
         return _Part(questions, list(options.values()), only_adds, continuous, refusable)
 
@@ -258,12 +260,8 @@ class Patterns:
             return None
         steering = [part for part in self.parts if not part.only_adds]
         room = _most_cases(self.joint) // prod(len(part.options) for part in steering)
-        pool = _Part((), [_ALONE])
-        for part in self.parts:
-            pool = _pooled(pool, part) if part.only_adds else pool
-            if len(pool.options) > room:
-                return None
-        return [*steering, pool]
+        pool = _pool_of(tuple(part for part in self.parts if part.only_adds), room)
+        return [*steering, pool] if pool else None
 
     def outcomes(self, answers: Answers) -> tuple[Outcome, Outcome]:
         before, after = (side.evaluator.evaluate(side.accepted(answers)) for side in self.sides)
@@ -275,7 +273,7 @@ class Patterns:
         turned = [0] * len(self.digits)
         while True:
             options = [part.options[n] for part, n in zip(self.digits, turned, strict=True)]
-            answers = joined([option.witnesses[0] for option in options])
+            answers = joined([piece for option in options for piece in option.witnesses[0]])
             before, after = self.outcomes(answers)
             asked = {*before.asked, *after.asked}
             reached = (n for n, part in enumerate(self.digits) if asked & {*part.questions})
@@ -323,7 +321,7 @@ def _drawn(population: _Population) -> list[Answers]:
             options = part.options if number % 2 else own
             # With many danger signs, chance alone would never get past them.
             is_plain = population.is_chained and number % 4 > 1 and random.random() > share_varied
-            answers |= (options[0] if is_plain else random.choice(options)).witnesses[0]
+            answers |= joined((options[0] if is_plain else random.choice(options)).witnesses[0])
             for name in part.questions if part.is_continuous else ():
                 question = questions[name]
                 if isinstance(question, Measurement) and answers[name] is not None:
@@ -338,18 +336,24 @@ def _drawn(population: _Population) -> list[Answers]:
     return sample
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=_MOST_KEPT)
+def _pool_of(parts: tuple[_Part, ...], room: int) -> _Part | None:
+    """None if it has more than `room` options."""
+    for pool in accumulate(parts, _pooled, initial=_Part((), [_ALONE])):
+        if len(pool.options) > room:
+            return None
+    return pool
+
+
 def _pooled(pool: _Part, part: _Part) -> _Part:
     alike: dict[tuple[tuple[Decimal, ...], bool], list[tuple[_Option, _Option]]] = {}
     for so_far, option in product(pool.options, part.options):
-        sums = tuple(a + b for a, b in zip_longest(so_far.sums, option.sums, fillvalue=Decimal(0)))
+        sums = tuple(map(add, so_far.sums, option.sums)) if so_far.sums else option.sums
         is_full = so_far.fully_answered and option.fully_answered
         alike.setdefault((sums, is_full), []).append((so_far, option))
     options = []
     for (sums, is_full), pairs in alike.items():
-        witnesses = (
-            {**w, **option.witnesses[0]} for so_far, option in pairs for w in so_far.witnesses
-        )
+        witnesses = (w + option.witnesses[0] for so_far, option in pairs for w in so_far.witnesses)
         patterns = sum(so_far.patterns for so_far, _ in pairs)
         options.append(_Option(list(islice(witnesses, MOST_WITNESSES)), patterns, sums, is_full))
     return _Part((*pool.questions, *part.questions), options)
