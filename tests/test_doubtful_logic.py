@@ -34,6 +34,7 @@ def remarks(body, about):
         ("", "40 <= x <= 64", "65 <= x", "64 and 65"),
         ("", "not x > 9.9", "x >= 10", "9.9 and 10"),
         ("", "x < 8", "10 <= x < 20", "8 and 10"),
+        ("", "x <= 9.9 or x >= 10", "x > 50", "9.9 and 10"),
     ],
 )
 def test_published_bands_with_a_gap_are_refused_but_still_load(question, low, high, gap):
@@ -66,6 +67,23 @@ def test_a_gap_between_results_is_refused():
           none: {action: Review.}
     """)
     with pytest.raises(ScoreformError, match=r"results\.mild.*between 9\.9 and 10"):
+        api.check(score)
+
+
+@pytest.mark.parametrize(
+    ("first", "last"), [("fits and t >= 38", "t < 35"), ("t < 31", "t >= 37.5")]
+)
+def test_a_band_that_spans_a_gap_does_not_hide_it(first, last):
+    score = defined(f"""
+        questions: {{t: {{ask: Temperature, range: 30 to 43, decimals: 1}}, fits: {{ask: Fits}}}}
+        results:
+          urgent: {{if: {first}, action: Refer.}}
+          high: {{if: t >= 39.1, action: Treat.}}
+          raised: {{if: 38.1 <= t <= 39.0, action: Test.}}
+          watch: {{if: {last}, action: Wait.}}
+          well: {{action: Review.}}
+    """)
+    with pytest.raises(ScoreformError, match=r"results\.high.*between 39 and 39\.1"):
         api.check(score)
 
 

@@ -44,6 +44,7 @@ class _Misfit(NamedTuple):
     name: str
     stretches: Sequence[_Stretch]
     key: Key
+    fault: str = "fits no band"
 
     @property
     def place(self) -> tuple[str, Span]:
@@ -60,12 +61,11 @@ def bands_that_do_not_meet(definition: Definition) -> Iterator[Fault]:
     for misfit in misfits.values():
         name, (low, high) = misfit.place
         values = f"between {plain(low)} and" if low < high else "of exactly"
-        fault = "earns the points of two items" if misfit.stretches[0].sure_of else "fits no band"
         fix = "Move a limit, or change its < or <=, so that the bands meet."
         if name in program.measurements and low % 1 == 0 and high == low + 1:
             fix += " If it is always a whole number, give the question 'whole: yes'."
         fix += " If this is meant, add an example of it."
-        yield Fault(misfit.key, f"A '{name}' {values} {plain(high)} {fault}.", fix)
+        yield Fault(misfit.key, f"A '{name}' {values} {plain(high)} {misfit.fault}.", fix)
 
 
 def _with_examples(program: Program) -> Iterator[_Misfit]:
@@ -82,9 +82,10 @@ def _misfits(program: Program) -> Iterator[_Misfit]:
         lists += [decision], program.items_of(decision)  # Each item may be one band.
     for nodes in lists:
         for name, bands in _bands_in(program, nodes).items():
-            if len(bands) > 1 and not has_fixed_values(program, name):
+            if not has_fixed_values(program, name):
                 stretches = list(_stretches(program, name, bands))
-                yield from _gaps(program, name, stretches)
+                yield from _slivers(program, name, stretches)
+                yield from _wide_gaps(name, stretches)
                 yield from _shared_limits(name, stretches)
 
 
@@ -132,24 +133,38 @@ def _truth(
     return combined(read) if read else None, combined(must for _, must in parts)
 
 
-def _gaps(program: Program, name: str, stretches: list[_Stretch]) -> Iterator[_Misfit]:
-    """The widest stretch that no band claims is the normal range, unless it is only a sliver."""
+def _slivers(program: Program, name: str, stretches: list[_Stretch]) -> Iterator[_Misfit]:
+    """One band ends and the next starts a step later. A band that spans both does not join them."""
+    for below, at, above in zip(stretches, stretches[1:], stretches[2:], strict=False):
+        ending = [band for band in below.claimed_by if band not in at.claimed_by]
+        starting = [band for band in above.claimed_by if band not in at.claimed_by]
+        if not (ending and starting) or _width([at]) > _step(program, name, at.span):
+            continue
+        is_filled = any(
+            b not in below.claimed_by or b not in above.claimed_by for b in at.claimed_by
+        )
+        is_exception = ending == starting and not _width([at])  # As in `x != 7`.
+        if not (is_filled or is_exception):
+            yield _Misfit(name, [at], starting[0].key)
+
+
+def _wide_gaps(name: str, stretches: list[_Stretch]) -> Iterator[_Misfit]:
+    """The widest stretch that no band claims is the normal range."""
     runs = [list(run) for _, run in groupby(stretches, key=lambda each: bool(each.claimed_by))]
     widest = max((_width(run) for run in runs if not run[0].claimed_by), default=0)
     for (*_, below), run, (above, *_) in zip(runs, runs[1:], runs[2:], strict=False):
         if run[0].claimed_by or below.claimed_by[0] == above.claimed_by[0]:
             continue
-        is_sliver = len(run) == 1 and _width(run) <= _step(program, name, run[0].span)
-        if is_sliver or (below.sure_of and above.sure_of and _width(run) < widest):
+        if below.sure_of and above.sure_of and _width(run) < widest:
             yield _Misfit(name, run, above.claimed_by[0].key)
 
 
 def _shared_limits(name: str, stretches: list[_Stretch]) -> Iterator[_Misfit]:
     """In one list the first band wins, but the points of two items add up."""
     for below, at, above in zip(stretches, stretches[1:], stretches[2:], strict=False):
-        sure = [{band.node for band in each.sure_of} for each in (below, at, above)]
-        if not _width([at]) and sure[0] & sure[1] - sure[2] and sure[2] & sure[1] - sure[0]:
-            yield _Misfit(name, [at], at.sure_of[-1].key)
+        lower, here, upper = ({band.node for band in each.sure_of} for each in (below, at, above))
+        if not _width([at]) and (here & lower) - upper and (here & upper) - lower:
+            yield _Misfit(name, [at], at.sure_of[-1].key, "earns the points of two items")
 
 
 def _span(run: Sequence[_Stretch]) -> Span:
