@@ -97,7 +97,9 @@ class Tally:
                 for result, label in labels
                 if result in found
             )
-            title = decision.label or decision.classification or "" if decision.prefix else "Result"
+            title = (
+                (decision.label or decision.classification) if decision.classification else "Result"
+            )
             yield Classification(title, results)
 
     def _marked(self, is_unscored: pl.Expr) -> Iterator[tuple[str, pl.Expr]]:

@@ -75,6 +75,7 @@ def check_paper(
     try:
         for localised in localisations:
             parts = {name: Reader(part) for name, part in parts_of(localised).items()}
+            whole = Reader(localised)
             cards: dict[str, PageReader] = {}
             for document in _DOCUMENTS:
                 file = f"{document}-{localised.language}.html"
@@ -89,8 +90,8 @@ def check_paper(
                     noted: dict[str, Asking] = {}
                     sheets = tuple((n, _in_any_order(r.sheet(noted))) for n, r in readers.items())
                     printed.setdefault(sheets, file)
-                    _require_every_check(Reader(localised), sheets, page)
-                for patient in worked_patients(Reader(localised), parts, page):
+                    _require_every_check(whole, sheets, page)
+                for patient in worked_patients(whole, parts, page):
                     _check_worked(evaluator, parts, dict(sheets), patient)
                     worked += 1
         listed, checks = list(cases), []
